@@ -1,0 +1,116 @@
+#ifndef FEATURES_ADM_H
+#define FEATURES_ADM_H
+
+#include "adm/layout.h"
+#include "common/kernel.h"
+
+#include <stdalign.h>
+
+enum {
+    ADM_BANDS = 3, // H, V and D; where a row has a fourth, it is A
+    ADM_PARTS = 2 * METRIC_MAX_VARIANTS,
+    // A tile's rows hold its positions, a neighbour on each side, and a vector to spare.
+    ADM_TILE_WIDTH = 254,
+    ADM_TILE_HEIGHT = 46,
+    ADM_PITCH = ADM_TILE_WIDTH + 2 + 16,
+};
+
+enum {
+    ADM_OPTION_DIAGONAL_SCALE,
+    ADM_OPTION_CSF_MODE,
+    ADM_OPTION_SCALE,
+    ADM_OPTION_DETAIL_WEIGHT,
+    ADM_OPTION_GAIN_LIMIT,
+    ADM_OPTION_MIN,
+    ADM_OPTION_NOISE_WEIGHT,
+    ADM_OPTION_VIEW_DISTANCE,
+    ADM_OPTION_DISPLAY_HEIGHT,
+    ADM_OPTION_SKIP_AIM,
+    ADM_OPTION_SKIP_SCALE0,
+    ADM_OPTION_DEBUG,
+};
+
+enum {
+    ADM_OUT_ADM2,
+    ADM_OUT_AIM,
+    ADM_OUT_ADM3,
+    ADM_OUT_LEVELS,
+    ADM_OUT_DEBUG = ADM_OUT_LEVELS + ADM_LEVELS,
+    ADM_OUT_NUM,
+    ADM_OUT_DEN,
+    ADM_OUT_PARTS,
+};
+
+// The eye's sensitivity at one level: for H and V, and for D.
+struct adm_weights {
+    float factors[2];
+    uint32_t fixed[2];
+};
+
+struct adm_level {
+    adm_args args;
+    int index, variant_count;
+    bool fractional; // whether some gain limit is not a whole number
+    double gains[METRIC_MAX_VARIANTS];
+    struct adm_weights weights[METRIC_MAX_VARIANTS];
+    uint32_t first_sum;
+    const struct adm_dsp *dsp;
+};
+
+struct adm {
+    struct adm_level levels[ADM_LEVELS];
+};
+
+typedef int32_t adm_row[ADM_PITCH];
+
+// A row of the level's input, from the column before the first position's pair on.
+union adm_input {
+    uint16_t samples[2 * ADM_PITCH]; // at level 0
+    int32_t values[2 * ADM_PITCH];
+};
+
+// One part's terms along a row.
+struct adm_terms {
+    adm_row signals[ADM_BANDS];
+    adm_row around; // what its masker adds to the neighbours' thresholds
+    adm_row centre; // what it adds to its own, beyond that
+};
+
+// Functions may compute and store up to a vector more than `count` positions.
+struct adm_dsp {
+    void (*transform)(const struct adm_level *level, const union adm_input *const rows[4],
+                      int count, adm_row bands[ADM_BANDS + 1]);
+    uint64_t (*sum_pristine)(const struct adm_level *level, const int32_t *band, int count);
+    void (*split)(const struct adm_level *level, adm_row reference[], adm_row encode[], int count,
+                  struct adm_terms parts[ADM_PARTS]);
+    // `rows` are one part's terms above, on and below the row; `first` is at least 1.
+    void (*sum_masked)(const struct adm_level *level, const struct adm_terms *const rows[3],
+                       int first, int count, uint64_t sums[ADM_BANDS]);
+};
+
+extern const struct adm_dsp adm_dsp_c, adm_dsp_avx2, adm_dsp_avx512;
+
+// tiles.c
+extern const size_t adm_local_size;
+uint32_t adm_tile_count(const struct adm_level *level);
+void adm_run(const void *args, const struct metric_job *job);
+
+// weights.c: refuses options whose weights do not exist or do not fit.
+metric_status adm_find_weights(metric_plan *plan, const double *options, int level,
+                               struct adm_weights *weights);
+
+// score.c
+void adm_finish(const void *state, const struct metric_request *request,
+                const struct metric_window *window, double *scores);
+
+// plain.c: the definitions of the steps that depend on floating-point rounding.
+bool adm_aligned(int32_t x_h, int32_t x_v, int32_t y_h, int32_t y_v);
+int32_t adm_limit(int32_t kept, int32_t y, double gain);
+
+// The smallest k with 2^k >= n.
+static inline int adm_log2_up(int n)
+{
+    return n > 1 ? 32 - __builtin_clz((unsigned)n - 1) : 0;
+}
+
+#endif

@@ -1,0 +1,3 @@
+sources = files('adm.c', 'plain.c', 'score.c', 'tiles.c', 'weights.c')
+simd_sources = files('simd.c')
+shaders = ['level']

@@ -1,0 +1,303 @@
+// Vectors of 32-bit lanes, for kernels that are written once and compiled for AVX2 and AVX-512.
+// Arithmetic, shifts and comparisons are the compiler's operators; a true lane is all ones.
+#ifndef FEATURES_COMMON_SIMD_H
+#define FEATURES_COMMON_SIMD_H
+
+#include "common/kernel.h"
+
+#include <immintrin.h>
+
+#ifdef __AVX512BW__
+#define SIMD_NAME(name) name##_avx512
+#define INTRINSIC(name) _mm512_##name
+enum { LANES = 16 };
+typedef __m512i vec_bits;
+typedef __m256i vec_half;
+typedef __m512d vec_double;
+#else
+#define SIMD_NAME(name) name##_avx2
+#define INTRINSIC(name) _mm256_##name
+enum { LANES = 8 };
+typedef __m256i vec_bits;
+typedef __m128i vec_half;
+typedef __m256d vec_double;
+#endif
+
+typedef int32_t vec __attribute__((vector_size(sizeof(vec_bits))));
+typedef uint32_t vec_unsigned __attribute__((vector_size(sizeof(vec_bits))));
+typedef int64_t vec_long __attribute__((vector_size(sizeof(vec_bits))));
+typedef uint64_t vec_ulong __attribute__((vector_size(sizeof(vec_bits))));
+typedef float vec_float __attribute__((vector_size(sizeof(vec_bits))));
+
+#define BINARY(name, intrinsic)                                                                    \
+    SPECIALISED vec name(vec a, vec b)                                                             \
+    {                                                                                              \
+        return (vec)INTRINSIC(intrinsic)((vec_bits)a, (vec_bits)b);                                \
+    }
+BINARY(vec_min, min_epi32)
+BINARY(vec_max, max_epi32)
+BINARY(vec_min_unsigned, min_epu32)
+BINARY(vec_shift_each, srlv_epi32)
+// On 16-bit words. Zipping and packing work within 128 bits, and undo each other's order.
+BINARY(words_dot_pairs, madd_epi16)
+BINARY(words_subtract, sub_epi16)
+BINARY(words_multiply_low, mullo_epi16)
+BINARY(words_multiply_high, mulhi_epu16)
+BINARY(words_zip_low, unpacklo_epi16)
+BINARY(words_zip_high, unpackhi_epi16)
+BINARY(words_pack_signed, packs_epi32)
+BINARY(words_pack_unsigned, packus_epi32)
+#undef BINARY
+
+SPECIALISED vec vec_all(int32_t value)
+{
+    return (vec)INTRINSIC(set1_epi32)(value);
+}
+
+SPECIALISED vec words_pair(int32_t first, int32_t second)
+{
+    return vec_all((int32_t)((uint32_t)second << 16 | (uint16_t)first));
+}
+
+SPECIALISED vec vec_load(const void *from)
+{
+    vec value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+SPECIALISED void vec_store(void *to, vec value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+SPECIALISED vec_half half_load(const void *from)
+{
+    vec_half value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+SPECIALISED vec vec_index(void)
+{
+    static const int32_t indices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vec_load(indices);
+}
+
+SPECIALISED vec vec_abs(vec value)
+{
+    return (vec)INTRINSIC(abs_epi32)((vec_bits)value);
+}
+
+// Shifts zeros in.
+SPECIALISED vec vec_shift(vec value, int bits)
+{
+    return (vec)((vec_unsigned)value >> bits);
+}
+
+SPECIALISED vec vec_select(vec mask, vec yes, vec no)
+{
+    return (mask & yes) | (~mask & no);
+}
+
+SPECIALISED vec_float vec_to_float(vec value)
+{
+    return __builtin_convertvector(value, vec_float);
+}
+
+// floor(log2(value)) for lanes in [1, 2^24); -127 for 0.
+SPECIALISED vec vec_top_bit(vec value)
+{
+    return ((vec)vec_to_float(value) >> 23) - 127;
+}
+
+SPECIALISED uint64_t vec_total(vec value)
+{
+    uint64_t total = 0;
+    for (int i = 0; i < LANES; i++)
+        total += (uint32_t)value[i];
+    return total;
+}
+
+// 2 * LANES bytes as words.
+SPECIALISED vec words_from_bytes(const void *from)
+{
+    return (vec)INTRINSIC(cvtepu8_epi16)(half_load(from));
+}
+
+#ifdef __AVX512BW__
+
+// One bit for each true lane.
+SPECIALISED uint32_t vec_lanes(vec mask)
+{
+    return _mm512_movepi32_mask((vec_bits)mask);
+}
+
+SPECIALISED vec vec_from_bytes(const void *from)
+{
+    return (vec)_mm512_cvtepu8_epi32(_mm_loadu_si128(from));
+}
+
+// For lanes below 2^16.
+SPECIALISED void vec_store_words(void *to, vec value)
+{
+    _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((vec_bits)value));
+}
+
+// The table needs a spare word at its end.
+SPECIALISED vec vec_gather_words(const uint16_t *table, vec index)
+{
+    return (vec)_mm512_i32gather_epi32((vec_bits)index, table, 2) & 0xffff;
+}
+
+SPECIALISED vec_half vec_half_of(vec value, int half)
+{
+    return half ? _mm512_extracti64x4_epi64((vec_bits)value, 1)
+                : _mm512_castsi512_si256((vec_bits)value);
+}
+
+SPECIALISED vec vec_join(vec_half low, vec_half high)
+{
+    return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+
+// The even lanes of one, and the odd lanes of the other.
+SPECIALISED vec vec_weave(vec even, vec odd)
+{
+    return (vec)_mm512_mask_blend_epi32(0xaaaa, (vec_bits)even, (vec_bits)odd);
+}
+
+// The even lanes of two vectors, in order.
+SPECIALISED vec vec_evens(vec first, vec second)
+{
+    return (vec)_mm512_permutex2var_epi32((vec_bits)first, (vec_bits)(vec_index() * 2),
+                                          (vec_bits)second);
+}
+
+#else
+
+SPECIALISED uint32_t vec_lanes(vec mask)
+{
+    return (uint32_t)_mm256_movemask_ps((__m256)mask);
+}
+
+SPECIALISED vec vec_from_bytes(const void *from)
+{
+    return (vec)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from));
+}
+
+SPECIALISED vec_half vec_half_of(vec value, int half)
+{
+    return half ? _mm256_extracti128_si256((vec_bits)value, 1)
+                : _mm256_castsi256_si128((vec_bits)value);
+}
+
+SPECIALISED void vec_store_words(void *to, vec value)
+{
+    _mm_storeu_si128(to, _mm_packus_epi32(vec_half_of(value, 0), vec_half_of(value, 1)));
+}
+
+SPECIALISED vec vec_gather_words(const uint16_t *table, vec index)
+{
+    return (vec)_mm256_i32gather_epi32((const void *)table, (vec_bits)index, 2) & 0xffff;
+}
+
+SPECIALISED vec vec_join(vec_half low, vec_half high)
+{
+    return (vec)_mm256_set_m128i(high, low);
+}
+
+SPECIALISED vec vec_weave(vec even, vec odd)
+{
+    return (vec)_mm256_blend_epi32((vec_bits)even, (vec_bits)odd, 0xaa);
+}
+
+SPECIALISED vec vec_evens(vec first, vec second)
+{
+    const __m256 mixed = _mm256_shuffle_ps((__m256)first, (__m256)second, 0x88);
+    return (vec)_mm256_permute4x64_epi64((vec_bits)mixed, 0xd8);
+}
+
+#endif
+
+// LANES samples of 16 or 8 bits.
+SPECIALISED vec vec_samples(const void *row, int x, bool wide)
+{
+    return wide ? (vec)INTRINSIC(cvtepu16_epi32)(half_load((const uint16_t *)row + x))
+                : vec_from_bytes((const uint8_t *)row + x);
+}
+
+SPECIALISED vec_double vec_doubles(vec value, int half)
+{
+    return INTRINSIC(cvtepi32_pd)(vec_half_of(value, half));
+}
+
+SPECIALISED vec vec_truncate(const vec_double halves[2])
+{
+    return vec_join(INTRINSIC(cvttpd_epi32)(halves[0]), INTRINSIC(cvttpd_epi32)(halves[1]));
+}
+
+SPECIALISED vec_double doubles_all(double value)
+{
+    return INTRINSIC(set1_pd)(value);
+}
+
+SPECIALISED vec_double doubles_min(vec_double a, vec_double b)
+{
+    return INTRINSIC(min_pd)(a, b);
+}
+
+// A 64-bit value for each lane of a vec.
+typedef struct {
+    vec_long even, odd;
+} vec_wide;
+
+// The signed products of the even lanes.
+SPECIALISED vec_long long_multiply(vec a, vec b)
+{
+    return (vec_long)INTRINSIC(mul_epi32)((vec_bits)a, (vec_bits)b);
+}
+
+// Each odd lane, copied to the even lane below it.
+SPECIALISED vec vec_odds(vec value)
+{
+    return (vec)INTRINSIC(shuffle_epi32)((vec_bits)value, 0xf5);
+}
+
+SPECIALISED vec_wide wide_multiply(vec a, vec b)
+{
+    return (vec_wide){long_multiply(a, b), long_multiply(vec_odds(a), vec_odds(b))};
+}
+
+SPECIALISED vec_wide wide_multiply_unsigned(vec a, vec b)
+{
+    return (vec_wide){(vec_long)INTRINSIC(mul_epu32)((vec_bits)a, (vec_bits)b),
+                      (vec_long)INTRINSIC(mul_epu32)((vec_bits)vec_odds(a), (vec_bits)vec_odds(b))};
+}
+
+SPECIALISED vec_wide wide_add(vec_wide a, vec_wide b)
+{
+    return (vec_wide){a.even + b.even, a.odd + b.odd};
+}
+
+// The low 32 bits of value >> bits, for up to 32 bits.
+SPECIALISED vec wide_shift(vec_wide value, int bits)
+{
+    return vec_weave((vec)((vec_ulong)value.even >> bits), (vec)((vec_ulong)value.odd << (32 - bits)));
+}
+
+SPECIALISED vec wide_round(vec_wide value, int bits)
+{
+    const int64_t half = (int64_t)1 << bits >> 1;
+    return wide_shift((vec_wide){value.even + half, value.odd + half}, bits);
+}
+
+SPECIALISED uint64_t long_total(vec_long value)
+{
+    uint64_t total = 0;
+    for (int i = 0; i < LANES / 2; i++)
+        total += (uint64_t)value[i];
+    return total;
+}
+
+#endif

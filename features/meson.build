@@ -1,0 +1,52 @@
+# The registry. A new feature is a folder here, one in shaders/, and its name in this list.
+feature_names = ['adm', 'motion', 'psnr', 'vif']
+
+feature_sources = []
+feature_simd_sources = []
+feature_declarations = ''
+feature_entries = ''
+foreach name : feature_names
+  # Each folder sets `sources`, `simd_sources` and `shaders`.
+  subdir(name)
+  feature_sources += sources
+  feature_simd_sources += simd_sources
+  foreach shader : shaders
+    symbol = f'@name@_@shader@_shader'
+    source = shader_folder / name / shader + '.comp'
+    compiled = custom_target(input: source, output: symbol + '.raw.spv', depfile: symbol + '.d', command: compile_shader)
+    optimised = custom_target(input: compiled, output: symbol + '.spv', command: optimise_shader)
+    feature_sources += custom_target(
+      input: [source, optimised],
+      output: symbol + '.c',
+      command: [pack_shader, '@INPUT@', '@OUTPUT@', symbol, name / 'layout.h'],
+    )
+  endforeach
+  feature_declarations += f'extern const struct metric_feature @name@_feature;\n'
+  feature_entries += f'&@name@_feature, '
+endforeach
+
+feature_sources += configure_file(
+  input: 'registry.c.in',
+  output: 'registry.c',
+  configuration: {'DECLARATIONS': feature_declarations, 'ENTRIES': feature_entries},
+)
+
+feature_include = include_directories('.')
+feature_builds = [['plain', feature_sources, []]]
+if x86_simd
+  feature_builds += [
+    ['avx2', feature_simd_sources, ['-mavx2']],
+    ['avx512', feature_simd_sources, ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']],
+  ]
+endif
+feature_libraries = []
+foreach build : feature_builds
+  feature_libraries += static_library(
+    'features_' + build[0],
+    build[1],
+    c_args: ['-fwrapv'] + build[2],
+    include_directories: public_include,
+    dependencies: libm,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach

@@ -1,0 +1,3 @@
+sources = files('plain.c', 'psnr.c')
+simd_sources = files('simd.c')
+shaders = ['error']

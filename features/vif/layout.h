@@ -1,0 +1,54 @@
+#ifndef VIF_LAYOUT_H
+#define VIF_LAYOUT_H
+
+#include "metric/layout.h"
+
+#define VIF_SCALES 4
+#define VIF_MAX_RADIUS 8
+#define VIF_RADIUS(scale) (VIF_MAX_RADIUS >> (scale))
+// By scale, from the centre outwards. Each filter adds up to 65536.
+// clang-format off
+#define VIF_TAPS {                                                                                 \
+    {7784, 7455, 6547, 5274, 3896, 2640, 1640, 935, 489},                                          \
+    {14692, 12590, 7925, 3663, 1244, 0, 0, 0, 0},                                                  \
+    {26386, 16004, 3571, 0, 0, 0, 0, 0, 0},                                                        \
+    {43728, 10904, 0, 0, 0, 0, 0, 0, 0}}
+// clang-format on
+
+// The variance of the neural noise, in 2^-16 of a squared 8-bit level, and its logarithm.
+#define VIF_NOISE (1 << 17)
+#define VIF_LOG_NOISE (17 * 2048)
+// The GPU's logarithm has a word for each 16 mantissas: its first value, above one bit for each
+// mantissa at which the value rises.
+#define VIF_STEP_WORDS 2048
+
+// Bindings
+#define VIF_REFERENCE 0
+#define VIF_ENCODE 1
+#define VIF_LOG_TABLE 2
+#define VIF_NEXT_REFERENCE 3
+#define VIF_NEXT_ENCODE 4
+
+// One scale's sums. The first two are the reference's; there is a numerator for each variant.
+#define VIF_FLAT_COUNT 0
+#define VIF_DENOMINATOR 1
+#define VIF_FLAT_VARIANCE 2
+#define VIF_NUMERATOR 3
+
+METRIC_STRUCT(vif_limit)
+{
+    uint64_t bits, square_bits; // of doubles
+    uint32_t square, largest;   // for a whole limit: square * largest just fits 32 bits
+    float rough;
+    uint32_t unused;
+};
+
+METRIC_STRUCT(vif_args)
+{
+    vif_limit limits[METRIC_MAX_VARIANTS];
+    int32_t width, height;
+    uint32_t depth;
+    uint32_t unused;
+};
+
+#endif

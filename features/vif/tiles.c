@@ -1,0 +1,46 @@
+// Runs one tile of one scale, with any instruction set.
+#include "vif/vif.h"
+
+uint32_t vif_tile_count(const struct vif_scale *scale)
+{
+    return (uint32_t)(divide_up(scale->width, VIF_TILE_WIDTH) *
+                      divide_up(scale->height, VIF_TILE_HEIGHT));
+}
+
+static void load_and_halve(const struct vif_scale *scale, struct vif_tile *tile, vif_row *rows,
+                           const struct metric_plane *picture, const struct metric_plane *next,
+                           int left, int top)
+{
+    const int radius = VIF_RADIUS(scale->index);
+    for (int r = 0; r < tile->height + 2 * radius; r++)
+        load_row(rows[r], plane_row(picture, mirror(top + r - radius, scale->height)),
+                 scale->depth > 8, scale->width, left - radius, tile->width + 2 * radius, mirror);
+    if (scale->index + 1 < VIF_SCALES) {
+        const struct metric_plane part = {(uint16_t *)plane_row(next, top / 2) + left / 2,
+                                          next->stride};
+        scale->dsp->halve(scale, tile, rows, &part);
+    }
+}
+
+void vif_run(const void *args, const struct metric_job *job)
+{
+    const struct vif_scale *scale = args;
+    struct vif_tile *tile = job->local;
+    const int across = divide_up(scale->width, VIF_TILE_WIDTH);
+    const int left = (int)job->item % across * VIF_TILE_WIDTH;
+    const int top = (int)job->item / across * VIF_TILE_HEIGHT;
+    tile->width = MIN(VIF_TILE_WIDTH, scale->width - left);
+    tile->height = MIN(VIF_TILE_HEIGHT, scale->height - top);
+    memset(tile->sums, 0, sizeof tile->sums);
+
+    if (job->encode == 0) {
+        load_and_halve(scale, tile, tile->reference, &job->planes[VIF_REFERENCE],
+                       &job->planes[VIF_NEXT_REFERENCE], left, top);
+        scale->dsp->measure_reference(scale, tile);
+    }
+    load_and_halve(scale, tile, tile->encode, &job->planes[VIF_ENCODE],
+                   &job->planes[VIF_NEXT_ENCODE], left, top);
+    scale->dsp->measure_encode(scale, tile);
+    for (int i = 0; i < VIF_NUMERATOR + scale->variant_count; i++)
+        metric_sum_add(job, (uint32_t)i, tile->sums[i]);
+}

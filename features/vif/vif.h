@@ -1,0 +1,86 @@
+#ifndef FEATURES_VIF_H
+#define FEATURES_VIF_H
+
+#include "common/kernel.h"
+#include "vif/layout.h"
+
+#include <stdalign.h>
+
+// A tile's working set stays in a core's L2 cache. The pitch has room for the borders, and for
+// the surplus of a whole number of vectors.
+enum {
+    VIF_TILE_WIDTH = 320,
+    VIF_TILE_HEIGHT = 32,
+    VIF_PITCH = VIF_TILE_WIDTH + 32,
+    VIF_PADDED_HEIGHT = VIF_TILE_HEIGHT + 2 * VIF_MAX_RADIUS,
+    VIF_SUM_COUNT = VIF_NUMERATOR + METRIC_MAX_VARIANTS,
+    // The CPU's logarithm rises at most once in 8 mantissas, so an entry serves 8.
+    VIF_LOG_ENTRIES = 4096,
+};
+
+#define VIF_EPSILON 0x1.b7cdfd9d7bdbbp-18
+
+static const uint32_t vif_taps[VIF_SCALES][VIF_MAX_RADIUS + 1] = VIF_TAPS;
+
+typedef uint16_t vif_row[VIF_PITCH];
+
+struct vif_scale {
+    int index, width, height, depth;
+    int variant_count;
+    double limits[METRIC_MAX_VARIANTS];
+    const uint16_t *logs;
+    const struct vif_dsp *dsp;
+};
+
+struct vif_tile {
+    // Row and column 0 lie one radius outside the tile.
+    alignas(64) vif_row reference[VIF_PADDED_HEIGHT];
+    vif_row encode[VIF_PADDED_HEIGHT];
+    // The reference's, kept for all encodes, in whatever order the kernels like.
+    uint32_t means[VIF_TILE_HEIGHT][VIF_TILE_WIDTH];
+    int32_t variances[VIF_TILE_HEIGHT][VIF_TILE_WIDTH];
+    vif_row filtered[5][VIF_TILE_HEIGHT]; // for the kernels' own use
+    int width, height;
+    uint64_t sums[VIF_SUM_COUNT];
+};
+
+struct vif_dsp {
+    // Sets the means, the variances and the reference's sums.
+    void (*measure_reference)(const struct vif_scale *scale, struct vif_tile *tile);
+    // Sets the other sums.
+    void (*measure_encode)(const struct vif_scale *scale, struct vif_tile *tile);
+    // Writes the tile's part of the next scale. It may fill rows up to a multiple of 32 bytes.
+    void (*halve)(const struct vif_scale *scale, struct vif_tile *tile, vif_row *picture,
+                  const struct metric_plane *next);
+};
+
+extern const struct vif_dsp vif_dsp_c, vif_dsp_avx2, vif_dsp_avx512;
+
+uint32_t vif_tile_count(const struct vif_scale *scale);
+void vif_run(const void *args, const struct metric_job *job);
+
+// 2048 log2 of a mantissa from 2^15 to 2^16 - 1, as libvmaf rounds it.
+uint32_t vif_mantissa_log(uint32_t mantissa);
+// `logs` needs a spare entry at its end.
+void vif_fill_log_tables(uint16_t *logs, uint32_t *steps);
+vif_limit vif_describe_limit(double limit);
+
+// 2048 log2 of a value of 2^15 or more.
+static inline uint32_t vif_log(const uint16_t *logs, uint32_t value)
+{
+    const uint32_t top = 31 - (uint32_t)__builtin_clz(value), mantissa = value >> (top - 15);
+    return ((logs[mantissa >> 3 & (VIF_LOG_ENTRIES - 1)] + (mantissa & 7)) >> 3) + 2048 * top;
+}
+
+// The definition of the gain terms, for a >= VIF_NOISE, b > 0 and c > 0.
+static inline void vif_gain(int32_t a, int32_t b, int32_t c, double limit, uint32_t *noise,
+                            uint32_t *signal)
+{
+    const double gain = c / (a + VIF_EPSILON), rest = b - gain * c, limited = MIN(gain, limit);
+    const double energy = limited * limited * a;
+    *noise = rest > 0 ? (uint32_t)rest : 0;
+    // Only samples beyond the bit depth reach the cap, which keeps the logarithm's argument valid.
+    *signal = (uint32_t)MIN(energy, (double)(INT32_MAX - VIF_NOISE));
+}
+
+#endif

@@ -1,0 +1,199 @@
+// Creates and describes scorers.
+#include "api/scorer.h"
+
+#include "cpu/executor.h"
+#include "vulkan/backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *metric_version(void)
+{
+    return METRIC_VERSION;
+}
+
+static metric_status make_plan(metric_scorer *self, const struct metric_scorer_params *params,
+                               metric_error *error)
+{
+    self->plan.format = params->format;
+    self->plan.encodes = MAX(params->encodes, 1);
+    struct c_locale locale;
+    TRY(c_locale_enter(&locale, error));
+    metric_status status = outputs_request(&self->outputs, &self->plan, params, error);
+    if (status == METRIC_OK)
+        status = plan_build(&self->plan, self->device->isa, self->device->gpu, error);
+    if (status == METRIC_OK)
+        status = outputs_name(&self->outputs, error);
+    c_locale_leave(&locale);
+    return status;
+}
+
+// Never of size 0, so that NULL always means failure.
+static void *allocate_zeroed(size_t count, size_t size)
+{
+    return calloc(MAX(count, 1), size);
+}
+
+static metric_status make_ring(metric_scorer *self, metric_error *error)
+{
+    const struct plan *plan = &self->plan;
+    const size_t encodes = plan->encodes, sums = encodes * plan->sum_count;
+    const size_t scores = encodes * self->outputs.count;
+    const uint32_t depth = MAX(self->cpu ? self->cpu->depth : 0, self->gpu ? self->gpu->depth : 0);
+    // Beside those in the executors, there are frames being finished, and their neighbours.
+    const uint32_t size = depth + (depth + 1) / 2 + 2 * METRIC_MAX_REACH + 1;
+    self->ring = allocate_zeroed(size, sizeof *self->ring);
+    if (!self->ring)
+        return FAIL_MEMORY(error);
+    self->ring_size = size;
+    for (uint32_t i = 0; i < size; i++) {
+        struct ring_entry *entry = &self->ring[i];
+        entry->frame.pictures = allocate_zeroed(1 + encodes, sizeof(metric_picture *));
+        entry->frame.sums = allocate_zeroed(sums, sizeof(uint64_t));
+        entry->scores = allocate_zeroed(scores, sizeof(double));
+        if (!entry->frame.pictures || !entry->frame.sums || !entry->scores)
+            return FAIL_MEMORY(error);
+    }
+    const size_t threads = workers_thread_count(self->device->workers);
+    self->values = allocate_zeroed(threads * self->outputs.value_count, sizeof(double));
+    self->totals = allocate_zeroed(sums, sizeof *self->totals);
+    self->aggregates = allocate_zeroed(encodes * self->outputs.aggregate_count, sizeof(double));
+    self->outbox.entry_words = 1 + scores + (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
+    return self->values && self->totals && self->aggregates ? METRIC_OK : FAIL_MEMORY(error);
+}
+
+static metric_status init(metric_scorer *self, const struct metric_scorer_params *params,
+                          metric_error *error)
+{
+    self->subsample = MAX(params->subsample, 1);
+    self->flags = params->flags;
+    for (uint32_t e = 0; e < METRIC_MAX_ENCODES; e++)
+        self->lengths[e] = UINT64_MAX;
+    self->finish_task.run = scorer_finish_item;
+    self->finish_task.context = self;
+    self->finish_task.owner = self;
+    TRY(make_plan(self, params, error));
+    const struct executor_params executor = {self->device, &self->plan, params, self};
+    if (plan_uses(&self->plan, false))
+        TRY(cpu_executor_create(&executor, &self->cpu, error));
+    if (plan_uses(&self->plan, true))
+        TRY(vulkan_executor_create(&executor, &self->gpu, error));
+    return make_ring(self, error);
+}
+
+metric_status metric_scorer_create(metric_device *device, const struct metric_scorer_params *params,
+                                   metric_scorer **scorer, metric_error *error)
+{
+    if (!device || !params || !scorer)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_scorer_create was given NULL");
+    struct metric_scorer_params ours;
+    TRY(params_read(&ours, sizeof ours, params, error));
+    TRY(format_check(&ours.format, error));
+    if (ours.encodes > METRIC_MAX_ENCODES || ours.batch > METRIC_MAX_BATCH)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the limits are %d encodes and %d frames a batch",
+                    METRIC_MAX_ENCODES, METRIC_MAX_BATCH);
+    if (ours.reserved || ours.flags >= 2 * METRIC_SCORER_PROFILE)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
+    metric_scorer *self = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    self->device = device_ref(device);
+    const metric_status status = init(self, &ours, error);
+    if (status != METRIC_OK)
+        metric_scorer_destroy(&self);
+    *scorer = self;
+    return status;
+}
+
+void metric_scorer_destroy(metric_scorer **scorer)
+{
+    metric_scorer *self = *scorer;
+    *scorer = NULL;
+    if (!self)
+        return;
+    workers_wait(self->device->workers, &self->finish_task);
+    if (self->cpu)
+        self->cpu->destroy(self->cpu);
+    if (self->gpu)
+        self->gpu->destroy(self->gpu);
+    for (uint32_t i = 0; i < self->ring_size; i++) {
+        struct ring_entry *entry = &self->ring[i];
+        for (uint32_t p = 0; entry->frame.pictures && p <= self->plan.encodes; p++)
+            metric_picture_unref(&entry->frame.pictures[p]);
+        free(entry->frame.pictures);
+        free(entry->frame.sums);
+        free(entry->scores);
+    }
+    free(self->ring);
+    free(self->values);
+    free(self->totals);
+    free(self->aggregates);
+    free(self->outbox.entries);
+    outputs_free(&self->outputs);
+    plan_free(&self->plan);
+    metric_device_close(&self->device);
+    free(self);
+}
+
+uint32_t metric_scorer_planes(const metric_scorer *scorer)
+{
+    uint32_t planes = 0;
+    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+        planes |= plan_planes(&scorer->plan, on_gpu, METRIC_REFERENCE, true);
+        planes |= plan_planes(&scorer->plan, on_gpu, METRIC_ENCODE, true);
+    }
+    return planes;
+}
+
+uint32_t metric_scorer_output_count(const metric_scorer *scorer)
+{
+    return scorer->outputs.count;
+}
+
+const struct metric_output *metric_scorer_output(const metric_scorer *scorer, uint32_t index)
+{
+    return index < scorer->outputs.count ? &scorer->outputs.per_frame[index].info : NULL;
+}
+
+const char *metric_scorer_aggregate(const metric_scorer *scorer, uint32_t encode, uint32_t index,
+                                    double *value)
+{
+    const uint32_t count = scorer->outputs.aggregate_count;
+    if (!scorer->ended || scorer->failure != METRIC_OK || encode >= scorer->plan.encodes ||
+        !scorer->lengths[encode] || index >= count)
+        return NULL;
+    *value = scorer->aggregates[(size_t)encode * count + index];
+    return scorer->outputs.aggregates[index].info.name;
+}
+
+uint32_t metric_scorer_sum_count(const metric_scorer *scorer)
+{
+    return scorer->plan.sum_count;
+}
+
+void metric_scorer_name_sum(const metric_scorer *scorer, uint32_t index, char *name,
+                            size_t capacity)
+{
+    snprintf(name, capacity, "no such sum");
+    for (uint32_t r = 0; r < scorer->plan.sums_count; r++) {
+        const struct plan_sums *run = &scorer->plan.sums[r];
+        if (index == run->first && run->count == 1)
+            snprintf(name, capacity, "%s", run->name);
+        else if (index - run->first < run->count)
+            snprintf(name, capacity, "%s %u", run->name, index - run->first);
+    }
+}
+
+const struct metric_pass_info *metric_scorer_pass(const metric_scorer *scorer, uint32_t index)
+{
+    return scorer->gpu ? vulkan_executor_pass(scorer->gpu, index) : NULL;
+}
+
+metric_status metric_scorer_store_shape(metric_scorer *scorer, uint32_t pass, uint32_t shape,
+                                        metric_error *error)
+{
+    const struct metric_pass_info *info = metric_scorer_pass(scorer, pass);
+    if (!info || !shape || shape > info->shape_count)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "there is no pass %u with a shape %u", pass, shape);
+    return vulkan_executor_store_shape(scorer->gpu, pass, shape - 1, error);
+}

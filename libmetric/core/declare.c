@@ -1,0 +1,209 @@
+// The functions behind metric_plan, through which a feature declares its work.
+#include "core/picture.h"
+#include "core/plan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct declaration {
+    metric_plan api;
+    struct plan *plan;
+    uint32_t group;
+    metric_status status; // the first failure
+    metric_error *error;
+};
+
+static struct plan_group *group_of(metric_plan *api)
+{
+    struct declaration *self = (struct declaration *)api;
+    return &self->plan->groups[self->group];
+}
+
+static struct plan *plan_of(metric_plan *api)
+{
+    return ((struct declaration *)api)->plan;
+}
+
+__attribute__((format(printf, 3, 4))) static metric_status
+refuse(metric_plan *api, metric_status status, const char *message, ...)
+{
+    struct declaration *self = (struct declaration *)api;
+    if (self->status == METRIC_OK) {
+        metric_error text;
+        va_list args;
+        va_start(args, message);
+        vsnprintf(text.message, sizeof text.message, message, args);
+        va_end(args);
+        self->status = FAIL(self->error, status, "%s", text.message);
+    }
+    return status;
+}
+
+static void break_contract(metric_plan *api, const char *how)
+{
+    refuse(api, METRIC_ERR_ARGUMENT, "the feature %s %s", group_of(api)->feature->name, how);
+}
+
+static void *checked(metric_plan *api, void *allocated)
+{
+    if (!allocated)
+        refuse(api, METRIC_ERR_MEMORY, "out of memory");
+    return allocated;
+}
+
+static metric_buffer add_buffer(metric_plan *api, const struct plan_buffer *buffer)
+{
+    struct plan *plan = plan_of(api);
+    struct plan_buffer *added = checked(api, APPEND(plan->buffers, plan->buffer_count));
+    if (!added)
+        return 0;
+    *added = *buffer;
+    return plan->buffer_count;
+}
+
+static metric_buffer input(metric_plan *api, enum metric_side side, uint32_t plane, uint32_t age)
+{
+    if (plane >= format_plane_count(&api->format) || age > METRIC_MAX_REACH) {
+        break_contract(api, "reads a plane that does not exist");
+        return 0;
+    }
+    const uint32_t stride = format_stride(&api->format, plane);
+    const size_t size = (size_t)stride * metric_plane_height(&api->format, plane);
+    return add_buffer(api, &(struct plan_buffer){BUFFER_INPUT, side, plane, age, stride, size, NULL});
+}
+
+static metric_buffer scratch(metric_plan *api, enum metric_side side, uint32_t row_bytes,
+                             uint32_t rows)
+{
+    const uint32_t stride = (uint32_t)round_up(row_bytes, METRIC_ROW_ALIGNMENT);
+    const struct plan_buffer buffer = {
+        .kind = BUFFER_SCRATCH, .side = side, .stride = stride, .size = (size_t)stride * rows};
+    return add_buffer(api, &buffer);
+}
+
+static void *table(metric_plan *api, size_t size, metric_buffer *buffer)
+{
+    size = round_up(size, METRIC_ROW_ALIGNMENT);
+    void *data = checked(api, allocate_aligned(size));
+    const struct plan_buffer entry = {.kind = BUFFER_TABLE, .size = size, .table = data};
+    *buffer = data ? add_buffer(api, &entry) : 0;
+    if (*buffer)
+        return memset(data, 0, size);
+    free(data);
+    return NULL;
+}
+
+__attribute__((format(printf, 3, 4))) static uint32_t sums(metric_plan *api, uint32_t count,
+                                                           const char *name, ...)
+{
+    struct plan *plan = plan_of(api);
+    struct plan_group *group = group_of(api);
+    struct plan_sums *run = checked(api, APPEND(plan->sums, plan->sums_count));
+    if (!run)
+        return 0;
+    va_list args;
+    va_start(args, name);
+    vsnprintf(run->name, sizeof run->name, name, args);
+    va_end(args);
+    run->first = plan->sum_count;
+    run->count = count;
+    plan->sum_count += count;
+    group->sum_count += count;
+    return run->first - group->first_sum;
+}
+
+static void reach(metric_plan *api, uint32_t behind, uint32_t ahead)
+{
+    if (behind > METRIC_MAX_REACH || ahead > METRIC_MAX_REACH)
+        break_contract(api, "reaches too many frames away");
+    group_of(api)->behind = behind;
+    group_of(api)->ahead = ahead;
+}
+
+static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t first_sum,
+                                  const struct metric_binding *bindings)
+{
+    struct plan *plan = plan_of(api);
+    struct plan_step *step = checked(api, APPEND(plan->steps, plan->step_count));
+    if (!step)
+        return NULL;
+    snprintf(step->name, sizeof step->name, "%s", name);
+    step->group = ((struct declaration *)api)->group;
+    step->every_frame = group_of(api)->feature->every_frame;
+    step->first_sum = group_of(api)->first_sum + first_sum;
+    for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
+        if (bindings[b].buffer > plan->buffer_count) {
+            break_contract(api, "binds an unknown buffer");
+        } else if (bindings[b].buffer) {
+            const struct plan_buffer *buffer = plan_buffer(plan, bindings[b].buffer);
+            if (bindings[b].writes && buffer->kind != BUFFER_SCRATCH)
+                break_contract(api, "writes to a picture or a table");
+            step->bindings[b] = bindings[b];
+            step->per_encode |= buffer->side == METRIC_ENCODE;
+            step->age = MAX(step->age, buffer->age);
+        }
+    }
+    return step;
+}
+
+static void kernel(metric_plan *api, const struct metric_kernel *declared)
+{
+    struct plan_step *step = add_step(api, declared->name, declared->first_sum, declared->bindings);
+    if (step)
+        step->kernel = *declared;
+}
+
+static void pass(metric_plan *api, const struct metric_pass *declared)
+{
+    for (uint32_t c = 0; c < METRIC_MAX_PASS_CONSTANTS; c++) {
+        const uint32_t value = declared->constants[c];
+        if (value > 31 || !(declared->shader->permitted[c] >> value & 1))
+            break_contract(api, "specialises a shader in a way that was not audited");
+    }
+    if (declared->args_size > METRIC_MAX_ARGS_BYTES ||
+        declared->shape >= declared->shader->shape_count) {
+        break_contract(api, "gives a pass too many arguments or an unknown shape");
+        return;
+    }
+    struct plan_step *step = add_step(api, declared->name, declared->first_sum, declared->bindings);
+    if (!step)
+        return;
+    step->on_gpu = true;
+    step->pass = *declared;
+    if (declared->args_size)
+        memcpy(step->args, declared->args, declared->args_size);
+}
+
+metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_isa isa,
+                                 metric_error *error)
+{
+    struct plan_group *declared = &plan->groups[group];
+    struct declaration self = {
+        .api = {.size = sizeof self.api,
+                .format = plan->format,
+                .isa = isa,
+                .variant_count = declared->variant_count,
+                .input = input,
+                .scratch = scratch,
+                .table = table,
+                .sums = sums,
+                .reach = reach,
+                .kernel = kernel,
+                .pass = pass,
+                .refuse = refuse},
+        .plan = plan,
+        .group = group,
+        .error = error,
+    };
+    for (uint32_t v = 0; v < declared->variant_count; v++)
+        self.api.options[v] = plan->instances[declared->variants[v]].request.options;
+    declared->first_sum = plan->sum_count;
+    declared->state = calloc(1, MAX(declared->feature->state_size, 1));
+    if (!declared->state)
+        return FAIL_MEMORY(error);
+    const metric_status status = declared->feature->declare(&self.api, declared->state);
+    if (status != METRIC_OK)
+        refuse(&self.api, status, "the feature %s failed", declared->feature->name);
+    return self.status;
+}

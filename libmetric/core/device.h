@@ -1,0 +1,35 @@
+// What scorers and picture pools share: threads, and the GPU behind an interface.
+#ifndef METRIC_CORE_DEVICE_H
+#define METRIC_CORE_DEVICE_H
+
+#include "core/workers.h"
+
+#include <metric/feature.h>
+
+// Host memory; `handle` is set if a GPU can copy from it.
+struct host_memory {
+    uint8_t *data;
+    void *handle;
+};
+
+struct gpu;
+
+struct gpu_ops {
+    metric_status (*allocate)(struct gpu *gpu, size_t size, struct host_memory *memory,
+                              metric_error *error);
+    void (*release)(struct gpu *gpu, struct host_memory *memory);
+    void (*close)(struct gpu *gpu);
+};
+
+struct metric_device {
+    atomic_uint references;
+    struct metric_device_info info;
+    enum metric_isa isa;
+    struct workers *workers;
+    struct gpu *gpu; // NULL for the CPU
+    const struct gpu_ops *gpu_ops;
+};
+
+metric_device *device_ref(metric_device *device);
+
+#endif

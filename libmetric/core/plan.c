@@ -1,0 +1,147 @@
+#include "core/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+metric_status plan_add(struct plan *plan, const struct request *request, bool first_wins,
+                       uint32_t *instance, metric_error *error)
+{
+    char suffix[SUFFIX_CAPACITY], other[SUFFIX_CAPACITY];
+    request_suffix(request, suffix);
+    for (*instance = 0; *instance < plan->instance_count; ++*instance) {
+        struct request *earlier = &plan->instances[*instance].request;
+        request_suffix(earlier, other);
+        if (earlier->feature == request->feature && !strcmp(suffix, other))
+            return first_wins ? METRIC_OK : request_unite(earlier, request, error);
+    }
+    struct plan_instance *added = APPEND(plan->instances, plan->instance_count);
+    if (!added)
+        return FAIL_MEMORY(error);
+    added->request = *request;
+    return METRIC_OK;
+}
+
+// Places an instance in the first group of its shape that has its variant, or room for it.
+static metric_status join_group(struct plan *plan, uint32_t index, metric_error *error)
+{
+    struct plan_instance *instance = &plan->instances[index];
+    for (uint32_t g = 0; g < plan->group_count; g++) {
+        struct plan_group *group = &plan->groups[g];
+        const struct request *leader = &plan->instances[group->variants[0]].request;
+        if (!requests_agree(leader, &instance->request, METRIC_CLASS_SHAPE))
+            continue;
+        for (uint32_t v = 0; v < METRIC_MAX_VARIANTS; v++) {
+            if (v == group->variant_count)
+                group->variants[group->variant_count++] = index;
+            const struct request *variant = &plan->instances[group->variants[v]].request;
+            if (requests_agree(variant, &instance->request, METRIC_CLASS_VARIANT)) {
+                instance->group = g;
+                instance->variant = v;
+                return METRIC_OK;
+            }
+        }
+    }
+    struct plan_group *group = APPEND(plan->groups, plan->group_count);
+    if (!group)
+        return FAIL_MEMORY(error);
+    group->feature = instance->request.feature;
+    group->variants[group->variant_count++] = index;
+    instance->group = plan->group_count - 1;
+    return METRIC_OK;
+}
+
+// A group runs its passes if it has any and there is a GPU, and else its kernels.
+static void choose_steps(struct plan *plan, bool gpu)
+{
+    for (uint32_t s = 0; s < plan->step_count; s++)
+        plan->groups[plan->steps[s].group].on_gpu |= gpu && plan->steps[s].on_gpu;
+    uint32_t chosen = 0;
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        if (plan->steps[s].on_gpu == plan->groups[plan->steps[s].group].on_gpu)
+            plan->steps[chosen++] = plan->steps[s];
+    }
+    plan->step_count = chosen;
+}
+
+static bool steps_conflict(const struct plan_step *first, const struct plan_step *second)
+{
+    for (uint32_t i = 0; i < METRIC_MAX_BINDINGS; i++) {
+        for (uint32_t j = 0; j < METRIC_MAX_BINDINGS; j++) {
+            const struct metric_binding *a = &first->bindings[i], *b = &second->bindings[j];
+            if (a->buffer && a->buffer == b->buffer && (a->writes || b->writes))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Gives each step the earliest wave after all it conflicts with, and keeps the steps sorted.
+static void order_steps(struct plan *plan)
+{
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        struct plan_step step = plan->steps[s];
+        for (uint32_t earlier = 0; earlier < s; earlier++) {
+            if (steps_conflict(&plan->steps[earlier], &step))
+                step.wave = MAX(step.wave, plan->steps[earlier].wave + 1);
+        }
+        uint32_t at = s;
+        for (; at && plan->steps[at - 1].wave > step.wave; at--)
+            plan->steps[at] = plan->steps[at - 1];
+        plan->steps[at] = step;
+        plan->max_age = MAX(plan->max_age, step.age);
+    }
+}
+
+metric_status plan_build(struct plan *plan, enum metric_isa isa, bool gpu, metric_error *error)
+{
+    for (uint32_t i = 0; i < plan->instance_count; i++)
+        TRY(join_group(plan, i, error));
+    for (uint32_t g = 0; g < plan->group_count; g++) {
+        TRY(plan_declare_group(plan, g, isa, error));
+        plan->behind = MAX(plan->behind, plan->groups[g].behind);
+        plan->ahead = MAX(plan->ahead, plan->groups[g].ahead);
+    }
+    choose_steps(plan, gpu);
+    order_steps(plan);
+    return METRIC_OK;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (uint32_t g = 0; g < plan->group_count; g++)
+        free(plan->groups[g].state);
+    for (uint32_t b = 0; b < plan->buffer_count; b++)
+        free(plan->buffers[b].table);
+    free(plan->instances);
+    free(plan->groups);
+    free(plan->buffers);
+    free(plan->steps);
+    free(plan->sums);
+    *plan = (struct plan){0};
+}
+
+uint32_t plan_planes(const struct plan *plan, bool on_gpu, enum metric_side side, bool kept)
+{
+    uint32_t planes = 0;
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        const struct plan_step *step = &plan->steps[s];
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->on_gpu == on_gpu; b++) {
+            if (!step->bindings[b].buffer)
+                continue;
+            const struct plan_buffer *buffer = plan_buffer(plan, step->bindings[b].buffer);
+            if (buffer->kind == BUFFER_INPUT && buffer->side == side &&
+                (kept || step->every_frame || buffer->age))
+                planes |= 1U << buffer->plane;
+        }
+    }
+    return planes;
+}
+
+bool plan_uses(const struct plan *plan, bool on_gpu)
+{
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        if (plan->steps[s].on_gpu == on_gpu)
+            return true;
+    }
+    return false;
+}

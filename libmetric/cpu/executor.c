@@ -1,0 +1,212 @@
+// Runs a plan's kernels on the worker pool. The threads share each frame, wave by wave, and take
+// items of later frames while a wave's last items finish.
+#include "cpu/executor.h"
+
+#include "core/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Frames in flight should hold this many samples for each thread, within the limits below.
+enum { SAMPLES_PER_THREAD = 500000, MAX_SLOTS = 64, MAX_SCRATCH_BYTES = 512 << 20 };
+
+struct slot {
+    struct cpu_executor *executor;
+    struct task task;
+    struct frame *frame;
+    uint8_t *scratch;
+    uint32_t first_step, end_step; // of the running wave
+};
+
+struct cpu_executor {
+    struct executor base;
+    const struct plan *plan;
+    struct workers *workers;
+    struct scratch_layout layout;
+    struct arena local_arena; // one region for each thread
+    uint8_t *local;
+    uint64_t submitted;
+    struct slot slots[];
+};
+
+static uint32_t step_items(const struct slot *slot, const struct plan_step *step)
+{
+    const struct frame *frame = slot->frame;
+    if (step->on_gpu || !step_runs(slot->executor->plan, step, frame->index, frame->kept))
+        return 0;
+    return step->kernel.items;
+}
+
+static struct metric_plane bind(const struct slot *slot, metric_buffer handle, uint32_t encode)
+{
+    const struct cpu_executor *self = slot->executor;
+    const struct plan_buffer *buffer = plan_buffer(self->plan, handle);
+    if (buffer->kind == BUFFER_TABLE)
+        return (struct metric_plane){buffer->table, 0};
+    if (buffer->kind == BUFFER_SCRATCH) {
+        const size_t offset = scratch_offset(&self->layout, self->plan, handle, encode);
+        return (struct metric_plane){slot->scratch + offset, buffer->stride};
+    }
+    const struct frame *frame = slot->frame->aged[buffer->age];
+    return frame->pictures[picture_index(buffer->side, encode)]->planes[buffer->plane];
+}
+
+static void run_item(void *context, uint32_t item, uint32_t thread)
+{
+    const struct slot *slot = context;
+    const struct cpu_executor *self = slot->executor;
+    const struct plan *plan = self->plan;
+    const struct plan_step *step = &plan->steps[slot->first_step];
+    for (; item >= step_items(slot, step); step++)
+        item -= step_items(slot, step);
+
+    struct metric_job job = {.local = self->local + self->local_arena.regions[thread].offset,
+                             .item = item};
+    const uint32_t encodes = step_runs(plan, step, slot->frame->index, slot->frame->kept);
+    for (; job.encode < encodes; job.encode++) {
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
+            if (step->bindings[b].buffer)
+                job.planes[b] = bind(slot, step->bindings[b].buffer, job.encode);
+        }
+        job.sums = slot->frame->sums + (size_t)job.encode * plan->sum_count + step->first_sum;
+        step->kernel.run(step->kernel.args, &job);
+    }
+}
+
+// Moves on to the next wave that has work, and returns its number of items.
+static uint32_t next_wave(void *context)
+{
+    struct slot *slot = context;
+    const struct plan *plan = slot->executor->plan;
+    uint32_t items = 0;
+    while (!items && slot->end_step < plan->step_count) {
+        slot->first_step = slot->end_step;
+        const uint32_t wave = plan->steps[slot->first_step].wave;
+        while (slot->end_step < plan->step_count && plan->steps[slot->end_step].wave == wave)
+            items += step_items(slot, &plan->steps[slot->end_step++]);
+    }
+    return items;
+}
+
+static metric_status collect(struct executor *base, uint64_t count, metric_error *error)
+{
+    (void)error;
+    struct cpu_executor *self = (struct cpu_executor *)base;
+    for (; base->measured < self->submitted; base->measured++) {
+        struct task *task = &self->slots[base->measured % base->depth].task;
+        if (base->measured < count)
+            workers_wait(self->workers, task);
+        else if (task_is_busy(task))
+            break;
+    }
+    return METRIC_OK;
+}
+
+static metric_status submit(struct executor *base, struct frame *frame, metric_error *error)
+{
+    struct cpu_executor *self = (struct cpu_executor *)base;
+    const struct plan *plan = self->plan;
+    if (self->submitted >= base->depth)
+        TRY(collect(base, self->submitted - base->depth + 1, error));
+    for (size_t e = 0; e < plan->encodes; e++) {
+        for (uint32_t g = 0; g < plan->group_count; g++) {
+            const struct plan_group *group = &plan->groups[g];
+            if (!group->on_gpu)
+                memset(frame->sums + e * plan->sum_count + group->first_sum, 0,
+                       group->sum_count * sizeof(uint64_t));
+        }
+    }
+    struct slot *slot = &self->slots[self->submitted++ % base->depth];
+    slot->frame = frame;
+    slot->end_step = 0;
+    slot->task.items = next_wave(slot);
+    workers_post(self->workers, &slot->task);
+    return METRIC_OK;
+}
+
+static metric_status check_guards(struct executor *base, metric_error *error)
+{
+    struct cpu_executor *self = (struct cpu_executor *)base;
+    for (uint32_t s = 0; s < base->depth; s++)
+        TRY(arena_check(&self->layout.arena, self->slots[s].scratch, error));
+    return arena_check(&self->local_arena, self->local, error);
+}
+
+static void destroy(struct executor *base)
+{
+    struct cpu_executor *self = (struct cpu_executor *)base;
+    collect(base, self->submitted, NULL);
+    for (uint32_t s = 0; s < base->depth; s++)
+        free(self->slots[s].scratch);
+    free(self->local);
+    arena_free(&self->local_arena);
+    scratch_layout_free(&self->layout);
+    free(self);
+}
+
+static uint32_t choose_depth(const struct cpu_executor *self)
+{
+    const uint64_t threads = workers_thread_count(self->workers);
+    if (threads == 1)
+        return 1;
+    const struct metric_format *format = &self->plan->format;
+    const uint64_t wanted = threads * SAMPLES_PER_THREAD / format->width / format->height;
+    const uint64_t affordable = MAX_SCRATCH_BYTES / MAX(self->layout.arena.size, 1);
+    const uint64_t depth = MIN(2 + MIN(wanted, 2 * threads), affordable);
+    return (uint32_t)MIN(MAX(depth, 1), MAX_SLOTS);
+}
+
+// Kernels compute on whole vectors and discard the surplus, so even unused bytes get a value.
+static uint8_t *allocate_filled(size_t size, bool guard)
+{
+    uint8_t *memory = allocate_aligned(size);
+    return memory ? memset(memory, guard ? GUARD_VALUE : 0, size) : NULL;
+}
+
+static metric_status init(struct cpu_executor *self, const struct executor_params *params,
+                          metric_error *error)
+{
+    const struct plan *plan = self->plan;
+    const bool guard = params->scorer->flags & METRIC_SCORER_GUARD;
+    TRY(scratch_layout_init(&self->layout, plan, false, error));
+    size_t local_size = 0;
+    for (uint32_t s = 0; s < plan->step_count; s++)
+        local_size = MAX(local_size, plan->steps[s].kernel.local_size);
+    for (uint32_t t = 0; t < workers_thread_count(self->workers); t++)
+        arena_place(&self->local_arena, local_size);
+    self->local = allocate_filled(self->local_arena.size, guard);
+    if (!self->local || self->local_arena.out_of_memory)
+        return FAIL_MEMORY(error);
+
+    self->base.depth = choose_depth(self);
+    for (uint32_t s = 0; s < self->base.depth; s++) {
+        struct slot *slot = &self->slots[s];
+        const size_t size = self->layout.arena.size;
+        slot->executor = self;
+        slot->task.run = run_item;
+        slot->task.next_round = next_wave;
+        slot->task.context = slot;
+        slot->task.owner = params->owner;
+        slot->scratch = guard ? allocate_filled(size, true) : allocate_aligned(size);
+        if (!slot->scratch)
+            return FAIL_MEMORY(error);
+    }
+    return METRIC_OK;
+}
+
+metric_status cpu_executor_create(const struct executor_params *params, struct executor **executor,
+                                  metric_error *error)
+{
+    struct cpu_executor *self = calloc(1, sizeof *self + MAX_SLOTS * sizeof self->slots[0]);
+    if (!self)
+        return FAIL_MEMORY(error);
+    self->base = (struct executor){submit, collect, check_guards, destroy, 0, 0};
+    self->plan = params->plan;
+    self->workers = params->device->workers;
+    const metric_status status = init(self, params, error);
+    if (status == METRIC_OK)
+        *executor = &self->base;
+    else
+        destroy(&self->base);
+    return status;
+}

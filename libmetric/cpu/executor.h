@@ -1,0 +1,9 @@
+#ifndef METRIC_CPU_EXECUTOR_H
+#define METRIC_CPU_EXECUTOR_H
+
+#include "core/executor.h"
+
+metric_status cpu_executor_create(const struct executor_params *params, struct executor **executor,
+                                  metric_error *error);
+
+#endif

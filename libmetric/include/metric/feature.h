@@ -1,0 +1,205 @@
+/** The contract between a feature and the engines.
+ *
+ *  A feature is options, integer sums for each frame, and one host function from sums to scores.
+ *  CPU kernels and GPU passes produce the same sums; integer addition ignores order, so threads,
+ *  SIMD and GPUs give the same bits. Features keep no state between frames and make no Vulkan
+ *  calls.
+ *
+ *  With several encodes, whatever depends on the reference alone (scratch on the reference's side,
+ *  and its sums) is written for encode 0 only.
+ */
+#ifndef METRIC_FEATURE_H
+#define METRIC_FEATURE_H
+
+#include <metric/layout.h>
+#include <metric/metric.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { METRIC_MAX_OPTIONS = 24, METRIC_MAX_OUTPUTS = 32, METRIC_MAX_REACH = 2 };
+
+// ---- Options and outputs ----
+
+enum metric_option_type { METRIC_OPTION_BOOL, METRIC_OPTION_INT, METRIC_OPTION_REAL };
+
+/** What two requests that differ in an option can still share. */
+enum metric_option_class {
+    METRIC_CLASS_FINISH,  ///< all the sums
+    METRIC_CLASS_VARIANT, ///< the kernels and passes, which then fill sums for each variant
+    METRIC_CLASS_SHAPE,   ///< nothing
+};
+
+struct metric_option {
+    const char *name;
+    const char *tag; ///< shows in the outputs' names when the value is not the default; or NULL
+    const char *help;
+    enum metric_option_type type;
+    enum metric_option_class sharing;
+    double initial, min, max;
+    bool adds_outputs; ///< a switch that changes no value, so requests for it are united
+};
+
+struct metric_feature_output {
+    const char *name;
+    const char *model_name; ///< what model files call it; NULL if they use `name`
+    bool late;              ///< libvmaf's reports list it after the other features' outputs
+    bool aggregate;         ///< one value for the clip, from `summarize`
+};
+
+// ---- Buffers, kernels and passes ----
+
+enum metric_side { METRIC_REFERENCE, METRIC_ENCODE };
+
+/** A handle from the plan; 0 is none. */
+typedef uint32_t metric_buffer;
+
+struct metric_binding {
+    metric_buffer buffer;
+    bool writes;
+};
+
+/** One piece of a kernel's work on one pair of pictures. */
+struct metric_job {
+    struct metric_plane planes[METRIC_MAX_BINDINGS];
+    uint64_t *sums; ///< from the kernel's first sum on; add with metric_sum_add()
+    void *local;    ///< 64-byte aligned; keeps its contents from encode to encode of one item
+    uint32_t item;
+    uint32_t encode;
+};
+
+static inline void metric_sum_add(const struct metric_job *job, uint32_t index, uint64_t value)
+{
+    __atomic_fetch_add(&job->sums[index], value, __ATOMIC_RELAXED);
+}
+
+struct metric_kernel {
+    const char *name;
+    void (*run)(const void *args, const struct metric_job *job);
+    const void *args; ///< must live in the feature's state
+    uint32_t items;   ///< pieces that can run in any order, on any thread
+    size_t local_size;
+    uint32_t first_sum;
+    struct metric_binding bindings[METRIC_MAX_BINDINGS];
+};
+
+/** Values for METRIC_ID_THREADS to METRIC_ID_SHAPE_EXTRA. */
+struct metric_shape {
+    uint32_t threads, tile_x, tile_y, extra;
+};
+
+/** Made by the build, which audits every shape with every permitted set of constants. */
+struct metric_shader {
+    const uint32_t *words;
+    size_t word_count;
+    const struct metric_shape *shapes;
+    uint32_t shape_count;
+    uint32_t software_shape; ///< the one that a software device compiles fastest
+    uint32_t permitted[METRIC_MAX_PASS_CONSTANTS]; ///< bit v is set if the constant may be v
+    uint32_t loads, atomics;
+};
+
+struct metric_pass {
+    const char *name;
+    const struct metric_shader *shader;
+    uint32_t constants[METRIC_MAX_PASS_CONSTANTS];
+    uint32_t shape;         ///< the default, from 0
+    uint32_t width, height; ///< the engine covers this area with the shape's tiles
+    const void *args;       ///< copied
+    size_t args_size;
+    uint32_t first_sum;
+    struct metric_binding bindings[METRIC_MAX_BINDINGS];
+};
+
+// ---- The plan ----
+
+enum metric_isa { METRIC_ISA_C, METRIC_ISA_AVX2, METRIC_ISA_AVX512 };
+
+/** What `declare` works with. A failed call is remembered and reported afterwards, so only
+ *  `table` needs its result checked. */
+typedef struct metric_plan metric_plan;
+struct metric_plan {
+    size_t size;
+    struct metric_format format;
+    enum metric_isa isa;
+    uint32_t variant_count;
+    const double *options[METRIC_MAX_VARIANTS]; ///< only SHAPE and VARIANT options are meaningful
+
+    /** A plane as it was `age` frames ago. Steps that read it are skipped until there is one. */
+    metric_buffer (*input)(metric_plan *plan, enum metric_side side, uint32_t plane, uint32_t age);
+    /** Rows for one frame. They take no memory unless a step that runs is bound to them. */
+    metric_buffer (*scratch)(metric_plan *plan, enum metric_side side, uint32_t row_bytes,
+                             uint32_t rows);
+    /** Zeroed memory for `declare` to fill; read-only afterwards. NULL if there is none. */
+    void *(*table)(metric_plan *plan, size_t size, metric_buffer *buffer);
+    /** Adds `count` sums after the earlier ones, and returns the index of the first. */
+    uint32_t (*sums)(metric_plan *plan, uint32_t count, const char *name, ...)
+        __attribute__((format(printf, 3, 4)));
+    /** Lets `finish` see the sums of this many frames before and after its own. */
+    void (*reach)(metric_plan *plan, uint32_t behind, uint32_t ahead);
+    /** Steps run in the order of these calls wherever their bindings conflict. */
+    void (*kernel)(metric_plan *plan, const struct metric_kernel *kernel);
+    void (*pass)(metric_plan *plan, const struct metric_pass *pass);
+    /** Explains a refusal, and returns `status`. */
+    metric_status (*refuse)(metric_plan *plan, metric_status status, const char *message, ...)
+        __attribute__((format(printf, 3, 4)));
+};
+
+/** A plane's size as it is measured: odd sizes round down. */
+static inline uint32_t metric_plane_width(const struct metric_format *format, uint32_t plane)
+{
+    return plane && format->layout != METRIC_LAYOUT_444 ? format->width / 2 : format->width;
+}
+
+static inline uint32_t metric_plane_height(const struct metric_format *format, uint32_t plane)
+{
+    return plane && format->layout == METRIC_LAYOUT_420 ? format->height / 2 : format->height;
+}
+
+// ---- From sums to scores ----
+
+struct metric_request {
+    const double *options;
+    uint32_t variant;
+};
+
+struct metric_window {
+    uint64_t index;
+    /** Both can be indexed from -behind to ahead; 0 is this frame. NULL beyond the clip. */
+    const uint64_t *const *encode;
+    const uint64_t *const *reference; ///< encode 0's sums, which hold the reference's own
+};
+
+/** A sum added up over all frames. */
+struct metric_total {
+    uint64_t low, high;
+};
+
+struct metric_feature {
+    size_t size;
+    const char *name;
+    const struct metric_option *options; ///< sorted by name, which is the order of the tags
+    uint32_t option_count;
+    const struct metric_feature_output *outputs;
+    uint32_t output_count;
+    size_t state_size;
+    bool every_frame; ///< also measures the frames that subsampling leaves out
+
+    /** Once: fills the zeroed state, and lists buffers, sums, kernels and passes. */
+    metric_status (*declare)(metric_plan *plan, void *state);
+    /** Optional: whether a request reports an output. */
+    bool (*reports)(const void *state, const double *options, uint32_t output);
+    /** For each frame, request and encode, on any thread: writes scores[output]. */
+    void (*finish)(const void *state, const struct metric_request *request,
+                   const struct metric_window *window, double *scores);
+    /** Optional, once at the end: writes scores[output] for the aggregate outputs. */
+    void (*summarize)(const void *state, const struct metric_request *request,
+                      const struct metric_total *totals, uint64_t frames, double *scores);
+};
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

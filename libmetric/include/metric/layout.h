@@ -1,0 +1,49 @@
+// What C and GLSL share. The build checks each METRIC_STRUCT against the SPIR-V's offsets.
+#ifndef METRIC_LAYOUT_H
+#define METRIC_LAYOUT_H
+
+#ifdef VULKAN
+#define METRIC_STRUCT(name) struct name
+#else
+#include <stdint.h>
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type name
+#define METRIC_STRUCT(name)                                                                        \
+    typedef struct name name;                                                                      \
+    struct name
+// NOLINTEND(bugprone-macro-parentheses)
+#endif
+
+#define METRIC_MAX_BINDINGS 6
+#define METRIC_MAX_VARIANTS 2
+// Push constants hold the address of the slots, then a pass's arguments.
+#define METRIC_MAX_ARGS_BYTES 120
+// On the device every row starts at a multiple of this, and is padded to one.
+#define METRIC_ROW_ALIGNMENT 64
+
+// Specialisation constants that every shader has. A shape gives THREADS up to SHAPE_EXTRA.
+#define METRIC_ID_THREADS 0
+#define METRIC_ID_TILE_X 1
+#define METRIC_ID_TILE_Y 2
+#define METRIC_ID_SHAPE_EXTRA 3
+#define METRIC_ID_SHUFFLE 4
+// A pass's own constants follow.
+#define METRIC_ID_PASS 5
+#define METRIC_MAX_PASS_CONSTANTS 6
+
+METRIC_STRUCT(metric_address)
+{
+    uint64_t base;
+    uint32_t stride;
+    uint32_t unused;
+};
+
+// One for each pair of pictures in a dispatch, chosen by the workgroup's z.
+METRIC_STRUCT(metric_slot)
+{
+    metric_address bindings[METRIC_MAX_BINDINGS];
+    uint64_t sums;
+    uint32_t encode;
+    uint32_t unused;
+};
+
+#endif

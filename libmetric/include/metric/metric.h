@@ -1,0 +1,340 @@
+/** libmetric: VMAF and its companion metrics, with the same bits on the CPU and on Vulkan.
+ *
+ *  Open a device, load models, create a scorer, then send pictures and receive scores.
+ *
+ *  - A call that can fail returns a status, and names the cause in `error` unless that is NULL.
+ *  - Parameter structs begin with their size, are borrowed for the call only, and read zero as
+ *    "the default". The METRIC_*_PARAMS macros set the size.
+ *  - Structs that the library hands out only ever grow at the end.
+ *  - Objects keep alive what they were made from, so they can be released in any order. The
+ *    releasing functions accept a pointer to NULL, and clear the pointer.
+ */
+#ifndef METRIC_METRIC_H
+#define METRIC_METRIC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define METRIC_API __attribute__((visibility("default")))
+
+/** The library's version, as "major.minor.patch". */
+METRIC_API const char *metric_version(void);
+
+// ---- Errors and warnings ----
+
+typedef enum metric_status {
+    METRIC_OK = 0,
+    METRIC_AGAIN = 1,          ///< no frame is ready yet
+    METRIC_END = 2,            ///< every frame has been received
+    METRIC_ERR_ARGUMENT = -1,  ///< the call itself is wrong
+    METRIC_ERR_MEMORY = -2,    ///< host or device memory ran out
+    METRIC_ERR_OPTION = -3,    ///< unknown feature, or a bad or conflicting option
+    METRIC_ERR_FORMAT = -4,    ///< the pictures do not suit the scorer or a feature
+    METRIC_ERR_MODEL = -5,     ///< a model is missing, unreadable or malformed
+    METRIC_ERR_NO_DEVICE = -6, ///< no usable device, or several, match the request
+    METRIC_ERR_DEVICE = -7,    ///< the driver failed
+    METRIC_ERR_IO = -8,        ///< a file could not be written
+} metric_status;
+
+typedef struct metric_error {
+    char message[1024];
+} metric_error;
+
+/** Receives one warning, on the thread of the call that caused it. */
+typedef void (*metric_warn_fn)(void *context, const char *message);
+
+// ---- Devices ----
+
+/** Worker threads, and a Vulkan device unless it is the CPU. Any number of scorers on any threads
+ *  can share one. */
+typedef struct metric_device metric_device;
+
+typedef enum metric_backend {
+    METRIC_BACKEND_AUTO = 0, ///< whichever should finish first; never a software Vulkan device
+    METRIC_BACKEND_CPU = 1,
+    METRIC_BACKEND_VULKAN = 2, ///< fails rather than fall back
+} metric_backend;
+
+/** Bits of `cpu_mask`, with libvmaf's values. Without AVX2 there is no AVX-512 either. */
+enum { METRIC_CPU_AVX2 = 8, METRIC_CPU_AVX512 = 16 };
+
+enum {
+    METRIC_DEVICE_NO_CACHE = 1, ///< neither read nor write pipelines and tunings on disk
+    METRIC_DEVICE_VALIDATE = 2, ///< any complaint of the validation layer fails the scorer
+};
+
+struct metric_device_params {
+    size_t size;
+    const char *name;      ///< part of a Vulkan device's name, or its UUID; NULL picks the best
+    uint64_t workload;     ///< for AUTO: encoded luma samples to score in all; 0 means many
+    uint64_t memory_limit; ///< device bytes one scorer may take; 0 means up to half the device's
+    metric_warn_fn warn;
+    void *warn_context;
+    uint32_t backend;      ///< a metric_backend
+    uint32_t threads;      ///< including the caller's; 0 means one per core the process may use
+    uint32_t cpu_mask;     ///< METRIC_CPU_* instruction sets to leave unused
+    uint32_t vulkan_minor; ///< 3 or 4, for Vulkan 1.3 or 1.4; 0 means 3
+    uint32_t flags;        ///< METRIC_DEVICE_*
+    uint32_t reserved;
+};
+#define METRIC_DEVICE_PARAMS(...)                                                                  \
+    (&(struct metric_device_params){.size = sizeof(struct metric_device_params), __VA_ARGS__})
+
+struct metric_device_info {
+    size_t size;
+    char name[256];
+    char driver[256];  ///< for the CPU, the instruction set in use
+    char uuid[40];     ///< empty for the CPU
+    char missing[128]; ///< what makes the device unusable; empty if it can be opened
+    uint32_t backend;  ///< METRIC_BACKEND_CPU or METRIC_BACKEND_VULKAN
+    uint32_t software; ///< non-zero for a Vulkan device that runs on the CPU
+    uint32_t vulkan_major, vulkan_minor; ///< listed: the highest offered; opened: the one in use
+    uint32_t threads;                    ///< 0 in a listing
+    uint32_t reserved;
+};
+
+/** Calls `visit` for each Vulkan device. A machine without Vulkan has none: that is no error. */
+METRIC_API metric_status metric_device_list(void (*visit)(void *context,
+                                                          const struct metric_device_info *info),
+                                            void *context, metric_error *error);
+
+/** `params` may be NULL. A name that matches no device, or several, fails and lists them. */
+METRIC_API metric_status metric_device_open(const struct metric_device_params *params,
+                                            metric_device **device, metric_error *error);
+METRIC_API const struct metric_device_info *metric_device_get_info(const metric_device *device);
+METRIC_API void metric_device_close(metric_device **device);
+
+// ---- Pictures ----
+
+enum { METRIC_MAX_SIDE = 16384 };
+
+typedef enum metric_layout {
+    METRIC_LAYOUT_420 = 0,
+    METRIC_LAYOUT_422 = 1,
+    METRIC_LAYOUT_444 = 2,
+    METRIC_LAYOUT_400 = 3,
+} metric_layout;
+
+/** Planar Y, Cb, Cr. Above 8 bits a sample is a low-aligned uint16_t, and must be below 2^depth:
+ *  larger ones do no harm, but their scores may differ between back ends. */
+struct metric_format {
+    uint32_t width, height; ///< of luma, 1 to METRIC_MAX_SIDE
+    uint32_t depth;         ///< 8 to 16
+    uint32_t layout;        ///< a metric_layout
+};
+
+struct metric_plane {
+    void *data;
+    ptrdiff_t stride; ///< in bytes; may be negative
+};
+
+enum { METRIC_PLANE_Y = 1, METRIC_PLANE_CB = 2, METRIC_PLANE_CR = 4, METRIC_PLANES_ALL = 7 };
+
+/** A plane's size as files and decoders hold it: odd sizes round up. The half-covered last
+ *  chroma column or row is never read. */
+METRIC_API void metric_plane_size(const struct metric_format *format, uint32_t plane,
+                                  uint32_t *width, uint32_t *height);
+
+/** Reference-counted planes. All picture and pool functions can be called from any thread. */
+typedef struct metric_picture metric_picture;
+
+/** Recycled pictures in memory that the device reads without a further copy on the host. */
+typedef struct metric_picture_pool metric_picture_pool;
+
+/** @param planes  METRIC_PLANE_* bits of the planes to allocate; see metric_scorer_planes(). */
+METRIC_API metric_status metric_picture_pool_create(metric_device *device,
+                                                    const struct metric_format *format,
+                                                    uint32_t planes, metric_picture_pool **pool,
+                                                    metric_error *error);
+/** A picture with stale contents. Never waits: the pool grows when all are in use. */
+METRIC_API metric_status metric_picture_pool_get(metric_picture_pool *pool,
+                                                 metric_picture **picture, metric_error *error);
+METRIC_API void metric_picture_pool_destroy(metric_picture_pool **pool);
+
+/** Wraps the caller's planes; those that no feature reads may be NULL. `release`, if not NULL, is
+ *  called once, when the last reference goes, but not if this call fails. */
+METRIC_API metric_status metric_picture_wrap(const struct metric_format *format,
+                                             const struct metric_plane planes[3],
+                                             void (*release)(void *context), void *context,
+                                             metric_picture **picture, metric_error *error);
+METRIC_API const struct metric_plane *metric_picture_planes(const metric_picture *picture);
+METRIC_API const struct metric_format *metric_picture_format(const metric_picture *picture);
+METRIC_API metric_picture *metric_picture_ref(metric_picture *picture);
+METRIC_API void metric_picture_unref(metric_picture **picture);
+
+// ---- Features ----
+
+struct metric_option_info {
+    size_t size;
+    const char *name;
+    const char *help;
+    const char *type; ///< "bool", "int" or "real"
+    double initial, min, max;
+};
+
+/** The name of the index-th feature, or NULL past the last. */
+METRIC_API const char *metric_feature_name(uint32_t index);
+/** The name of a feature's index-th output with default options, or NULL past the last. */
+METRIC_API const char *metric_feature_output(const char *feature, uint32_t index);
+/** Fills `info`, whose size the caller sets. False past the last option. */
+METRIC_API bool metric_feature_option(const char *feature, uint32_t index,
+                                      struct metric_option_info *info);
+
+// ---- Models ----
+
+/** One regressor or a bootstrap collection. Immutable, so any number of scorers can share it. */
+typedef struct metric_model metric_model;
+
+enum { METRIC_MODEL_DISABLE_CLIP = 1, METRIC_MODEL_ENABLE_TRANSFORM = 2 };
+
+struct metric_model_params {
+    size_t size;
+    const char *version;          ///< a built-in model; wins over `path`
+    const char *path;             ///< a JSON model file; with neither, vmaf_v0.6.1 is loaded
+    const char *name;             ///< of the output; NULL means "vmaf"
+    const char *const *overrides; ///< each "feature.option=value", over the file's own
+    uint32_t override_count;
+    uint32_t flags; ///< METRIC_MODEL_*
+};
+#define METRIC_MODEL_PARAMS(...)                                                                   \
+    (&(struct metric_model_params){.size = sizeof(struct metric_model_params), __VA_ARGS__})
+
+/** The version of the index-th built-in model, or NULL past the last. */
+METRIC_API const char *metric_model_builtin(uint32_t index);
+METRIC_API metric_status metric_model_load(const struct metric_model_params *params,
+                                           metric_model **model, metric_error *error);
+METRIC_API void metric_model_destroy(metric_model **model);
+
+// ---- Scoring ----
+
+/** Scores one clip against one or more encodes. One caller at a time per scorer. */
+typedef struct metric_scorer metric_scorer;
+
+enum { METRIC_MAX_ENCODES = 64, METRIC_MAX_BATCH = 64 };
+
+enum {
+    METRIC_SCORER_NO_PREDICTION = 1, ///< compute the models' features, but not their scores
+    METRIC_SCORER_LENIENT = 2,       ///< as libvmaf: skip unknown options; the first request wins
+    METRIC_SCORER_KEEP_SUMS = 4,     ///< return the integer sums behind each frame's scores
+    METRIC_SCORER_GUARD = 8,         ///< poison working memory; the flush fails on a stray write
+    METRIC_SCORER_PROFILE = 16,      ///< run the GPU passes one by one, and time them
+};
+
+struct metric_scorer_params {
+    size_t size;
+    struct metric_format format;
+    metric_model *const *models;
+    const char *const *features; ///< each "name" or "name=option=value:option=value"
+    metric_warn_fn warn;
+    void *warn_context;
+    uint32_t model_count;
+    uint32_t feature_count;
+    uint32_t encodes;   ///< encodes for each reference picture; 0 means 1
+    uint32_t subsample; ///< score only frames whose index is a multiple of this; 0 means all
+    uint32_t batch;     ///< frames in one GPU submission, at most; 0 chooses by size
+    uint32_t shape;     ///< n > 0 gives every pass its n-th tile shape, counting round; 0 the best
+    uint32_t flags;     ///< METRIC_SCORER_*
+    uint32_t reserved;
+};
+#define METRIC_SCORER_PARAMS(...)                                                                  \
+    (&(struct metric_scorer_params){.size = sizeof(struct metric_scorer_params), __VA_ARGS__})
+
+struct metric_output {
+    size_t size;
+    const char *name;    ///< the key in reports
+    const char *feature; ///< the feature that gives it; NULL for a model's outputs
+    int32_t model;       ///< the index of the model whose main score this is, or -1
+    uint32_t backend;    ///< where the pixels are read
+};
+
+struct metric_frame {
+    size_t size;
+    uint64_t index;       ///< counts the pictures sent, from 0
+    const double *scores; ///< output o of encode e is scores[e * output count + o]
+    const uint64_t *sums; ///< laid out likewise; NULL without METRIC_SCORER_KEEP_SUMS
+};
+
+METRIC_API metric_status metric_scorer_create(metric_device *device,
+                                              const struct metric_scorer_params *params,
+                                              metric_scorer **scorer, metric_error *error);
+/** Waits for work in flight and drops its scores. */
+METRIC_API void metric_scorer_destroy(metric_scorer **scorer);
+
+/** The METRIC_PLANE_* bits of the planes that some feature reads. */
+METRIC_API uint32_t metric_scorer_planes(const metric_scorer *scorer);
+METRIC_API uint32_t metric_scorer_output_count(const metric_scorer *scorer);
+METRIC_API const struct metric_output *metric_scorer_output(const metric_scorer *scorer,
+                                                            uint32_t index);
+
+/** Queues the next reference picture with one picture for each encode. Waits only while the
+ *  device has all the work it can hold. On success the scorer has its own references: leave the
+ *  pixels unchanged until they are released. Refused pictures leave the scorer as it was; after
+ *  any other error every call returns that error, once the finished frames are received.
+ *  NULL for an encode ends it while the others go on: it scores as if the clip had ended there,
+ *  and its later scores are NaN. */
+METRIC_API metric_status metric_scorer_send(metric_scorer *scorer, metric_picture *reference,
+                                            metric_picture *const encodes[], metric_error *error);
+
+/** Ends the clip and waits until every frame is scored. */
+METRIC_API metric_status metric_scorer_flush(metric_scorer *scorer, metric_error *error);
+
+/** The next frame's scores, in order; valid until the next call on this scorer. Motion looks one
+ *  or two frames ahead, so a frame is final only once those are sent or the clip has ended.
+ *  @param wait  whether to wait for work that has been sent
+ *  @return METRIC_OK; METRIC_AGAIN if none is ready; METRIC_END after the flush and the last. */
+METRIC_API metric_status metric_scorer_receive(metric_scorer *scorer, bool wait,
+                                               const struct metric_frame **frame,
+                                               metric_error *error);
+
+/** After the flush: the index-th value that covers the whole clip, such as "apsnr_y".
+ *  @return its name, or NULL past the last. */
+METRIC_API const char *metric_scorer_aggregate(const metric_scorer *scorer, uint32_t encode,
+                                               uint32_t index, double *value);
+
+struct metric_pooled {
+    double min, max, mean, harmonic_mean;
+};
+
+/** Pools `count` scores, `stride` doubles apart, as libvmaf does. No scores is an error. */
+METRIC_API metric_status metric_pool_scores(const double *scores, size_t count, size_t stride,
+                                            struct metric_pooled *pooled, metric_error *error);
+
+// ---- Looking inside: for diffs, benchmarks and tuning ----
+
+/** The number of sums for each encode. Their meaning may change from version to version. */
+METRIC_API uint32_t metric_scorer_sum_count(const metric_scorer *scorer);
+METRIC_API void metric_scorer_name_sum(const metric_scorer *scorer, uint32_t index, char *name,
+                                       size_t capacity);
+
+struct metric_pass_info {
+    size_t size;
+    char name[48];
+    char shape_text[48]; ///< invocations and tile size
+    uint32_t shape;      ///< counting from 1
+    uint32_t shape_count;
+    uint32_t loads, atomics;  ///< global loads and atomics in the SPIR-V, counted statically
+    int32_t registers;        ///< -1 where the driver does not tell
+    int32_t spilled_bytes;    ///< likewise
+    uint64_t bytes_per_frame; ///< of all the buffers it reads and writes
+    uint64_t frames;          ///< timed so far
+    double seconds;           ///< of GPU time for those frames
+};
+
+/** The index-th GPU pass, or NULL past the last; "upload" comes first and has no shapes.
+ *  Times and registers need METRIC_SCORER_PROFILE. */
+METRIC_API const struct metric_pass_info *metric_scorer_pass(const metric_scorer *scorer,
+                                                             uint32_t index);
+/** Makes `shape` that pass's default for this device and driver, in the cache on disk. */
+METRIC_API metric_status metric_scorer_store_shape(metric_scorer *scorer, uint32_t pass,
+                                                   uint32_t shape, metric_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,87 @@
+fs = import('fs')
+embed_models = [python, files('model/embed_models.py')]
+models_lock = files('../resource/models.lock')
+named_models = get_option('models')
+model_search = run_command(
+  embed_models,
+  'find',
+  models_lock,
+  meson.current_build_dir() / 'models',
+  named_models == '' ? get_option('models_url') : '',
+  meson.project_source_root() / (named_models == '' ? '../shared/models' : named_models),
+  check: named_models != '',
+)
+model_folder = model_search.stdout().strip()
+if model_folder == ''
+  warning('No built-in models: ' + model_search.stderr().strip() + '. Use -Dmodels=FOLDER.')
+else
+  # The licence lies beside the models, or above them in a checkout of their repository.
+  licence = model_folder / (fs.exists(model_folder / 'LICENSE') ? 'LICENSE' : '../LICENSE')
+  if not fs.exists(licence)
+    error('The models in @0@ must come with their LICENSE file.'.format(model_folder))
+  endif
+  install_data(licence, rename: 'LICENSE.models', install_dir: get_option('datadir') / 'doc/libmetric')
+endif
+
+library_sources = files(
+  'api/finish.c',
+  'api/flow.c',
+  'api/open.c',
+  'api/outputs.c',
+  'api/scorer.c',
+  'core/arena.c',
+  'core/declare.c',
+  'core/device.c',
+  'core/host.c',
+  'core/picture.c',
+  'core/picture_pool.c',
+  'core/plan.c',
+  'core/registry.c',
+  'core/request.c',
+  'core/support.c',
+  'core/workers.c',
+  'cpu/executor.c',
+  'model/load.c',
+  'model/parse.c',
+  'model/pooling.c',
+  'model/predict.c',
+  'model/svm.c',
+  'vulkan/adapters.c',
+  'vulkan/buffer.c',
+  'vulkan/cache.c',
+  'vulkan/engine.c',
+  'vulkan/gpu.c',
+  'vulkan/instance.c',
+  'vulkan/memory.c',
+  'vulkan/pipeline.c',
+  'vulkan/queues.c',
+  'vulkan/record.c',
+  'vulkan/staging.c',
+)
+library_sources += custom_target(
+  output: 'builtin_models.c',
+  command: [embed_models, 'embed', models_lock, '@OUTPUT@', model_folder],
+)
+
+# Only Vulkan's headers: the loader is opened at run time.
+vulkan_headers = dependency('vulkan').partial_dependency(compile_args: true, includes: true)
+library_dependencies = [libm, threads, jansson, dependency('dl')]
+libmetric = both_libraries(
+  'metric',
+  library_sources,
+  c_args: '-DMETRIC_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: public_include,
+  dependencies: [library_dependencies, vulkan_headers],
+  link_whole: feature_libraries,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+install_headers('include/metric/metric.h', subdir: 'metric')
+import('pkgconfig').generate(libmetric, description: 'VMAF and its companion metrics on Vulkan and the CPU')
+
+metric_dep = declare_dependency(
+  link_with: libmetric.get_static_lib(),
+  include_directories: public_include,
+  dependencies: library_dependencies,
+)

@@ -1,0 +1,152 @@
+// Finds a model's text, and owns the loaded model.
+#include "model/model.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FILE_BYTES = 16 << 20 };
+
+const char *metric_model_builtin(uint32_t index)
+{
+    for (const struct builtin_model *model = builtin_models; model->version; model++) {
+        if (!index--)
+            return model->version;
+    }
+    return NULL;
+}
+
+static metric_status load_builtin(metric_model *model, const char *version, uint32_t flags,
+                                  metric_error *error)
+{
+    for (const struct builtin_model *builtin = builtin_models; builtin->version; builtin++) {
+        if (!strcmp(builtin->version, version))
+            return model_parse(model, builtin->text, builtin->size, flags, error);
+    }
+    if (!metric_model_builtin(0))
+        return FAIL(error, METRIC_ERR_MODEL,
+                    "this build has no built-in models. Get the files from the model folder of "
+                    "https://github.com/Netflix/vmaf, then name one with path=FILE, or build "
+                    "again with -Dmodels=FOLDER");
+    if (!strncmp(version, "vmaf_float_", strlen("vmaf_float_")))
+        return FAIL(error, METRIC_ERR_MODEL,
+                    "libvmaf's floating-point extractors are not built; the nearest is vmaf_%s",
+                    version + strlen("vmaf_float_"));
+    explain(error, "no such built-in model; there are:");
+    for (const struct builtin_model *builtin = builtin_models; builtin->version; builtin++)
+        explain_more(error, " %s", builtin->version);
+    return METRIC_ERR_MODEL;
+}
+
+static metric_status load_file(metric_model *model, const char *path, uint32_t flags,
+                               metric_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return FAIL(error, METRIC_ERR_MODEL, "%s", strerror(errno));
+    // Pages that the file does not fill are never touched, and a pipe has no size to ask for.
+    char *text = malloc(MAX_FILE_BYTES + 1);
+    const size_t size = text ? fread(text, 1, MAX_FILE_BYTES + 1, file) : 0;
+    metric_status status;
+    if (!text)
+        status = FAIL_MEMORY(error);
+    else if (ferror(file))
+        status = FAIL(error, METRIC_ERR_MODEL, "%s", strerror(errno));
+    else if (size > MAX_FILE_BYTES)
+        status = FAIL(error, METRIC_ERR_MODEL, "larger than %d MiB", MAX_FILE_BYTES >> 20);
+    else
+        status = model_parse(model, text, size, flags, error);
+    free(text);
+    fclose(file);
+    return status;
+}
+
+static metric_status add_override(metric_model *model, const char *text, metric_error *error)
+{
+    const char *dot = text ? strchr(text, '.') : NULL, *equals = text ? strchr(text, '=') : NULL;
+    if (!dot || !equals || equals < dot)
+        return FAIL(error, METRIC_ERR_OPTION, "an override must be feature.option=value");
+    struct model_option *option = APPEND(model->overrides, model->override_count);
+    if (!option)
+        return FAIL_MEMORY(error);
+    option->feature = strndup(text, (size_t)(dot - text));
+    option->key = strndup(dot + 1, (size_t)(equals - dot - 1));
+    option->value = strdup(equals + 1);
+    return option->feature && option->key && option->value ? METRIC_OK : FAIL_MEMORY(error);
+}
+
+static metric_status load(metric_model *model, const struct metric_model_params *params,
+                          metric_error *error)
+{
+    model->name = strdup(params->name ? params->name : "vmaf");
+    if (!model->name)
+        return FAIL_MEMORY(error);
+    for (uint32_t i = 0; i < params->override_count; i++)
+        TRY(add_override(model, params->overrides ? params->overrides[i] : NULL, error));
+    struct c_locale locale;
+    TRY(c_locale_enter(&locale, error));
+    const metric_status status = params->version
+                                     ? load_builtin(model, params->version, params->flags, error)
+                                     : load_file(model, params->path, params->flags, error);
+    c_locale_leave(&locale);
+    return status;
+}
+
+metric_status metric_model_load(const struct metric_model_params *params, metric_model **model,
+                                metric_error *error)
+{
+    struct metric_model_params ours;
+    TRY(params_read(&ours, sizeof ours, params, error));
+    if (!model)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_model_load was given NULL");
+    if (!ours.version && !ours.path)
+        ours.version = "vmaf_v0.6.1";
+    metric_model *self = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    atomic_init(&self->references, 1);
+    const metric_status status = load(self, &ours, error);
+    if (status != METRIC_OK) {
+        explain_context(error, "cannot load the model %s", ours.version ? ours.version : ours.path);
+        metric_model_destroy(&self);
+    }
+    *model = self;
+    return status;
+}
+
+metric_model *model_ref(metric_model *model)
+{
+    atomic_fetch_add(&model->references, 1);
+    return model;
+}
+
+static void free_options(struct model_option *options, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        free(options[i].feature);
+        free(options[i].key);
+        free(options[i].value);
+    }
+    free(options);
+}
+
+void metric_model_destroy(metric_model **model)
+{
+    metric_model *self = *model;
+    *model = NULL;
+    if (!self || atomic_fetch_sub(&self->references, 1) > 1)
+        return;
+    for (uint32_t m = 0; m < self->member_count; m++) {
+        struct regressor *member = &self->members[m];
+        for (uint32_t i = 0; i < member->input_count; i++) {
+            free(member->inputs[i].name);
+            free_options(member->inputs[i].options, member->inputs[i].option_count);
+        }
+        free(member->svm.rows);
+    }
+    free(self->members);
+    free_options(self->overrides, self->override_count);
+    free(self->name);
+    free(self);
+}

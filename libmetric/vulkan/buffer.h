@@ -1,0 +1,20 @@
+// A buffer with an allocation of its own, usable on both queues.
+#ifndef METRIC_VULKAN_BUFFER_H
+#define METRIC_VULKAN_BUFFER_H
+
+#include "vulkan/gpu.h"
+
+struct buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    size_t size;
+    uint8_t *mapped;         // of a host buffer, which is coherent
+    VkDeviceAddress address; // of a device buffer
+};
+
+// On failure nothing is left to destroy.
+metric_status buffer_create(struct gpu *gpu, size_t size, bool on_host, struct buffer *buffer,
+                            metric_error *error);
+void buffer_destroy(struct gpu *gpu, struct buffer *buffer);
+
+#endif

@@ -1,0 +1,195 @@
+// Lays out an engine's buffers, allocates them, and checks their guard bytes.
+#include "vulkan/engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Bytes of pictures in a batch: enough to hide the fixed costs of dispatches and submissions.
+enum { BATCH_BYTES = 36 << 20 };
+
+static metric_status lay_out_frame(struct engine *engine, metric_error *error)
+{
+    struct engine_layout *layout = &engine->layout;
+    const struct plan *plan = engine->plan;
+    layout->input_offsets = calloc(engine_picture_count(engine), sizeof *layout->input_offsets);
+    layout->table_offsets = calloc(plan->buffer_count, sizeof *layout->table_offsets);
+    if (!layout->input_offsets || !layout->table_offsets)
+        return FAIL_MEMORY(error);
+    for (uint32_t picture = 0; picture < engine_picture_count(engine); picture++) {
+        for (uint32_t plane = 0; plane < 3; plane++) {
+            if (!(engine_planes(engine, picture, true) >> plane & 1))
+                continue;
+            const size_t bytes = engine_plane_bytes(engine, plane);
+            layout->input_offsets[picture][plane] = arena_place(&layout->frame_inputs, bytes);
+            engine->upload_info.bytes_per_frame += bytes;
+        }
+    }
+    layout->frame_sums_bytes = (size_t)plan->encodes * plan->sum_count * sizeof(uint64_t);
+    if (layout->frame_inputs.out_of_memory)
+        return FAIL_MEMORY(error);
+    return scratch_layout_init(&layout->scratch, plan, true, error);
+}
+
+static metric_status lay_out_batches(struct engine *engine, metric_error *error)
+{
+    struct engine_layout *layout = &engine->layout;
+    const struct plan *plan = engine->plan;
+    const size_t sums_bytes = layout->batch_size * layout->frame_sums_bytes;
+    // An upload may overwrite only frames that no batch in flight can reach back to.
+    layout->ring_size = layout->batch_size * layout->batch_count + plan->max_age;
+    layout->slots_bytes =
+        (size_t)engine->pass_count * layout->batch_size * plan->encodes * sizeof(metric_slot);
+    arena_free(&layout->control);
+    arena_free(&layout->host);
+    for (uint32_t b = 0; b < plan->buffer_count; b++) {
+        if (plan->buffers[b].kind == BUFFER_TABLE)
+            layout->table_offsets[b] = arena_place(&layout->control, plan->buffers[b].size);
+    }
+    // The tables travel through the start of the host buffer, at the same offsets.
+    arena_place(&layout->host, layout->control.size);
+    layout->device_sums = arena_place(&layout->control, sums_bytes);
+    for (uint32_t b = 0; b < layout->batch_count; b++) {
+        engine->batches[b].device_slots = arena_place(&layout->control, layout->slots_bytes);
+        engine->batches[b].host_slots = arena_place(&layout->host, layout->slots_bytes);
+        engine->batches[b].host_sums = arena_place(&layout->host, sums_bytes);
+    }
+    return layout->control.out_of_memory || layout->host.out_of_memory ? FAIL_MEMORY(error)
+                                                                       : METRIC_OK;
+}
+
+static void destroy_buffers(struct engine *engine)
+{
+    buffer_destroy(engine->gpu, &engine->inputs);
+    buffer_destroy(engine->gpu, &engine->scratch);
+    buffer_destroy(engine->gpu, &engine->control);
+    buffer_destroy(engine->gpu, &engine->host);
+}
+
+static metric_status create_buffers(struct engine *engine, uint64_t limit, metric_error *error)
+{
+    TRY(lay_out_batches(engine, error));
+    const struct engine_layout *layout = &engine->layout;
+    struct gpu *gpu = engine->gpu;
+    const size_t inputs = layout->ring_size * layout->frame_inputs.size;
+    const size_t scratch = layout->batch_size * layout->scratch.arena.size;
+    const size_t total = inputs + scratch + layout->control.size;
+    if (total > limit)
+        return FAIL(error, METRIC_ERR_MEMORY,
+                    "these pictures need %zu MiB of device memory, and the limit is %zu MiB",
+                    (total >> 20) + 1, (size_t)(limit >> 20));
+    TRY(buffer_create(gpu, inputs, false, &engine->inputs, error));
+    TRY(buffer_create(gpu, scratch, false, &engine->scratch, error));
+    TRY(buffer_create(gpu, layout->control.size, false, &engine->control, error));
+    return buffer_create(gpu, layout->host.size, true, &engine->host, error);
+}
+
+// Gives up batch size first, since overlapping upload and compute is worth more.
+static metric_status create_fitting_buffers(struct engine *engine, metric_error *error)
+{
+    struct engine_layout *layout = &engine->layout;
+    for (;;) {
+        const metric_status status = create_buffers(engine, engine->gpu->memory_limit, error);
+        if (status != METRIC_ERR_MEMORY || layout->batch_size * layout->batch_count == 1)
+            return status;
+        destroy_buffers(engine);
+        if (layout->batch_size > 1)
+            layout->batch_size /= 2;
+        else
+            layout->batch_count--;
+    }
+}
+
+static metric_status run_and_wait(struct engine *engine, VkCommandBuffer commands,
+                                  metric_error *error)
+{
+    TRY(engine_submit(engine, QUEUE_COMPUTE, commands, error));
+    return engine_wait(engine, QUEUE_COMPUTE, engine->signalled[QUEUE_COMPUTE], error);
+}
+
+static metric_status fill_buffers(struct engine *engine, metric_error *error)
+{
+    const struct gpu *gpu = engine->gpu;
+    const struct plan *plan = engine->plan;
+    VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
+    TRY(engine_begin(engine, commands, error));
+    const struct buffer *guarded[] = {&engine->inputs, &engine->scratch, &engine->control};
+    for (size_t i = 0; engine->guard && i < COUNT_OF(guarded); i++)
+        gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
+                           GUARD_VALUE * 0x01010101U);
+    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                   VK_PIPELINE_STAGE_2_TRANSFER_BIT);
+    for (uint32_t b = 0; b < plan->buffer_count; b++) {
+        const struct plan_buffer *table = &plan->buffers[b];
+        if (table->kind != BUFFER_TABLE)
+            continue;
+        const size_t offset = engine->layout.table_offsets[b];
+        memcpy(engine->host.mapped + offset, table->table, table->size);
+        gpu->CmdCopyBuffer(commands, engine->host.handle, engine->control.handle, 1,
+                           &(VkBufferCopy){offset, offset, table->size});
+    }
+    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                   VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
+    return run_and_wait(engine, commands, error);
+}
+
+metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error)
+{
+    struct engine_layout *layout = &engine->layout;
+    TRY(lay_out_frame(engine, error));
+    const size_t fitting = BATCH_BYTES / MAX(layout->frame_inputs.size, 1);
+    layout->batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
+    layout->batch_count = MAX_BATCHES;
+    TRY(create_fitting_buffers(engine, error));
+    return fill_buffers(engine, error);
+}
+
+void engine_release_memory(struct engine *engine)
+{
+    struct engine_layout *layout = &engine->layout;
+    destroy_buffers(engine);
+    arena_free(&layout->frame_inputs);
+    arena_free(&layout->control);
+    arena_free(&layout->host);
+    scratch_layout_free(&layout->scratch);
+    free(layout->input_offsets);
+    free(layout->table_offsets);
+}
+
+static metric_status read_back(struct engine *engine, const struct buffer *from, size_t offset,
+                               const struct buffer *to, metric_error *error)
+{
+    VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
+    TRY(engine_begin(engine, commands, error));
+    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                   VK_PIPELINE_STAGE_2_TRANSFER_BIT);
+    engine->gpu->CmdCopyBuffer(commands, from->handle, to->handle, 1,
+                               &(VkBufferCopy){offset, 0, to->size});
+    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                   VK_PIPELINE_STAGE_2_HOST_BIT);
+    return run_and_wait(engine, commands, error);
+}
+
+// `buffer` holds the arena once, or many times over.
+static metric_status check_buffer(struct engine *engine, const struct buffer *buffer,
+                                  const struct arena *arena, metric_error *error)
+{
+    if (!arena->size)
+        return METRIC_OK;
+    struct buffer copy;
+    metric_status status = buffer_create(engine->gpu, arena->size, true, &copy, error);
+    for (size_t at = 0; status == METRIC_OK && at < buffer->size; at += arena->size) {
+        status = read_back(engine, buffer, at, &copy, error);
+        if (status == METRIC_OK)
+            status = arena_check(arena, copy.mapped, error);
+    }
+    buffer_destroy(engine->gpu, &copy);
+    return status;
+}
+
+metric_status engine_check_guards(struct executor *executor, metric_error *error)
+{
+    struct engine *engine = (struct engine *)executor;
+    TRY(check_buffer(engine, &engine->inputs, &engine->layout.frame_inputs, error));
+    TRY(check_buffer(engine, &engine->scratch, &engine->layout.scratch.arena, error));
+    return check_buffer(engine, &engine->control, &engine->layout.control, error);
+}

@@ -1,0 +1,36 @@
+project(
+  'libmetric',
+  'c',
+  version: '0.1.0',
+  license: 'BSD-2-Clause',
+  meson_version: '>=1.0',
+  default_options: ['buildtype=release', 'c_std=c11', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+libm = cc.find_library('m', required: false)
+threads = dependency('threads')
+jansson = dependency('jansson')
+x86_simd = host_machine.cpu_family() == 'x86_64' and get_option('simd')
+
+add_project_arguments(
+  # A fused multiply-add rounds differently, and scores must not depend on the compiler.
+  '-ffp-contract=off',
+  '-D_GNU_SOURCE',
+  '-DMETRIC_X86_SIMD=@0@'.format(x86_simd.to_int()),
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wvla',
+  language: 'c',
+)
+
+public_include = include_directories('libmetric/include')
+private_include = include_directories('libmetric')
+
+subdir('libmetric/audit')
+subdir('shaders')
+subdir('features')
+subdir('libmetric')
+subdir('tools')
