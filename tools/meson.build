@@ -1,0 +1,87 @@
+libav = []
+foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswscale']
+  libav += dependency(name, required: get_option('libav'))
+endforeach
+have_libav = true
+foreach part : libav
+  have_libav = have_libav and part.found()
+endforeach
+summary({'libav': have_libav, 'built-in models': model_folder != '', 'x86 SIMD': x86_simd}, bool_yn: true)
+
+tool_sources = files(
+  'common/flags.c',
+  'common/messages.c',
+  'common/model_string.c',
+  'common/presets.c',
+  'common/settings.c',
+  'input/harmonise.c',
+  'input/inputs.c',
+  'input/lane.c',
+  'input/pictures.c',
+  'input/planar.c',
+  'input/prepare.c',
+  'input/scaler.c',
+  'input/source.c',
+  'input/stream.c',
+  'input/thumbnail.c',
+  'input/y4m.c',
+  'report/escape.c',
+  'report/output.c',
+)
+tool_dependencies = [metric_dep, cc.find_library('yuv', has_headers: 'libyuv.h')]
+if have_libav
+  tool_sources += files('input/decoder.c', 'input/unpack.c')
+  tool_dependencies += libav
+endif
+tool_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]
+tools_dep = declare_dependency(
+  link_with: static_library('tools', tool_sources, c_args: tool_args, dependencies: tool_dependencies),
+  include_directories: include_directories('.'),
+  dependencies: tool_dependencies,
+)
+
+page = custom_target(
+  input: files('report/page/embed.py', 'report/page/page.html', 'report/page/page.css', 'report/page/page.js'),
+  output: 'page.c',
+  command: [
+    [python, '@INPUT0@', '@OUTPUT@'],
+    ['page_markup', '@INPUT1@', 'page_style', '@INPUT2@', 'page_script', '@INPUT3@'],
+  ],
+)
+metric = executable(
+  'metric',
+  page,
+  files(
+    'score/align.c',
+    'score/destinations.c',
+    'score/gate.c',
+    'score/listings.c',
+    'score/main.c',
+    'score/run.c',
+    'score/slips.c',
+    'report/formats.c',
+    'report/html.c',
+    'report/jpeg.c',
+    'report/provenance.c',
+    'report/stills.c',
+    'report/summary.c',
+    'report/table.c',
+  ),
+  dependencies: [tools_dep, dependency('libjpeg')],
+  install: true,
+)
+
+diff_dependencies = [tools_dep, jansson, dependency('expat')]
+metric_diff = executable(
+  'metric-diff',
+  files('diff/backends.c', 'diff/main.c', 'diff/print.c', 'diff/reports.c', 'diff/saved.c', 'diff/verdict.c'),
+  dependencies: diff_dependencies,
+  install: true,
+)
+
+metric_bench = executable(
+  'metric-bench',
+  files('bench/clip.c', 'bench/main.c', 'bench/profile.c'),
+  dependencies: tools_dep,
+  install: true,
+)

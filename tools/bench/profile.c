@@ -1,0 +1,113 @@
+// The GPU's time for each pass, and the search for each pass's best shape.
+#include "bench/clip.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// A shape must win by this much to replace the default, so that noise decides nothing.
+#define TUNING_MARGIN 0.98
+
+static double microseconds(const struct metric_pass_info *pass)
+{
+    return pass->frames ? pass->seconds * 1e6 / (double)pass->frames : NAN;
+}
+
+// On a failure there is no scorer.
+static bool profile(const struct clip *clip, metric_device *device, uint32_t shape, uint64_t frames,
+                    metric_scorer **scorer, metric_error *error)
+{
+    if (clip_create_scorer(clip, device, METRIC_SCORER_PROFILE, shape, scorer, error) &&
+        clip_play(clip, *scorer, frames, NULL, error))
+        return true;
+    metric_scorer_destroy(scorer);
+    return false;
+}
+
+static void print_count(int32_t count)
+{
+    if (count < 0)
+        printf(" %9s", "-");
+    else
+        printf(" %9d", count);
+}
+
+bool print_passes(const struct clip *clip, metric_device *device, uint64_t frames, metric_error *error)
+{
+    metric_scorer *scorer = NULL;
+    if (!profile(clip, device, 0, frames, &scorer, error))
+        return false;
+    printf("\n%-12s %-15s %9s %9s %9s %9s %9s %9s %9s\n", "pass", "shape", "us/frame", "MB/frame", "GB/s",
+           "loads", "atomics", "registers", "spilled");
+    double total = 0;
+    const struct metric_pass_info *pass;
+    for (uint32_t p = 0; (pass = metric_scorer_pass(scorer, p)); p++) {
+        const double bytes = (double)pass->bytes_per_frame;
+        printf("%-12s %-15s %9.1f %9.2f %9.1f", pass->name, pass->shape_text, microseconds(pass), bytes / 1e6,
+               bytes / 1e3 / microseconds(pass));
+        print_count(p ? (int32_t)pass->loads : -1);
+        print_count(p ? (int32_t)pass->atomics : -1);
+        print_count(pass->registers);
+        print_count(pass->spilled_bytes);
+        putchar('\n');
+        total += p ? microseconds(pass) : 0;
+    }
+    printf("%-28s %9.1f\n", "all passes, one by one", total);
+    metric_scorer_destroy(&scorer);
+    return true;
+}
+
+struct winner {
+    uint32_t shape;
+    double microseconds;
+};
+
+static bool try_shape(const struct clip *clip, metric_device *device, const struct answers *expected,
+                      uint32_t shape, uint64_t frames, const metric_scorer *current,
+                      struct winner *winners, metric_error *error)
+{
+    bool right = false;
+    metric_scorer *scorer = NULL;
+    if (!clip_check(clip, device, shape, expected, &right, error) || !right) {
+        warning("shape %u is left out: it fails or gives wrong sums", shape);
+        return true;
+    }
+    if (!profile(clip, device, shape, frames, &scorer, error))
+        return false;
+    const struct metric_pass_info *pass;
+    for (uint32_t p = 1; (pass = metric_scorer_pass(scorer, p)); p++) {
+        if (shape > pass->shape_count)
+            continue;
+        const bool incumbent = shape == metric_scorer_pass(current, p)->shape;
+        const double time = microseconds(pass) * (incumbent ? TUNING_MARGIN : 1);
+        printf("shape %u: %-12s %-15s %9.1f us/frame\n", shape, pass->name, pass->shape_text, microseconds(pass));
+        if (!winners[p].shape || time < winners[p].microseconds)
+            winners[p] = (struct winner){shape, time};
+    }
+    metric_scorer_destroy(&scorer);
+    return true;
+}
+
+bool tune(const struct clip *clip, metric_device *device, const struct answers *expected,
+          uint64_t frames, metric_error *error)
+{
+    metric_scorer *scorer = NULL;
+    if (!clip_create_scorer(clip, device, 0, 0, &scorer, error))
+        return false;
+    uint32_t passes = 0, shapes = 0;
+    for (; metric_scorer_pass(scorer, passes); passes++)
+        shapes = MAX(shapes, metric_scorer_pass(scorer, passes)->shape_count);
+    struct winner *winners = allocate(passes, sizeof *winners);
+    bool tuned = true;
+    for (uint32_t shape = 1; tuned && shape <= shapes; shape++)
+        tuned = try_shape(clip, device, expected, shape, frames, scorer, winners, error);
+    for (uint32_t p = 1; tuned && p < passes; p++) {
+        const char *name = metric_scorer_pass(scorer, p)->name;
+        tuned = winners[p].shape ? metric_scorer_store_shape(scorer, p, winners[p].shape, error) == METRIC_OK
+                                 : FAIL(error, "no shape of %s gives the right sums", name);
+        if (tuned)
+            printf("stored shape %u for %s\n", winners[p].shape, name);
+    }
+    free(winners);
+    metric_scorer_destroy(&scorer);
+    return tuned;
+}

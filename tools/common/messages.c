@@ -1,0 +1,110 @@
+#include "common/messages.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static struct {
+    const char *error_prefix, *warning_prefix;
+    int fatal_code;
+    bool status_shown; // guarded by stderr's lock
+} messages = {"error: ", "warning: ", 1, false};
+
+void messages_init(const char *error_prefix, const char *warning_prefix, int fatal_code)
+{
+    messages.error_prefix = error_prefix;
+    messages.warning_prefix = warning_prefix;
+    messages.fatal_code = fatal_code;
+}
+
+void explain_failure(metric_error *error, const char *format, ...)
+{
+    // The old message may be among the arguments.
+    metric_error cause;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(cause.message, sizeof cause.message, format, args);
+    va_end(args);
+    *error = cause;
+}
+
+void show_status(const char *line)
+{
+    flockfile(stderr);
+    if (messages.status_shown || line[0])
+        fprintf(stderr, "\r%s\033[K", line);
+    messages.status_shown = line[0];
+    funlockfile(stderr);
+}
+
+static void print_message(const char *prefix, char *text)
+{
+    // A file's name must not steer the terminal.
+    for (char *c = text; *c; c++) {
+        if (((unsigned char)*c < ' ' && *c != '\n') || *c == 0x7f)
+            *c = '?';
+    }
+    flockfile(stderr);
+    show_status("");
+    fprintf(stderr, "%s%s\n", prefix, text);
+    funlockfile(stderr);
+}
+
+void print_error(const metric_error *error)
+{
+    metric_error copy = *error;
+    print_message(messages.error_prefix, copy.message);
+}
+
+void warning(const char *format, ...)
+{
+    metric_error text;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text.message, sizeof text.message, format, args);
+    va_end(args);
+    print_message(messages.warning_prefix, text.message);
+}
+
+void warn_for_library(void *context, const char *message)
+{
+    (void)context;
+    warning("%s", message);
+}
+
+static void *checked(void *memory)
+{
+    if (memory)
+        return memory;
+    print_error(&(metric_error){"out of memory"});
+    _exit(messages.fatal_code);
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return checked(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+char *format_text(const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    const int length = vasprintf(&text, format, args);
+    va_end(args);
+    return checked(length < 0 ? NULL : text);
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

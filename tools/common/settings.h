@@ -1,0 +1,39 @@
+// The flags that all the tools share: what to read, what to score, and where.
+#ifndef TOOLS_COMMON_SETTINGS_H
+#define TOOLS_COMMON_SETTINGS_H
+
+#include "common/flags.h"
+#include "common/model_string.h"
+#include "input/inputs.h"
+
+enum { SETTINGS_FLAG_CAPACITY = 32 };
+
+struct settings {
+    struct input_settings input;
+    struct words encodes, features;
+    struct model_string *models;
+    uint32_t model_count;
+    uint32_t backend, threads, subsample, cpu_mask, gpu_mask, batch, shape, memory_mib;
+    const char *device;
+    bool no_prediction, no_cache, validate, help, version;
+    bool as_libvmaf; // under the name vmaf
+};
+
+void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_FLAG_CAPACITY]);
+// Takes in the words that are not flags, and checks that the flags fit together.
+bool settings_finish(struct settings *settings, const struct words *positional, metric_error *error);
+bool settings_add_model(struct settings *settings, const char *text, metric_error *error);
+bool settings_add_default_model(struct settings *settings, metric_error *error);
+bool settings_load_models(struct settings *settings, metric_error *error);
+void settings_free(struct settings *settings);
+
+struct metric_device_params settings_device_params(const struct settings *settings);
+// `extra` gives the format, the number of encodes, further flags, and a shape if it is not 0.
+bool settings_create_scorer(const struct settings *settings, metric_device *device,
+                            const struct metric_scorer_params *extra, metric_scorer **scorer,
+                            metric_error *error);
+
+// Such as "NVIDIA H100 (NVIDIA 580.1, Vulkan 1.3)"; the caller frees it.
+char *describe_device(const struct metric_device_info *info);
+
+#endif

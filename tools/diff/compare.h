@@ -1,0 +1,19 @@
+// The two comparisons. Both return false only for trouble, not for a difference.
+#ifndef TOOLS_DIFF_COMPARE_H
+#define TOOLS_DIFF_COMPARE_H
+
+#include "common/settings.h"
+#include "diff/verdict.h"
+
+struct comparison {
+    int places;
+    uint32_t runs, vulkan_minor;
+    bool all_devices;
+};
+
+bool compare_backends(const struct settings *settings, const struct comparison *comparison,
+                      struct verdicts *verdicts, metric_error *error);
+bool compare_reports(const char *first, const char *second, int places, struct verdicts *verdicts,
+                     metric_error *error);
+
+#endif

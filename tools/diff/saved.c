@@ -1,0 +1,246 @@
+#include "diff/saved.h"
+
+#include "input/stream.h"
+
+#include <expat.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_REPORT_BYTES = 1 << 30, MAX_KEYS = 4096 };
+
+const char *const place_names[] = {"min", "max", "mean", "harmonic_mean", "aggregate"};
+
+struct reader {
+    struct words *keys;
+    struct saved *saved;
+    metric_error *error;
+    bool failed; // for expat's callback
+};
+
+static bool add(struct reader *reader, const char *name, int64_t place, double value)
+{
+    struct saved *saved = reader->saved;
+    uint32_t key = 0;
+    while (key < reader->keys->count && strcmp(reader->keys->items[key], name) != 0)
+        key++;
+    if (key == MAX_KEYS)
+        return FAIL(reader->error, "it has more than %d keys", MAX_KEYS);
+    if (key == reader->keys->count)
+        words_add(reader->keys, format_text("%s", name));
+    if (saved->count == saved->capacity) {
+        saved->capacity = MAX(2 * saved->capacity, 1024);
+        saved->values = reallocate(saved->values, saved->capacity, sizeof *saved->values);
+    }
+    saved->values[saved->count++] = (struct saved_value){place, key, isfinite(value) ? value : NAN};
+    return true;
+}
+
+static bool add_text(struct reader *reader, const char *name, int64_t place, const char *text)
+{
+    char *end;
+    const double value = strtod(text, &end);
+    if (end == text || end[strspn(end, " ")])
+        return FAIL(reader->error, "the value \"%.40s\" of %.80s is not a number", text, name);
+    return add(reader, name, place, value);
+}
+
+static bool parse_frame_number(struct reader *reader, const char *text, int64_t *frame)
+{
+    char *end = NULL;
+    *frame = text ? strtoll(text, &end, 10) : -1;
+    return (*frame >= 0 && end != text && !end[strspn(end, " ")]) ||
+           FAIL(reader->error, "\"%.40s\" is not a frame's number", text ? text : "");
+}
+
+static int64_t pooling_place(const char *name)
+{
+    int64_t place = PLACE_MIN;
+    while (place < PLACE_AGGREGATE && strcmp(place_names[place - PLACE_MIN], name) != 0)
+        place++;
+    return place;
+}
+
+// With a `name`, the members are its pooled values; else they are keys, all at `place`.
+static bool add_members(struct reader *reader, json_t *object, const char *name, int64_t place)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at);
+        const json_t *value = json_object_iter_value(at);
+        if (!json_is_number(value) && !json_is_null(value))
+            return FAIL(reader->error, "the value of %.80s is not a number", key);
+        if (name && pooling_place(key) == PLACE_AGGREGATE)
+            continue;
+        if (!add(reader, name ? name : key, name ? pooling_place(key) : place,
+                 json_is_null(value) ? NAN : json_number_value(value)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_json(struct reader *reader, const char *text)
+{
+    json_error_t problem;
+    json_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL, &problem);
+    if (!root)
+        return FAIL(reader->error, "not JSON at line %d: %s", problem.line, problem.text);
+    json_t *frames = json_object_get(root, "frames"), *pooled = json_object_get(root, "pooled_metrics");
+    bool read = true;
+    for (size_t i = 0; read && i < json_array_size(frames); i++) {
+        const json_t *frame = json_array_get(frames, i), *number = json_object_get(frame, "frameNum");
+        read = json_is_number(number) && json_number_value(number) >= 0 && json_number_value(number) < 1e15
+                   ? add_members(reader, json_object_get(frame, "metrics"), NULL, (int64_t)json_number_value(number))
+                   : FAIL(reader->error, "a frame has no frameNum");
+    }
+    for (void *at = json_object_iter(pooled); read && at; at = json_object_iter_next(pooled, at))
+        read = add_members(reader, json_object_iter_value(at), json_object_iter_key(at), 0);
+    read = read && add_members(reader, json_object_get(root, "aggregate_metrics"), NULL, PLACE_AGGREGATE);
+    json_decref(root);
+    return read;
+}
+
+static const char *attribute(const char **attributes, const char *name)
+{
+    while (attributes[0] && strcmp(attributes[0], name) != 0)
+        attributes += 2;
+    return attributes[0] ? attributes[1] : NULL;
+}
+
+static void read_element(void *context, const char *element, const char **attributes)
+{
+    struct reader *reader = context;
+    const char *metric = strcmp(element, "metric") != 0 ? NULL : attribute(attributes, "name");
+    int64_t place = PLACE_AGGREGATE;
+    if (!strcmp(element, "frame"))
+        reader->failed = reader->failed || !parse_frame_number(reader, attribute(attributes, "frameNum"), &place);
+    else if (!metric && strcmp(element, "aggregate_metrics") != 0)
+        return;
+    for (; attributes[0] && !reader->failed; attributes += 2) {
+        if (metric && pooling_place(attributes[0]) != PLACE_AGGREGATE)
+            reader->failed = !add_text(reader, metric, pooling_place(attributes[0]), attributes[1]);
+        else if (!metric && strcmp(attributes[0], "frameNum") != 0)
+            reader->failed = !add_text(reader, attributes[0], place, attributes[1]);
+    }
+}
+
+static bool read_xml(struct reader *reader, const char *text)
+{
+    XML_Parser parser = XML_ParserCreate(NULL);
+    if (!parser)
+        return FAIL(reader->error, "out of memory");
+    XML_SetUserData(parser, reader);
+    XML_SetStartElementHandler(parser, read_element);
+    const bool read = XML_Parse(parser, text, (int)strlen(text), true) == XML_STATUS_OK ||
+                      FAIL(reader->error, "not XML at line %lu: %s", XML_GetCurrentLineNumber(parser),
+                           XML_ErrorString(XML_GetErrorCode(parser)));
+    XML_ParserFree(parser);
+    return read && !reader->failed;
+}
+
+// Cuts the next field off the line and takes its quotes away; NULL after the last.
+static char *next_field(char **line)
+{
+    char *field = *line, *to = field, *from = field;
+    for (bool quoted = false; from && *from && (quoted || *from != ','); from++) {
+        if (*from != '"' || (quoted && from[1] == '"' && from++))
+            *to++ = *from;
+        else
+            quoted = !quoted;
+    }
+    *line = from && *from ? from + 1 : NULL;
+    if (to)
+        *to = '\0';
+    return field;
+}
+
+static bool read_csv_row(struct reader *reader, char *line, const struct words *header)
+{
+    int64_t frame;
+    if (!line[strspn(line, ", ")])
+        return true;
+    if (!parse_frame_number(reader, next_field(&line), &frame))
+        return false;
+    for (uint32_t column = 1; line; column++) {
+        const char *field = next_field(&line);
+        if (field[0] && (column >= header->count || !header->items[column][0]))
+            return FAIL(reader->error, "frame %lld has more values than the header has keys", (long long)frame);
+        if (field[0] && !add_text(reader, header->items[column], frame, field))
+            return false;
+    }
+    return true;
+}
+
+static bool read_csv(struct reader *reader, char *text)
+{
+    struct words header = {0};
+    char *rest, *line = strtok_r(text, "\r\n", &rest);
+    while (line)
+        words_add(&header, next_field(&line));
+    bool read = (header.count > 1 && !strcasecmp(header.items[0], "Frame")) ||
+                FAIL(reader->error, "it is not a JSON, XML, CSV or SUB report; a CSV one begins with \"Frame,\"");
+    while (read && (line = strtok_r(NULL, "\r\n", &rest)))
+        read = read_csv_row(reader, line, &header);
+    free(header.items);
+    return read;
+}
+
+// Lines such as "{0}{1}frame: 0|key: value|".
+static bool read_sub(struct reader *reader, char *text)
+{
+    char *rest;
+    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        int64_t frame = -1;
+        for (char *item; (item = strsep(&line, "|")) && item[0];) {
+            char *colon = strrchr(item, ':');
+            if (!colon)
+                return FAIL(reader->error, "\"%.40s\" is not KEY: VALUE", item);
+            *colon = '\0';
+            if (frame < 0 ? !parse_frame_number(reader, colon + 1, &frame) : !add_text(reader, item, frame, colon + 1))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_text(struct reader *reader, char *text)
+{
+    if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2))
+        return FAIL(reader->error, "it is UTF-16; save it as UTF-8");
+    text += strncmp(text, "\xef\xbb\xbf", 3) != 0 ? 0 : 3;
+    text += strspn(text, " \t\r\n");
+    const bool sub = text[0] == '{' && text[1] >= '0' && text[1] <= '9';
+    reader->saved->has_pooled = text[0] == '<' || (text[0] == '{' && !sub);
+    if (!reader->saved->has_pooled)
+        return sub ? read_sub(reader, text) : read_csv(reader, text);
+    return text[0] == '<' ? read_xml(reader, text) : read_json(reader, text);
+}
+
+static bool read_stream(struct stream *stream, struct reader *reader)
+{
+    const uint8_t *bytes;
+    size_t size;
+    for (size_t wanted = 1 << 16;; wanted *= 2) {
+        size = stream_peek(stream, wanted, &bytes);
+        if (stream->failure)
+            return FAIL(reader->error, "cannot read it: %s", strerror(stream->failure));
+        if (!size || size >= MAX_REPORT_BYTES)
+            return FAIL(reader->error, size ? "it is larger than 1 GiB" : "it is empty");
+        if (size < wanted)
+            break;
+    }
+    char *text = memcpy(allocate(size + 1, 1), bytes, size);
+    const bool read = read_text(reader, text);
+    free(text);
+    return read && ((reader->saved->count && reader->saved->values[0].place >= 0) ||
+                    FAIL(reader->error, "it has no frames with scores"));
+}
+
+bool saved_read(const char *path, struct words *keys, struct saved *saved, metric_error *error)
+{
+    struct stream stream;
+    struct reader reader = {keys, saved, error, false};
+    const bool read = stream_open(&stream, path, -1, error) && read_stream(&stream, &reader);
+    stream_close(&stream);
+    return read || FAIL_IN(error, path);
+}

@@ -1,0 +1,28 @@
+// Reads a saved report, ours or libvmaf's, in any of the four formats.
+#ifndef TOOLS_DIFF_SAVED_H
+#define TOOLS_DIFF_SAVED_H
+
+#include "common/flags.h"
+
+// A value's place is its frame's number, or one of these.
+enum { PLACE_MIN = -5, PLACE_MAX, PLACE_MEAN, PLACE_HARMONIC_MEAN, PLACE_AGGREGATE };
+
+// Indexed by place - PLACE_MIN.
+extern const char *const place_names[];
+
+struct saved_value {
+    int64_t place;
+    uint32_t key;
+    double value; // NaN for any that is not finite, since JSON cannot tell those apart
+};
+
+struct saved {
+    struct saved_value *values;
+    size_t count, capacity;
+    bool has_pooled; // whether the format holds pooled and aggregate values
+};
+
+// Adds new keys to `keys`, which owns them, and numbers the values' keys by that list.
+bool saved_read(const char *path, struct words *keys, struct saved *saved, metric_error *error);
+
+#endif

@@ -1,0 +1,18 @@
+// A few hundred block means that tell one frame from its neighbours, whatever an encoder did.
+#ifndef TOOLS_INPUT_THUMBNAIL_H
+#define TOOLS_INPUT_THUMBNAIL_H
+
+#include "input/pictures.h"
+
+enum { THUMBNAIL_COLUMNS = 32, THUMBNAIL_ROWS = 18, THUMBNAIL_CELLS = THUMBNAIL_COLUMNS * THUMBNAIL_ROWS };
+
+// In sixteenths of an 8-bit level, with the picture's mean taken out.
+struct thumbnail {
+    int16_t cells[THUMBNAIL_CELLS];
+};
+
+void thumbnail_make(const metric_picture *picture, struct thumbnail *thumbnail);
+// The mean squared difference, in squared 8-bit levels.
+double thumbnail_distance(const struct thumbnail *a, const struct thumbnail *b);
+
+#endif

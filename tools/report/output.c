@@ -1,0 +1,161 @@
+#include "report/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_same_node(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool output_is_stdout(const char *path)
+{
+    struct stat ours, theirs;
+    return !strcmp(path, "-") ||
+           (!stat(path, &theirs) && !fstat(STDOUT_FILENO, &ours) && is_same_node(&ours, &theirs));
+}
+
+// The file that the path leads to, which need not exist. The caller frees it.
+static char *resolve(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    if (resolved)
+        return resolved;
+    char *for_folder = format_text("%s", path), *for_name = format_text("%s", path);
+    char *folder = realpath(dirname(for_folder), NULL);
+    resolved = folder ? format_text("%s/%s", folder, basename(for_name)) : format_text("%s", path);
+    free(folder);
+    free(for_folder);
+    free(for_name);
+    return resolved;
+}
+
+bool is_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    if (!stat(path, &first))
+        return S_ISREG(first.st_mode) &&
+               !(strcmp(other, "-") != 0 ? stat(other, &second) : fstat(STDIN_FILENO, &second)) &&
+               is_same_node(&first, &second);
+    char *a = resolve(path), *b = resolve(other);
+    const bool same = !strcmp(a, b) && strcmp(path, "-") != 0;
+    free(a);
+    free(b);
+    return same;
+}
+
+static bool cannot_write(const char *path, int cause, metric_error *error)
+{
+    return FAIL(error, "cannot write the output %s: %s", path, strerror(cause));
+}
+
+bool output_check(const char *path, metric_error *error)
+{
+    if (output_is_stdout(path))
+        return true;
+    struct stat facts;
+    const bool exists = !stat(path, &facts);
+    if (!path[0] || path[strlen(path) - 1] == '/' || (exists && S_ISDIR(facts.st_mode)))
+        return cannot_write(path, path[0] ? EISDIR : ENOENT, error);
+    if (exists ? access(path, W_OK) : errno != ENOENT)
+        return cannot_write(path, errno, error);
+    if (exists && !S_ISREG(facts.st_mode))
+        return true;
+    char *resolved = resolve(path);
+    const int cause = access(dirname(resolved), W_OK | X_OK) ? errno : 0;
+    free(resolved);
+    return !cause || cannot_write(path, cause, error);
+}
+
+// Returns an errno, or 0.
+static int fill(FILE *out, void (*write)(FILE *, const void *), const void *context)
+{
+    errno = 0;
+    write(out, context);
+    return fflush(out) || ferror(out) ? (errno ? errno : EIO) : 0;
+}
+
+static int write_in_place(const char *path, void (*write)(FILE *, const void *), const void *context)
+{
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return errno;
+    const int cause = fill(out, write, context);
+    return fclose(out) && !cause ? errno : cause;
+}
+
+static char unfinished[PATH_MAX];
+
+static void remove_unfinished(int signal_number)
+{
+    unlink(unfinished);
+    raise(signal_number);
+}
+
+static int write_and_rename(const char *path, mode_t mode, void (*write)(FILE *, const void *),
+                            const void *context)
+{
+    char *folder = format_text("%s", path);
+    snprintf(unfinished, sizeof unfinished, "%s/.metric-XXXXXX", dirname(folder));
+    free(folder);
+    const int file = mkostemp(unfinished, O_CLOEXEC);
+    FILE *out = file < 0 ? NULL : fdopen(file, "w");
+    int cause = out ? fill(out, write, context) : errno;
+    // Some file systems have no modes, and that is no reason to fail.
+    if (out)
+        fchmod(file, mode);
+    if (out && !cause && fsync(file) && errno != EINVAL)
+        cause = errno;
+    if (out && fclose(out) && !cause)
+        cause = errno;
+    if (!cause && rename(unfinished, path))
+        cause = errno;
+    if (cause && file >= 0)
+        unlink(unfinished);
+    return cause;
+}
+
+static int replace(const char *path, const struct stat *old, void (*write)(FILE *, const void *),
+                   const void *context)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction before[COUNT_OF(signals)];
+    const struct sigaction tidy = {.sa_handler = remove_unfinished, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        sigaction(signals[i], NULL, &before[i]);
+        if (before[i].sa_handler == SIG_DFL)
+            sigaction(signals[i], &tidy, NULL);
+    }
+    const mode_t mask = umask(0);
+    umask(mask);
+    char *resolved = resolve(path);
+    const int cause = write_and_rename(resolved, old ? old->st_mode & 0777 : 0666 & ~mask, write, context);
+    free(resolved);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &before[i], NULL);
+    return cause;
+}
+
+bool output_write(const char *path, void (*write)(FILE *out, const void *context),
+                  const void *context, metric_error *error)
+{
+    // A file that grows too large is then an error like any other.
+    signal(SIGXFSZ, SIG_IGN);
+    struct stat facts;
+    const bool exists = !stat(path, &facts);
+    int cause;
+    if (output_is_stdout(path))
+        cause = fill(stdout, write, context);
+    else if (exists && !S_ISREG(facts.st_mode))
+        cause = write_in_place(path, write, context);
+    else
+        cause = replace(path, exists ? &facts : NULL, write, context);
+    return !cause || cannot_write(path, cause, error);
+}

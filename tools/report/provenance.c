@@ -1,0 +1,70 @@
+#include "input/scaler.h"
+#include "report/escape.h"
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void put_text_member(FILE *out, const char *before, const char *key, const char *text)
+{
+    fprintf(out, "%s\"%s\": ", before, key);
+    if (text)
+        put_json_string(out, text);
+    else
+        fputs("null", out);
+}
+
+static void put_format(FILE *out, const struct metric_format *format, enum range range)
+{
+    static const char *const ranges[] = {"unknown", "limited", "full"};
+    fprintf(out, "\"width\": %u, \"height\": %u, \"layout\": \"%s\", \"depth\": %u, \"range\": \"%s\"",
+            format->width, format->height, layout_names[format->layout], format->depth, ranges[range]);
+}
+
+static void put_input(FILE *out, const char *key, const struct input *input)
+{
+    const struct video *video = &input->source.video;
+    fprintf(out, ",\n    \"%s\": {", key);
+    put_text_member(out, "", "path", input->source.path);
+    put_text_member(out, ", ", "codec", video->codec);
+    fputs(", ", out);
+    put_format(out, &video->format, video->range);
+    fprintf(out, ", \"rotated\": %s, \"frames_skipped\": %" PRIu64 ", \"frames\": ",
+            video->rotated ? "true" : "false", input->skip);
+    fprintf(out, input->length_known ? "%" PRIu64 "}" : "null}", input->length);
+}
+
+void write_provenance(FILE *out, const struct report *report)
+{
+    const struct settings *settings = report->settings;
+    const struct input *reference = &report->inputs->all[0], *encode = report_input(report, report->encode);
+    const char *line = ",\n    ";
+    fprintf(out, "{\n    \"format_version\": %d", REPORT_FORMAT_VERSION);
+    put_text_member(out, line, "version", metric_version());
+    put_input(out, "reference", reference);
+    put_input(out, "encode", encode);
+    fprintf(out, "%s\"scored\": {", line);
+    put_format(out, &report->inputs->target.format, reference->source.video.range);
+    fprintf(out, ", \"frames\": %" PRIu64 ", \"subsample\": %u}", encode->taken, report->table->step);
+
+    char *scaler = encode->scaler ? scaler_describe(encode->scaler) : NULL;
+    put_text_member(out, line, "scaler", scaler);
+    free(scaler);
+    fprintf(out, "%s\"range_converted\": %s", line, encode->preparation.new_range ? "true" : "false");
+    fprintf(out, "%s\"models\": [", line);
+    for (uint32_t m = 0; m < settings->model_count; m++) {
+        put_text_member(out, m ? ", {" : "{", "name", settings->models[m].params.name);
+        put_text_member(out, ", ", "model", settings->models[m].text);
+        fputc('}', out);
+    }
+    fprintf(out, "]%s\"features\": [", line);
+    for (uint32_t f = 0; f < settings->features.count; f++) {
+        fputs(f ? ", " : "", out);
+        put_json_string(out, settings->features.items[f]);
+    }
+    fputc(']', out);
+    put_text_member(out, line, "backend", report->device->backend == METRIC_BACKEND_CPU ? "cpu" : "vulkan");
+    put_text_member(out, line, "device", report->device->name);
+    put_text_member(out, line, "driver", report->device->driver);
+    fputs("\n  }", out);
+}

@@ -1,0 +1,57 @@
+#include "score/listings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void print_device(void *context, const struct metric_device_info *info)
+{
+    (void)context;
+    char *description = describe_device(info);
+    printf("%-7s %s", info->backend == METRIC_BACKEND_CPU ? "cpu" : "vulkan", description);
+    if (info->uuid[0])
+        printf(" %s", info->uuid);
+    if (info->missing[0])
+        printf("; unusable, it lacks %s", info->missing);
+    puts(info->software ? "; software, so auto never picks it" : "");
+    free(description);
+}
+
+bool list_devices(const struct settings *settings, metric_error *error)
+{
+    metric_device *cpu;
+    if (metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = settings->threads,
+                                                .cpu_mask = settings->cpu_mask),
+                           &cpu, error) != METRIC_OK)
+        return false;
+    print_device(NULL, metric_device_get_info(cpu));
+    metric_device_close(&cpu);
+    return metric_device_list(print_device, NULL, error) == METRIC_OK;
+}
+
+static void print_option(const struct metric_option_info *option)
+{
+    if (!strcmp(option->type, "bool"))
+        printf("  %s=%s", option->name, option->initial ? "true" : "false");
+    else
+        printf("  %s=%g (%s, %g to %g)", option->name, option->initial, option->type, option->min, option->max);
+    printf(": %s\n", option->help);
+}
+
+void list_features(void)
+{
+    const char *feature, *name;
+    for (uint32_t f = 0; (feature = metric_feature_name(f)); f++) {
+        printf("%s\n  outputs:", feature);
+        for (uint32_t o = 0; (name = metric_feature_output(feature, o)); o++)
+            printf(" %s", name);
+        putchar('\n');
+        struct metric_option_info option = {.size = sizeof option};
+        for (uint32_t o = 0; metric_feature_option(feature, o, &option); o++)
+            print_option(&option);
+        putchar('\n');
+    }
+    printf("built-in models:%s", metric_model_builtin(0) ? "" : " none");
+    for (uint32_t m = 0; (name = metric_model_builtin(m)); m++)
+        printf(" %s", name);
+    putchar('\n');
+}
