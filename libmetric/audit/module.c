@@ -30,21 +30,14 @@ static spv_result_t read_instruction(void *context, const spv_parsed_instruction
     return SPV_SUCCESS;
 }
 
-static metric_status validate_and_parse(struct module *module, spv_context context,
-                                        metric_error *error)
+static metric_status validate(const struct module *module, metric_error *error)
 {
     spv_diagnostic problem = NULL;
-    if (spvValidateBinary(context, module->words, module->word_count, &problem) != SPV_SUCCESS) {
-        explain(error, "invalid SPIR-V: %s", problem ? problem->error : "no reason given");
-        spvDiagnosticDestroy(problem);
-        return METRIC_ERR_ARGUMENT;
-    }
-    module->ids = calloc(module->words[BOUND_WORD], sizeof *module->ids);
-    struct reader reader = {module, HEADER_WORDS};
-    if (!module->ids || spvBinaryParse(context, &reader, module->words, module->word_count, NULL,
-                                       read_instruction, NULL) != SPV_SUCCESS)
-        return FAIL_MEMORY(error);
-    return METRIC_OK;
+    if (spvValidateBinary(module->context, module->words, module->word_count, &problem) == SPV_SUCCESS)
+        return METRIC_OK;
+    explain(error, "invalid SPIR-V: %s", problem ? problem->error : "no reason given");
+    spvDiagnosticDestroy(problem);
+    return METRIC_ERR_ARGUMENT;
 }
 
 static void read_annotation(struct module *module, const struct instruction *instruction,
@@ -198,30 +191,39 @@ static void apply_constants(struct module *module)
 }
 
 metric_status module_open(struct module *module, const uint32_t *words, size_t word_count,
-                          const uint32_t constants[SHADER_CONSTANT_COUNT], metric_error *error)
+                          metric_error *error)
 {
     if (word_count < HEADER_WORDS || words[0] != SpvMagicNumber)
         return FAIL(error, METRIC_ERR_ARGUMENT, "not SPIR-V in this machine's byte order");
+    module->context = spvContextCreate(SPV_ENV_VULKAN_1_3);
     module->words = malloc(word_count * sizeof *words);
     if (!module->words)
         return FAIL_MEMORY(error);
     memcpy(module->words, words, word_count * sizeof *words);
     module->word_count = word_count;
-    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
-    metric_status status = validate_and_parse(module, context, error);
-    for (uint32_t i = 0; status == METRIC_OK && i < module->instruction_count; i++)
-        status = evaluate(module, &module->instructions[i], constants, error);
-    if (status == METRIC_OK) {
-        apply_constants(module);
-        if (spvValidateBinary(context, module->words, word_count, NULL) != SPV_SUCCESS)
-            status = FAIL(error, METRIC_ERR_ARGUMENT, "invalid SPIR-V once it is specialised");
-    }
-    spvContextDestroy(context);
-    return status;
+    TRY(validate(module, error));
+    module->ids = calloc(words[BOUND_WORD], sizeof *module->ids);
+    struct reader reader = {module, HEADER_WORDS};
+    if (!module->ids || spvBinaryParse(module->context, &reader, module->words, word_count, NULL,
+                                       read_instruction, NULL) != SPV_SUCCESS)
+        return FAIL_MEMORY(error);
+    return METRIC_OK;
+}
+
+metric_status module_specialise(struct module *module,
+                                const uint32_t constants[SHADER_CONSTANT_COUNT], metric_error *error)
+{
+    for (uint32_t id = 0; id < module->words[BOUND_WORD]; id++)
+        module->ids[id] = (struct module_id){.definition = module->ids[id].definition};
+    for (uint32_t i = 0; i < module->instruction_count; i++)
+        TRY(evaluate(module, &module->instructions[i], constants, error));
+    apply_constants(module);
+    return validate(module, error);
 }
 
 void module_free(struct module *module)
 {
+    spvContextDestroy(module->context);
     free(module->words);
     free(module->instructions);
     free(module->ids);

@@ -31,12 +31,15 @@ struct module {
     struct instruction *instructions;
     uint32_t instruction_count;
     struct module_id *ids;
+    struct spv_context_t *context;
 };
 
-// Specialises, validates as spirv-val does, and works out constants and the sizes of types.
-// `module` starts zeroed and is freed by the caller either way.
+// Validates as spirv-val does, and parses. `module` starts zeroed; free it even if this fails.
 metric_status module_open(struct module *module, const uint32_t *words, size_t word_count,
-                          const uint32_t constants[SHADER_CONSTANT_COUNT], metric_error *error);
+                          metric_error *error);
+// Works out all constants and the sizes of all types for one specialisation, and validates that.
+metric_status module_specialise(struct module *module,
+                                const uint32_t constants[SHADER_CONSTANT_COUNT], metric_error *error);
 void module_free(struct module *module);
 
 // In rules.c: fails with the first of the shader rules that the module breaks.

@@ -105,15 +105,12 @@ static bool specialisation(const struct packed *packed, uint32_t n, uint32_t *co
     return n == 0;
 }
 
-// Leaves the last specialisation open in `module`.
 static metric_status audit_all(const struct packed *packed, struct module *module,
                                metric_error *error)
 {
     uint32_t constants[SHADER_CONSTANT_COUNT];
     for (uint32_t n = 0; specialisation(packed, n, constants); n++) {
-        module_free(module);
-        metric_status status =
-            module_open(module, packed->words, packed->shader.word_count, constants, error);
+        metric_status status = module_specialise(module, constants, error);
         if (status == METRIC_OK)
             status = module_audit(module, error);
         if (status == METRIC_OK)
@@ -175,6 +172,7 @@ static metric_status pack(struct packed *packed, struct module *module, char **a
 {
     TRY(read_source(packed, argv[1], error));
     TRY(read_words(packed, argv[2], error));
+    TRY(module_open(module, packed->words, packed->shader.word_count, error));
     TRY(audit_all(packed, module, error));
     module_count_accesses(module, &packed->shader.loads, &packed->shader.atomics);
     FILE *out = fopen(argv[3], "we");

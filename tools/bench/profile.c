@@ -16,11 +16,16 @@ static double microseconds(const struct metric_pass_info *pass)
 static bool profile(const struct clip *clip, metric_device *device, uint32_t shape, uint64_t frames,
                     metric_scorer **scorer, metric_error *error)
 {
-    if (clip_create_scorer(clip, device, METRIC_SCORER_PROFILE, shape, scorer, error) &&
-        clip_play(clip, *scorer, frames, NULL, error))
-        return true;
-    metric_scorer_destroy(scorer);
-    return false;
+    // A GPU slows its clocks while a shader compiles, so the first run only warms it up.
+    bool played = true;
+    for (int run = 0; played && run < 2; run++) {
+        metric_scorer_destroy(scorer);
+        played = clip_create_scorer(clip, device, METRIC_SCORER_PROFILE, shape, scorer, error) &&
+                 clip_play(clip, *scorer, frames, NULL, error);
+    }
+    if (!played)
+        metric_scorer_destroy(scorer);
+    return played;
 }
 
 static void print_count(int32_t count)
