@@ -67,7 +67,7 @@ static void declare_steps(metric_plan *plan, const struct vif_scale *scale,
         .name = names[scale->index],
         .shader = &vif_scale_shader,
         .constants = {(uint32_t)scale->index, scale->depth > 8, plan->variant_count, fractional},
-        .shape = scale->index ? 1 : 0,
+        .shape = (uint32_t)MAX(scale->index - 1, 0), // shorter tiles keep a small scale parallel
         .width = (uint32_t)scale->width,
         .height = (uint32_t)scale->height,
         .args = &args,

@@ -128,8 +128,8 @@ static void describe_pass(const struct engine *engine, struct engine_pass *pass,
     };
     const struct metric_shape *sizes = &shader->shapes[shape];
     memcpy(pass->info.name, pass->step->name, sizeof pass->info.name);
-    snprintf(pass->info.shape_text, sizeof pass->info.shape_text, "%u on %ux%u", sizes->threads,
-             sizes->tile_x, sizes->tile_y);
+    snprintf(pass->info.shape_text, sizeof pass->info.shape_text, sizes->extra ? "%u on %ux%u/%u" : "%u on %ux%u", sizes->threads,
+             sizes->tile_x, sizes->tile_y, sizes->extra);
 }
 
 static void compile_pass(void *context, uint32_t item, uint32_t thread)

@@ -14,7 +14,6 @@
 //! shape 64 12 62 0
 //! shape 64 4 62 0
 //! shape 128 28 126 0
-//! shape 64 60 62 0
 //! shape 32 12 30 0 software
 //! constant LEVEL 0 1 2 3
 //! constant WIDE 0 1

@@ -2,18 +2,19 @@
 //
 // A workgroup walks down its tile, ROWS rows at a time. Each invocation filters one column out of
 // registers into shared memory; after a barrier each filters a run of one row and adds its terms.
-// A shape needs ROWS and TILE_X even, TILE_X <= THREADS - 16, and whole runs.
+// A shape needs ROWS and TILE_X even, TILE_X <= THREADS - 16, and a whole number of runs in TILE_X.
+// More ROWS repeat less arithmetic, but few are faster on NVIDIA: they need half the registers.
 //
 // Range: 48-bit convolutions are two 32-bit ones. A logarithm's term is below 2^15.
 #version 450
 #include "metric/reduce.glsl"
 #include "vif/gain.glsl"
 
-//! shape 128 112 72 8
-//! shape 128 112 40 8
-//! shape 128 112 136 8
-//! shape 64 48 72 4
-//! shape 256 192 72 4
+//! shape 256 240 72 2
+//! shape 256 240 24 2
+//! shape 256 240 12 2
+//! shape 128 112 72 4
+//! shape 128 112 24 8
 //! shape 32 16 32 2 software
 //! constant SCALE 0 1 2 3
 //! constant WIDE 0 1
@@ -27,9 +28,9 @@ layout(constant_id = METRIC_ID_PASS + 3) const int FRACTIONAL = 0;
 METRIC_ARGUMENTS(vif_args)
 
 const int RADIUS = VIF_RADIUS(SCALE), NEXT_RADIUS = VIF_RADIUS(SCALE + 1);
-const int RUN = TILE_X * ROWS / THREADS;
+const int RUN = (TILE_X * ROWS + THREADS - 1) / THREADS;
 // With this padding the lanes of the second stage hit different banks.
-const int PITCH = THREADS + 32 / ROWS;
+const int PITCH = THREADS + ((RUN & 1) == 0 ? 1 : 32 / ROWS);
 
 // Both pictures' means, and the next scale's columns, are packed as x | y << 16.
 const int MEANS = 0, XX = 1, YY = 2, XY = 3;
@@ -232,10 +233,10 @@ void main()
                                        : load_pair(reference, encode, x, top + ROWS + i - RADIUS);
         if (SCALE + 1 < VIF_SCALES)
             write_next_scale(lane, left, top);
-        filter_across(row * PITCH + run_start);
+        filter_across(row * PITCH + min(run_start, TILE_X - RUN));
         barrier();
 
-        int inside = top + row < args.height ? args.width - left - run_start : 0;
+        int inside = top + row < args.height ? min(args.width - left, TILE_X) - run_start : 0;
         uint pending = 0u;
         [[unroll]] for (int i = 0; i < RUN; i++)
             pending |= add_sample(i, i < inside) ? 0u : 1u << i;
