@@ -34,3 +34,9 @@ subdir('shaders')
 subdir('features')
 subdir('libmetric')
 subdir('tools')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('libmetric/tests')
+  subdir('tools/tests')
+endif

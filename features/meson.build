@@ -3,11 +3,13 @@ feature_names = ['adm', 'motion', 'psnr', 'vif']
 
 feature_sources = []
 feature_simd_sources = []
+feature_tests = {}
 feature_declarations = ''
 feature_entries = ''
 foreach name : feature_names
   # Each folder sets `sources`, `simd_sources` and `shaders`.
   subdir(name)
+  feature_tests += {name: files(name / 'test.c')}
   feature_sources += sources
   feature_simd_sources += simd_sources
   foreach shader : shaders

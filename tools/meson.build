@@ -72,12 +72,15 @@ metric = executable(
 )
 
 diff_dependencies = [tools_dep, jansson, dependency('expat')]
-metric_diff = executable(
-  'metric-diff',
-  files('diff/backends.c', 'diff/main.c', 'diff/print.c', 'diff/reports.c', 'diff/saved.c', 'diff/verdict.c'),
-  dependencies: diff_dependencies,
-  install: true,
+diff_sources = files(
+  'diff/backends.c',
+  'diff/main.c',
+  'diff/print.c',
+  'diff/reports.c',
+  'diff/saved.c',
+  'diff/verdict.c',
 )
+metric_diff = executable('metric-diff', diff_sources, dependencies: diff_dependencies, install: true)
 
 metric_bench = executable(
   'metric-bench',
@@ -85,3 +88,4 @@ metric_bench = executable(
   dependencies: tools_dep,
   install: true,
 )
+install_man('../resource/metric.1')

@@ -27,13 +27,34 @@ static const struct metric_option options[] = {
     OUTPUT_OPTION("debug", "also report the numerators and denominators"),
 };
 
-#define SCORE(x) {.name = "integer_" x, .model_name = "VMAF_integer_feature_" x "_score"}
-#define LEVEL(s) {.name = "integer_adm_scale" #s}
-#define PARTS(s) {.name = "integer_adm_num_scale" #s}, {.name = "integer_adm_den_scale" #s}
+#define SCORE(x)                                                                                   \
+    {                                                                                              \
+        .name = "integer_" x, .model_name = "VMAF_integer_feature_" x "_score"                     \
+    }
+#define LEVEL(s)                                                                                   \
+    {                                                                                              \
+        .name = "integer_adm_scale" #s                                                             \
+    }
+#define PARTS(s)                                                                                   \
+    {.name = "integer_adm_num_scale" #s},                                                          \
+    {                                                                                              \
+        .name = "integer_adm_den_scale" #s                                                         \
+    }
 static const struct metric_feature_output outputs[] = {
-    SCORE("adm2"), SCORE("aim"), SCORE("adm3"), LEVEL(0), LEVEL(1), LEVEL(2), LEVEL(3),
-    {.name = "integer_adm"}, {.name = "integer_adm_num"}, {.name = "integer_adm_den"},
-    PARTS(0), PARTS(1), PARTS(2), PARTS(3),
+    SCORE("adm2"),
+    SCORE("aim"),
+    SCORE("adm3"),
+    LEVEL(0),
+    LEVEL(1),
+    LEVEL(2),
+    LEVEL(3),
+    {.name = "integer_adm"},
+    {.name = "integer_adm_num"},
+    {.name = "integer_adm_den"},
+    PARTS(0),
+    PARTS(1),
+    PARTS(2),
+    PARTS(3),
 };
 
 static void measure_level(adm_args *args, int index, int input_width, int input_height)
@@ -89,7 +110,8 @@ static void declare_sums(metric_plan *plan, struct adm_level *level)
 {
     const uint32_t rows = (uint32_t)level->args.window.height;
     for (int run = 0; run < ADM_MASKED_SUMS(2 * level->variant_count); run++) {
-        static const char *const kinds[] = {"pristine", "kept", "extra", "second kept", "second extra"};
+        static const char *const kinds[] = {"pristine", "kept", "extra", "second kept",
+                                            "second extra"};
         const uint32_t first = plan->sums(plan, rows, "adm level %d, %s %c, row", level->index,
                                           kinds[run / ADM_BANDS], "HVD"[run % ADM_BANDS]);
         level->first_sum = run ? level->first_sum : first;

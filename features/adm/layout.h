@@ -20,7 +20,7 @@
 #define ADM_CENTRE_32 286331153U
 
 // The bands are 0, 1 and 2 for H, V and D.
-#define ADM_ACROSS_SHIFT(level) (16 - ((level) & 1))
+#define ADM_ACROSS_SHIFT(level) (16 - ((level)&1))
 #define ADM_THRESHOLD_SHIFT(level, band) ((level) > 0 ? 0 : (band) == 2 ? 12 : 10)
 #define ADM_SQUARE_SHIFT(level, band) ((level) == 0 && (band) < 2 ? 29 : 30)
 #define ADM_PRISTINE_SQUARE_SHIFT(level) ((level) == 2 ? 30 : 31)

@@ -38,7 +38,8 @@ static uint64_t sum_pristine(const struct adm_level *level, const int32_t *band,
     for (int x = 0; x < count; x++) {
         const int64_t size = llabs(band[x]), square = size * size;
         const int64_t reduced = (square >> ADM_PRISTINE_SQUARE_SHIFT(level->index)) + 1;
-        sum += (uint64_t)round_shift((level->index ? reduced : square) * size, level->args.pristine_shift);
+        sum += (uint64_t)round_shift((level->index ? reduced : square) * size,
+                                     level->args.pristine_shift);
     }
     return sum;
 }
@@ -95,7 +96,8 @@ static void split(const struct adm_level *level, adm_row reference[], adm_row en
                   struct adm_terms parts[ADM_PARTS])
 {
     for (int x = 0; x < count; x++) {
-        const bool aligned = adm_aligned(reference[0][x], reference[1][x], encode[0][x], encode[1][x]);
+        const bool aligned =
+            adm_aligned(reference[0][x], reference[1][x], encode[0][x], encode[1][x]);
         for (int p = 0; p < ADM_PARTS; p++)
             parts[p].around[x] = parts[p].centre[x] = 0;
         for (int band = 0; band < ADM_BANDS; band++) {
@@ -119,10 +121,11 @@ static void sum_masked(const struct adm_level *level, const struct adm_terms *co
         for (int k = 0; k < 3; k++)
             threshold += rows[k]->around[x - 1] + rows[k]->around[x] + rows[k]->around[x + 1];
         for (int band = 0; band < ADM_BANDS; band++) {
-            const int32_t above =
-                rows[1]->signals[band][x] - threshold * (1 << ADM_THRESHOLD_SHIFT(level->index, band));
+            const int32_t above = rows[1]->signals[band][x] -
+                                  threshold * (1 << ADM_THRESHOLD_SHIFT(level->index, band));
             const int64_t excess = MAX(above, 0);
-            const int32_t square = (int32_t)round_shift(excess * excess, ADM_SQUARE_SHIFT(level->index, band));
+            const int32_t square =
+                (int32_t)round_shift(excess * excess, ADM_SQUARE_SHIFT(level->index, band));
             sums[band] += (uint64_t)round_shift(square * excess, level->args.cube_shifts[band / 2]);
         }
     }

@@ -35,12 +35,14 @@ static float pristine_energy(const struct adm_level *level, const uint64_t *sums
     const adm_area *window = &level->args.window;
     const int bits = level->index ? adm_log2_up(window->height)
                                   : MAX(adm_log2_up(window->width * window->height) - 20, 0);
-    const uint64_t *rows = sums + level->first_sum + (size_t)(ADM_PRISTINE_SUMS + band) * window->height;
+    const uint64_t *rows =
+        sums + level->first_sum + (size_t)(ADM_PRISTINE_SUMS + band) * window->height;
     uint64_t total = 0;
     for (int row = 0; row < window->height; row++)
         total += (rows[row] + (1U << bits >> 1)) >> bits;
     const int exponent = fraction_bits[level->index] - bits - level->args.pristine_shift;
-    return (float)(ldexp((double)total, -exponent) * pow(level->weights[variant].factors[band / 2], 3));
+    return (float)(ldexp((double)total, -exponent) *
+                   pow(level->weights[variant].factors[band / 2], 3));
 }
 
 struct level_scores {
@@ -79,10 +81,12 @@ void adm_finish(const void *state, const struct metric_request *request,
         extra += level.extra;
         scores[ADM_OUT_LEVELS + s] = (double)level.kept / level.pristine;
     }
-    const double least = 1e-10 * (levels[0].args.input_width * levels[0].args.input_height) / 2073600;
+    const double least =
+        1e-10 * (levels[0].args.input_width * levels[0].args.input_height) / 2073600;
     kept = kept < least ? 0 : kept;
     pristine = pristine < least ? 0 : pristine;
-    const double adm2 = pristine == 0 ? 1 : kept / pristine, aim = pristine == 0 ? 0 : extra / pristine;
+    const double adm2 = pristine == 0 ? 1 : kept / pristine,
+                 aim = pristine == 0 ? 0 : extra / pristine;
     const double weight = request->options[ADM_OPTION_DETAIL_WEIGHT];
     const double adm3 = adm2 * weight + (1 - aim) * (1 - weight);
     scores[ADM_OUT_ADM2] = scores[ADM_OUT_DEBUG] = adm2;

@@ -1,12 +1,16 @@
 // ADM on vectors. Level 0 fits 16 and 32 bits; the levels above need 64-bit products.
-#include "adm/adm.h"
 #include "common/simd.h"
+#include "adm/adm.h"
 
 static const int32_t taps[2][4] = {{ADM_LOW}, {ADM_HIGH}};
-enum { LOW, HIGH };
+enum {
+    LOW,
+    HIGH
+};
 
 // For H, V, D and A: the filter down the columns, then the one along the rows.
-static const int band_filters[ADM_BANDS + 1][2] = {{HIGH, LOW}, {LOW, HIGH}, {HIGH, HIGH}, {LOW, LOW}};
+static const int band_filters[ADM_BANDS + 1][2] = {
+    {HIGH, LOW}, {LOW, HIGH}, {HIGH, HIGH}, {LOW, LOW}};
 
 SPECIALISED vec filter_words(int filter, vec first_pairs, vec second_pairs, int bits)
 {
@@ -26,8 +30,10 @@ static void transform_samples(int depth, const union adm_input *const rows[4], i
         for (int k = 0; k < 4; k++)
             z[k] = words_subtract(vec_load(&rows[k]->samples[x]), middle);
         for (int f = 0; f < 2; f++) {
-            const vec low = filter_words(f, words_zip_low(z[0], z[1]), words_zip_low(z[2], z[3]), depth);
-            const vec high = filter_words(f, words_zip_high(z[0], z[1]), words_zip_high(z[2], z[3]), depth);
+            const vec low =
+                filter_words(f, words_zip_low(z[0], z[1]), words_zip_low(z[2], z[3]), depth);
+            const vec high =
+                filter_words(f, words_zip_high(z[0], z[1]), words_zip_high(z[2], z[3]), depth);
             vec_store(&down[f][x], words_pack_signed(low, high));
         }
     }
@@ -99,8 +105,9 @@ static uint64_t sum_pristine(const struct adm_level *level, const int32_t *band,
             sum += add_rounded(wide_multiply_unsigned(size * size, size), 0);
             continue;
         }
-        const vec square =
-            wide_shift(wide_multiply_unsigned(size, size), ADM_PRISTINE_SQUARE_SHIFT(level->index)) + 1;
+        const vec square = wide_shift(wide_multiply_unsigned(size, size),
+                                      ADM_PRISTINE_SQUARE_SHIFT(level->index)) +
+                           1;
         sum += add_rounded(wide_multiply_unsigned(square, size), level->args.pristine_shift);
     }
     return long_total(sum);
@@ -128,7 +135,8 @@ SPECIALISED vec find_aligned(const vec x[2], const vec y[2])
 SPECIALISED vec invert(vec divisor)
 {
     divisor = vec_max(divisor, vec_all(1));
-    return vec_truncate((vec_double[]){0x1p30 / vec_doubles(divisor, 0), 0x1p30 / vec_doubles(divisor, 1)});
+    return vec_truncate(
+        (vec_double[]){0x1p30 / vec_doubles(divisor, 0), 0x1p30 / vec_doubles(divisor, 1)});
 }
 
 SPECIALISED vec find_ratio(bool first_level, vec x, vec y)
@@ -142,7 +150,8 @@ SPECIALISED vec find_ratio(bool first_level, vec x, vec y)
     const vec rounded = vec_shift(vec_shift_each(size + size, excess) + 1, 1);
     // The product is below 2^48, so dropping 14 bits at once could lose its top.
     const vec_wide scaled = wide_multiply_unsigned(invert(rounded), other);
-    const vec_ulong even_bits = (vec_ulong)(excess + 14) & UINT32_MAX, odd_bits = (vec_ulong)(excess + 14) >> 32;
+    const vec_ulong even_bits = (vec_ulong)(excess + 14) & UINT32_MAX,
+                    odd_bits = (vec_ulong)(excess + 14) >> 32;
     const vec twice = vec_weave((vec)((vec_ulong)scaled.even >> even_bits),
                                 (vec)((vec_ulong)scaled.odd >> odd_bits << 32));
     return wide_round(wide_multiply(vec_min((twice + 1) >> 1, vec_all(32768)), x), 15);
@@ -159,19 +168,22 @@ SPECIALISED vec limit_gain(const struct adm_level *level, int variant, vec kept,
         size = vec_truncate(halves);
     } else {
         const adm_variant *whole = &level->args.variants[variant];
-        size = vec_min_unsigned(vec_abs(kept), vec_all((int32_t)whole->largest)) * (int32_t)whole->gain;
+        size = vec_min_unsigned(vec_abs(kept), vec_all((int32_t)whole->largest)) *
+               (int32_t)whole->gain;
         size = vec_min_unsigned(size, vec_abs(y));
     }
     return (size ^ kept >> 31) - (kept >> 31);
 }
 
 // Returns a part's signal, and adds what it gives as a masker.
-SPECIALISED vec weigh(bool first_level, uint32_t weight, vec part, int band, vec *around, vec *centre)
+SPECIALISED vec weigh(bool first_level, uint32_t weight, vec part, int band, vec *around,
+                      vec *centre)
 {
     if (first_level) {
         // Each result is built in the high word, where overflow is the wrap that it needs.
         const vec weighted = part * (int32_t)weight;
-        const vec size = vec_abs((band == 2 ? (weighted + 65535) >> 1 : (weighted + 16384) << 1) >> 16);
+        const vec size =
+            vec_abs((band == 2 ? (weighted + 65535) >> 1 : (weighted + 16384) << 1) >> 16);
         const vec share = size * (ADM_NEIGHBOUR_16 << 4);
         *around += (share + 32768) >> 16;
         *centre += (share + share + 32768) >> 16;
@@ -207,7 +219,8 @@ SPECIALISED void split_at(bool first_level, const struct adm_level *level, adm_r
 #pragma GCC unroll 3
             for (int band = 0; band < ADM_BANDS; band++) {
                 const vec y = vec_load(&encode[band][x]), ratio = vec_load(&unlimited[band][x]);
-                const vec kept = vec_select(vec_load(&aligned[x]), limit_gain(level, v, ratio, y), ratio);
+                const vec kept =
+                    vec_select(vec_load(&aligned[x]), limit_gain(level, v, ratio, y), ratio);
                 const uint32_t weight = weights.fixed[band / 2];
                 vec_store(&parts[0].signals[band][x],
                           weigh(first_level, weight, kept, band, &around[1], &centre[1]));
@@ -244,8 +257,8 @@ SPECIALISED void sum_masked_at(int level, const int32_t cube_shifts[2],
             threshold += vec_load(around - 1) + vec_load(around) + vec_load(around + 1);
         }
         for (int band = 0; band < ADM_BANDS; band++) {
-            const vec above =
-                vec_load(&rows[1]->signals[band][x]) - (threshold << ADM_THRESHOLD_SHIFT(level, band));
+            const vec above = vec_load(&rows[1]->signals[band][x]) -
+                              (threshold << ADM_THRESHOLD_SHIFT(level, band));
             excess[band] = vec_max(above, vec_all(0)) & inside;
         }
         // Most impairments are masked entirely.
@@ -253,7 +266,8 @@ SPECIALISED void sum_masked_at(int level, const int32_t cube_shifts[2],
             continue;
 #pragma GCC unroll 3
         for (int band = 0; band < ADM_BANDS; band++) {
-            const vec square = wide_round(wide_multiply(excess[band], excess[band]), ADM_SQUARE_SHIFT(level, band));
+            const vec square = wide_round(wide_multiply(excess[band], excess[band]),
+                                          ADM_SQUARE_SHIFT(level, band));
             totals[band] += add_rounded(wide_multiply(square, excess[band]), cube_shifts[band / 2]);
         }
     }

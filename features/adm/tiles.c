@@ -5,7 +5,7 @@
 struct local {
     alignas(64) adm_row reference[ADM_TILE_HEIGHT + 2][ADM_BANDS + 1]; // kept for all encodes
     adm_row encode[ADM_BANDS + 1];
-    union adm_input inputs[4];             // a ring
+    union adm_input inputs[4];            // a ring
     struct adm_terms terms[3][ADM_PARTS]; // a ring
 };
 
@@ -70,18 +70,21 @@ static void transform_row(const struct tile *tile, int side, int y, adm_row band
         if (level->index)
             load_values(input->values, source, args->input_width, left, count);
         else
-            load_row(input->samples, source, args->depth > 8, args->input_width, left, count, border);
+            load_row(input->samples, source, args->depth > 8, args->input_width, left, count,
+                     border);
     }
     level->dsp->transform(level, rows, row_length(tile), bands);
     if (level->index + 1 < ADM_LEVELS && y >= tile->top && y < tile->bottom) {
         int32_t *next = plane_row(&tile->job->planes[ADM_NEXT_REFERENCE + side], y);
-        memcpy(next + tile->left, &bands[ADM_BANDS][1], (size_t)(tile->right - tile->left) * sizeof *next);
+        memcpy(next + tile->left, &bands[ADM_BANDS][1],
+               (size_t)(tile->right - tile->left) * sizeof *next);
     }
 }
 
 static bool is_summed(const struct tile *tile, int y)
 {
-    return y >= tile->window_top && y < tile->window_bottom && tile->window_left < tile->window_right;
+    return y >= tile->window_top && y < tile->window_bottom &&
+           tile->window_left < tile->window_right;
 }
 
 static void add_row_sum(const struct tile *tile, int run, int y, uint64_t sum)
@@ -93,7 +96,8 @@ static void add_row_sum(const struct tile *tile, int run, int y, uint64_t sum)
 static void measure_reference(const struct tile *tile)
 {
     const struct adm_level *level = tile->level;
-    const int first = tile->window_left - tile->left + 1, count = tile->window_right - tile->window_left;
+    const int first = tile->window_left - tile->left + 1,
+              count = tile->window_right - tile->window_left;
     for (int y = tile->first_row; y < tile->end_row; y++) {
         adm_row *bands = tile->local->reference[y - tile->first_row];
         transform_row(tile, METRIC_REFERENCE, y, bands);
@@ -108,8 +112,8 @@ static void split_row(const struct tile *tile, int y)
     const struct adm_level *level = tile->level;
     struct adm_terms *parts = tile->local->terms[y % 3];
     const int length = row_length(tile);
-    level->dsp->split(level, tile->local->reference[y - tile->first_row], tile->local->encode, length,
-                      parts);
+    level->dsp->split(level, tile->local->reference[y - tile->first_row], tile->local->encode,
+                      length, parts);
     for (int p = 0; p < 2 * level->variant_count; p++) {
         if (tile->left == 0)
             parts[p].around[0] = parts[p].around[2];

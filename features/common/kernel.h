@@ -18,17 +18,25 @@
 // The table of functions NAME_c, NAME_avx2 or NAME_avx512.
 #if METRIC_X86_SIMD
 #define CHOOSE_DSP(name, isa)                                                                      \
-    ((isa) == METRIC_ISA_AVX512 ? &name##_avx512 : (isa) == METRIC_ISA_AVX2 ? &name##_avx2 : &name##_c)
+    ((isa) == METRIC_ISA_AVX512 ? &name##_avx512                                                   \
+     : (isa) == METRIC_ISA_AVX2 ? &name##_avx2                                                     \
+                                : &name##_c)
 #else
 #define CHOOSE_DSP(name, isa) (&name##_c)
 #endif
 
 #define BOOL_OPTION(name, tag, sharing, help)                                                      \
-    {name, tag, help, METRIC_OPTION_BOOL, METRIC_CLASS_##sharing, 0, 0, 1, false}
+    {                                                                                              \
+        name, tag, help, METRIC_OPTION_BOOL, METRIC_CLASS_##sharing, 0, 0, 1, false                \
+    }
 #define NUMBER_OPTION(name, tag, type, sharing, initial, min, max, help)                           \
-    {name, tag, help, METRIC_OPTION_##type, METRIC_CLASS_##sharing, initial, min, max, false}
+    {                                                                                              \
+        name, tag, help, METRIC_OPTION_##type, METRIC_CLASS_##sharing, initial, min, max, false    \
+    }
 #define OUTPUT_OPTION(name, help)                                                                  \
-    {name, NULL, help, METRIC_OPTION_BOOL, METRIC_CLASS_FINISH, 0, 0, 1, true}
+    {                                                                                              \
+        name, NULL, help, METRIC_OPTION_BOOL, METRIC_CLASS_FINISH, 0, 0, 1, true                   \
+    }
 
 static inline metric_status require_size(metric_plan *plan, const char *feature, uint32_t side)
 {
@@ -41,10 +49,11 @@ static inline metric_status require_size(metric_plan *plan, const char *feature,
 
 // Declares a kernel with the name, sums and buffers of a pass.
 static inline void declare_kernel_like(metric_plan *plan, const struct metric_pass *pass,
-                                 void (*run)(const void *, const struct metric_job *),
-                                 const void *args, uint32_t items, size_t local_size)
+                                       void (*run)(const void *, const struct metric_job *),
+                                       const void *args, uint32_t items, size_t local_size)
 {
-    struct metric_kernel kernel = {pass->name, run, args, items, local_size, pass->first_sum, {{0}}};
+    struct metric_kernel kernel = {pass->name,      run,  args, items, local_size,
+                                   pass->first_sum, {{0}}};
     memcpy(kernel.bindings, pass->bindings, sizeof kernel.bindings);
     plan->kernel(plan, &kernel);
 }

@@ -10,14 +10,18 @@
 #ifdef __AVX512BW__
 #define SIMD_NAME(name) name##_avx512
 #define INTRINSIC(name) _mm512_##name
-enum { LANES = 16 };
+enum {
+    LANES = 16
+};
 typedef __m512i vec_bits;
 typedef __m256i vec_half;
 typedef __m512d vec_double;
 #else
 #define SIMD_NAME(name) name##_avx2
 #define INTRINSIC(name) _mm256_##name
-enum { LANES = 8 };
+enum {
+    LANES = 8
+};
 typedef __m256i vec_bits;
 typedef __m128i vec_half;
 typedef __m256d vec_double;
@@ -283,7 +287,8 @@ SPECIALISED vec_wide wide_add(vec_wide a, vec_wide b)
 // The low 32 bits of value >> bits, for up to 32 bits.
 SPECIALISED vec wide_shift(vec_wide value, int bits)
 {
-    return vec_weave((vec)((vec_ulong)value.even >> bits), (vec)((vec_ulong)value.odd << (32 - bits)));
+    return vec_weave((vec)((vec_ulong)value.even >> bits),
+                     (vec)((vec_ulong)value.odd << (32 - bits)));
 }
 
 SPECIALISED vec wide_round(vec_wide value, int bits)

@@ -3,7 +3,10 @@
 
 extern const struct metric_shader motion_distance_shader;
 
-enum { STRIP_ROWS = 64, SPARE_SAMPLES = 2 * MOTION_RADIUS + 16 };
+enum {
+    STRIP_ROWS = 64,
+    SPARE_SAMPLES = 2 * MOTION_RADIUS + 16
+};
 
 enum {
     OPTION_DEBUG,
@@ -29,7 +32,12 @@ static const struct metric_option options[] = {
     BOOL_OPTION("motion_moving_average", "mma", FINISH, "average motion3 over two frames"),
 };
 
-enum { OUT_DISTANCE, OUT_DEBUG, OUT_MOTION2, OUT_MOTION3 };
+enum {
+    OUT_DISTANCE,
+    OUT_DEBUG,
+    OUT_MOTION2,
+    OUT_MOTION3
+};
 
 static const struct metric_feature_output outputs[] = {
     {"VMAF_integer_feature_motion_sad_score", NULL, false, false},
@@ -92,8 +100,9 @@ static metric_status declare(metric_plan *plan, void *state)
                      [MOTION_LATER] = {plan->input(plan, METRIC_REFERENCE, 0, 0), false}},
     };
     plan->pass(plan, &pass);
-    declare_kernel_like(plan, &pass, motion_run, motion, (uint32_t)divide_up(motion->args.height, STRIP_ROWS),
-                  (format->width + SPARE_SAMPLES) * sizeof(int32_t));
+    declare_kernel_like(plan, &pass, motion_run, motion,
+                        (uint32_t)divide_up(motion->args.height, STRIP_ROWS),
+                        (format->width + SPARE_SAMPLES) * sizeof(int32_t));
     return METRIC_OK;
 }
 

@@ -4,7 +4,10 @@
 #include "common/kernel.h"
 #include "motion/layout.h"
 
-enum { MOTION_TAPS = 5, MOTION_RADIUS = 2 };
+enum {
+    MOTION_TAPS = 5,
+    MOTION_RADIUS = 2
+};
 
 // The rows round one row, of both frames.
 struct motion_rows {

@@ -13,8 +13,8 @@ static void filter_down(const struct motion_rows *rows, int width, int depth, in
     for (int x = 0; x < width; x++) {
         int32_t differences[MOTION_TAPS];
         for (int k = 0; k < MOTION_TAPS; k++)
-            differences[k] =
-                row_sample(rows->earlier[k], x, depth > 8) - row_sample(rows->later[k], x, depth > 8);
+            differences[k] = row_sample(rows->earlier[k], x, depth > 8) -
+                             row_sample(rows->later[k], x, depth > 8);
         out[x] = blur(differences, depth);
     }
 }

@@ -6,7 +6,8 @@
 SPECIALISED vec blur(const vec p[MOTION_TAPS], int bits)
 {
     const vec edges = (p[0] + p[4]) * MOTION_TAP2 + (1 << (bits - 1));
-    return (p[2] * (MOTION_TAP0 / 2) + (p[1] + p[3]) * (MOTION_TAP1 / 2) + (edges >> 1)) >> (bits - 1);
+    return (p[2] * (MOTION_TAP0 / 2) + (p[1] + p[3]) * (MOTION_TAP1 / 2) + (edges >> 1)) >>
+           (bits - 1);
 }
 
 SPECIALISED void filter_down_at(bool wide, struct motion_rows rows, int width, int depth,
@@ -17,7 +18,8 @@ SPECIALISED void filter_down_at(bool wide, struct motion_rows rows, int width, i
         const int x = MIN(next, width - LANES);
         vec differences[MOTION_TAPS];
         for (int k = 0; k < MOTION_TAPS; k++)
-            differences[k] = vec_samples(rows.earlier[k], x, wide) - vec_samples(rows.later[k], x, wide);
+            differences[k] =
+                vec_samples(rows.earlier[k], x, wide) - vec_samples(rows.later[k], x, wide);
         vec_store(&out[x], blur(differences, depth));
     }
 }

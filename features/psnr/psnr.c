@@ -6,14 +6,22 @@
 
 extern const struct metric_shader psnr_error_shader;
 
-enum { STRIP_ROWS = 256 };
+enum {
+    STRIP_ROWS = 256
+};
 
-enum { OPTION_APSNR, OPTION_CHROMA, OPTION_MSE, OPTION_MIN_SSE, OPTION_REDUCED_PEAK };
+enum {
+    OPTION_APSNR,
+    OPTION_CHROMA,
+    OPTION_MSE,
+    OPTION_MIN_SSE,
+    OPTION_REDUCED_PEAK
+};
 
 static const struct metric_option options[] = {
     OUTPUT_OPTION("enable_apsnr", "also report the PSNR of the whole clip's error"),
-    {"enable_chroma", NULL, "measure Cb and Cr too", METRIC_OPTION_BOOL, METRIC_CLASS_SHAPE, 1, 0, 1,
-     true},
+    {"enable_chroma", NULL, "measure Cb and Cr too", METRIC_OPTION_BOOL, METRIC_CLASS_SHAPE, 1, 0,
+     1, true},
     OUTPUT_OPTION("enable_mse", "also report the mean squared errors"),
     NUMBER_OPTION("min_sse", NULL, REAL, FINISH, 0, 0, DBL_MAX,
                   "the squared error that sets the ceiling; 0 means 6 dB a bit plus 12"),
@@ -21,9 +29,18 @@ static const struct metric_option options[] = {
 };
 
 // Each plane has these outputs.
-enum { OUT_PSNR, OUT_MSE, OUT_APSNR, OUT_PER_PLANE };
+enum {
+    OUT_PSNR,
+    OUT_MSE,
+    OUT_APSNR,
+    OUT_PER_PLANE
+};
 
-#define PLANE(p) {.name = "psnr_" p}, {.name = "mse_" p}, {.name = "apsnr_" p, .aggregate = true}
+#define PLANE(p)                                                                                   \
+    {.name = "psnr_" p}, {.name = "mse_" p},                                                       \
+    {                                                                                              \
+        .name = "apsnr_" p, .aggregate = true                                                      \
+    }
 static const struct metric_feature_output outputs[] = {PLANE("y"), PLANE("cb"), PLANE("cr")};
 
 struct psnr_plane {
@@ -59,7 +76,8 @@ static metric_status declare(metric_plan *plan, void *state)
     psnr->plane_count = chroma ? 3 : 1;
     psnr->depth = format->depth;
     for (uint32_t p = 0; p < psnr->plane_count; p++) {
-        const uint32_t width = metric_plane_width(format, p), height = metric_plane_height(format, p);
+        const uint32_t width = metric_plane_width(format, p),
+                       height = metric_plane_height(format, p);
         if (!width || !height)
             return plan->refuse(plan, METRIC_ERR_FORMAT,
                                 "psnr has no chroma to measure at the size %ux%u; set "
@@ -81,7 +99,8 @@ static metric_status declare(metric_plan *plan, void *state)
                          [PSNR_ENCODE] = {plan->input(plan, METRIC_ENCODE, p, 0), false}},
         };
         plan->pass(plan, &pass);
-        declare_kernel_like(plan, &pass, psnr_run, plane, (uint32_t)divide_up((int)height, STRIP_ROWS), 0);
+        declare_kernel_like(plan, &pass, psnr_run, plane,
+                            (uint32_t)divide_up((int)height, STRIP_ROWS), 0);
     }
     return METRIC_OK;
 }

@@ -17,7 +17,8 @@ static uint64_t row_error(const void *reference, const void *encode, int first, 
                                               words_from_bytes((const uint8_t *)encode + x));
         sum += words_dot_pairs(difference, difference);
     }
-    return long_total(long_sum) + vec_total(sum) + psnr_dsp_c.row_error(reference, encode, x, end, wide);
+    return long_total(long_sum) + vec_total(sum) +
+           psnr_dsp_c.row_error(reference, encode, x, end, wide);
 }
 
 const struct psnr_dsp SIMD_NAME(psnr_dsp) = {row_error};

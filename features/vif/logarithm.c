@@ -3,7 +3,10 @@
 
 #include <math.h>
 
-enum { FIRST_MANTISSA = 32768, FIRST_LOG = 15 * 2048 };
+enum {
+    FIRST_MANTISSA = 32768,
+    FIRST_LOG = 15 * 2048
+};
 
 uint32_t vif_mantissa_log(uint32_t mantissa)
 {

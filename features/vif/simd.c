@@ -6,11 +6,21 @@
 #include "common/simd.h"
 #include "vif/vif.h"
 
-enum { WORDS = 2 * LANES, EVEN = 0, ODD = 1 };
+enum {
+    WORDS = 2 * LANES,
+    EVEN = 0,
+    ODD = 1
+};
 #define FLIP ((int32_t)0x80008000)
 
 // Planes of `filtered`.
-enum { MEAN, SQUARE, SQUARE_LOW, PRODUCT, PRODUCT_LOW };
+enum {
+    MEAN,
+    SQUARE,
+    SQUARE_LOW,
+    PRODUCT,
+    PRODUCT_LOW
+};
 
 // The coarsest filter's centre does not fit a signed word, but all its taps are even.
 SPECIALISED int32_t tap(int filter, int position)
@@ -63,7 +73,8 @@ SPECIALISED void filter_means_down(int filter, bool halving, int depth, const st
             convolve(filter, &pairs[j][0], sizeof pairs[0], 1 << (depth - 1), low);
             convolve(filter, &pairs[j][1], sizeof pairs[0], 1 << (depth - 1), high);
             for (int r = 0; r < (halving ? 1 : 2); r++) {
-                const vec means = words_pack_unsigned(vec_shift(low[r], depth), vec_shift(high[r], depth));
+                const vec means =
+                    words_pack_unsigned(vec_shift(low[r], depth), vec_shift(high[r], depth));
                 vec_store(&out[halving ? j : 2 * j + r][x], means ^ FLIP);
             }
         }
@@ -124,7 +135,8 @@ SPECIALISED vec covariance(vec product, vec first_mean, vec second_mean)
 
 SPECIALISED vec logarithm(const uint16_t *logs, vec value)
 {
-    const vec top = vec_top_bit(vec_shift(value, 8)) + 8, mantissa = vec_shift_each(value, top - 15);
+    const vec top = vec_top_bit(vec_shift(value, 8)) + 8,
+              mantissa = vec_shift_each(value, top - 15);
     const vec entry = vec_gather_words(logs, mantissa >> 3 & (VIF_LOG_ENTRIES - 1));
     return ((entry + (mantissa & 7)) >> 3) + (top << 11);
 }
@@ -159,7 +171,8 @@ SPECIALISED void measure_reference_at(int filter, int depth, const struct vif_sc
                 const vec a = vec_load(&tile->variances[y][x + parity * LANES]);
                 const vec inside = lanes_inside(tile, x, parity), flat = a < VIF_NOISE;
                 flat_count -= inside & flat;
-                denominator += inside & ~flat & (logarithm(scale->logs, a + VIF_NOISE) - VIF_LOG_NOISE);
+                denominator +=
+                    inside & ~flat & (logarithm(scale->logs, a + VIF_NOISE) - VIF_LOG_NOISE);
             }
         }
     }
@@ -230,7 +243,8 @@ SPECIALISED void measure_encode_at(int filter, int depth, const struct vif_scale
             for (int parity = 0; parity < 2; parity++) {
                 const vec their_mean = vec_load(&tile->means[y][x + parity * LANES]);
                 const vec a = vec_load(&tile->variances[y][x + parity * LANES]);
-                const vec b = vec_max(covariance(squares[parity], means[parity], means[parity]), vec_all(0));
+                const vec b =
+                    vec_max(covariance(squares[parity], means[parity], means[parity]), vec_all(0));
                 const vec c = covariance(products[parity], their_mean, means[parity]);
                 const vec inside = lanes_inside(tile, x, parity), flat = a < VIF_NOISE;
                 flat_low += inside & flat & b & 0xffff;

@@ -5,7 +5,11 @@
 
 extern const struct metric_shader vif_scale_shader;
 
-enum { OPTION_DEBUG, OPTION_LIMIT, OPTION_SKIP_SCALE0 };
+enum {
+    OPTION_DEBUG,
+    OPTION_LIMIT,
+    OPTION_SKIP_SCALE0
+};
 
 static const struct metric_option options[] = {
     OUTPUT_OPTION("debug", "also report the numerators and denominators"),
@@ -14,14 +18,35 @@ static const struct metric_option options[] = {
     BOOL_OPTION("vif_skip_scale0", "ssclz", FINISH, "score the finest scale as 0"),
 };
 
-enum { OUT_SCALES, OUT_ALL = VIF_SCALES, OUT_NUM, OUT_DEN, OUT_PARTS };
+enum {
+    OUT_SCALES,
+    OUT_ALL = VIF_SCALES,
+    OUT_NUM,
+    OUT_DEN,
+    OUT_PARTS
+};
 
-#define SCALE(s) {.name = "integer_vif_scale" #s, .model_name = "VMAF_integer_feature_vif_scale" #s "_score"}
-#define PARTS(s) {.name = "integer_vif_num_scale" #s}, {.name = "integer_vif_den_scale" #s}
+#define SCALE(s)                                                                                   \
+    {                                                                                              \
+        .name = "integer_vif_scale" #s, .model_name = "VMAF_integer_feature_vif_scale" #s "_score" \
+    }
+#define PARTS(s)                                                                                   \
+    {.name = "integer_vif_num_scale" #s},                                                          \
+    {                                                                                              \
+        .name = "integer_vif_den_scale" #s                                                         \
+    }
 static const struct metric_feature_output outputs[] = {
-    SCALE(0), SCALE(1), SCALE(2), SCALE(3),
-    {.name = "integer_vif"}, {.name = "integer_vif_num"}, {.name = "integer_vif_den"},
-    PARTS(0), PARTS(1), PARTS(2), PARTS(3),
+    SCALE(0),
+    SCALE(1),
+    SCALE(2),
+    SCALE(3),
+    {.name = "integer_vif"},
+    {.name = "integer_vif_num"},
+    {.name = "integer_vif_den"},
+    PARTS(0),
+    PARTS(1),
+    PARTS(2),
+    PARTS(3),
 };
 
 struct vif {
@@ -57,7 +82,8 @@ static void declare_steps(metric_plan *plan, const struct vif_scale *scale,
                           const struct buffers *buffers, uint32_t first_sum)
 {
     static const char *const names[] = {"vif scale 0", "vif scale 1", "vif scale 2", "vif scale 3"};
-    vif_args args = {.width = scale->width, .height = scale->height, .depth = (uint32_t)scale->depth};
+    vif_args args = {
+        .width = scale->width, .height = scale->height, .depth = (uint32_t)scale->depth};
     bool fractional = false;
     for (int v = 0; v < scale->variant_count; v++) {
         args.limits[v] = vif_describe_limit(scale->limits[v]);
@@ -80,7 +106,8 @@ static void declare_steps(metric_plan *plan, const struct vif_scale *scale,
                      [VIF_NEXT_ENCODE] = {buffers->next_encode, true}},
     };
     plan->pass(plan, &pass);
-    declare_kernel_like(plan, &pass, vif_run, scale, vif_tile_count(scale), sizeof(struct vif_tile));
+    declare_kernel_like(plan, &pass, vif_run, scale, vif_tile_count(scale),
+                        sizeof(struct vif_tile));
 }
 
 static metric_status declare(metric_plan *plan, void *state)
@@ -109,9 +136,11 @@ static metric_status declare(metric_plan *plan, void *state)
                                     .dsp = CHOOSE_DSP(vif_dsp, plan->isa)};
         for (uint32_t v = 0; v < plan->variant_count; v++)
             scale->limits[v] = plan->options[v][OPTION_LIMIT];
-        buffers = (struct buffers){buffers.next_reference, buffers.next_encode, 0, 0, buffers.steps};
+        buffers =
+            (struct buffers){buffers.next_reference, buffers.next_encode, 0, 0, buffers.steps};
         if (s + 1 < VIF_SCALES) {
-            buffers.next_reference = plan->scratch(plan, METRIC_REFERENCE, width / 2 * 2, height / 2);
+            buffers.next_reference =
+                plan->scratch(plan, METRIC_REFERENCE, width / 2 * 2, height / 2);
             buffers.next_encode = plan->scratch(plan, METRIC_ENCODE, width / 2 * 2, height / 2);
         }
         vif->first_sums[s] = declare_sums(plan, s);

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_THREADS = 256 };
+enum {
+    MAX_THREADS = 256
+};
 
 // Whether the CPU would be done before a GPU has even been opened.
 static bool cpu_finishes_first(const metric_device *device, uint64_t workload)
@@ -43,7 +45,8 @@ static metric_status check_params(const struct metric_device_params *params, met
         params->flags >= 2 * METRIC_DEVICE_VALIDATE)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     if (params->backend == METRIC_BACKEND_CPU && params->name)
-        return FAIL(error, METRIC_ERR_ARGUMENT, "a Vulkan device is named, but the back end is cpu");
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "a Vulkan device is named, but the back end is cpu");
     if (params->vulkan_minor && params->vulkan_minor != 3 && params->vulkan_minor != 4)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the Vulkan version must be 1.3 or 1.4");
     return METRIC_OK;

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
+enum {
+    HEADER_WORDS = 5,
+    BOUND_WORD = 3
+};
 
 // Larger than any limit, and small enough that sizes cannot overflow.
 #define HUGE_BYTES (1ULL << 31)
@@ -33,7 +36,8 @@ static spv_result_t read_instruction(void *context, const spv_parsed_instruction
 static metric_status validate(const struct module *module, metric_error *error)
 {
     spv_diagnostic problem = NULL;
-    if (spvValidateBinary(module->context, module->words, module->word_count, &problem) == SPV_SUCCESS)
+    if (spvValidateBinary(module->context, module->words, module->word_count, &problem) ==
+        SPV_SUCCESS)
         return METRIC_OK;
     explain(error, "invalid SPIR-V: %s", problem ? problem->error : "no reason given");
     spvDiagnosticDestroy(problem);
@@ -211,7 +215,8 @@ metric_status module_open(struct module *module, const uint32_t *words, size_t w
 }
 
 metric_status module_specialise(struct module *module,
-                                const uint32_t constants[SHADER_CONSTANT_COUNT], metric_error *error)
+                                const uint32_t constants[SHADER_CONSTANT_COUNT],
+                                metric_error *error)
 {
     for (uint32_t id = 0; id < module->words[BOUND_WORD]; id++)
         module->ids[id] = (struct module_id){.definition = module->ids[id].definition};

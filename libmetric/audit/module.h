@@ -7,7 +7,9 @@
 #include <metric/layout.h>
 #include <spirv/unified1/spirv.h>
 
-enum { SHADER_CONSTANT_COUNT = METRIC_ID_PASS + METRIC_MAX_PASS_CONSTANTS };
+enum {
+    SHADER_CONSTANT_COUNT = METRIC_ID_PASS + METRIC_MAX_PASS_CONSTANTS
+};
 
 struct instruction {
     SpvOp opcode;
@@ -39,7 +41,8 @@ metric_status module_open(struct module *module, const uint32_t *words, size_t w
                           metric_error *error);
 // Works out all constants and the sizes of all types for one specialisation, and validates that.
 metric_status module_specialise(struct module *module,
-                                const uint32_t constants[SHADER_CONSTANT_COUNT], metric_error *error);
+                                const uint32_t constants[SHADER_CONSTANT_COUNT],
+                                metric_error *error);
 void module_free(struct module *module);
 
 // In rules.c: fails with the first of the shader rules that the module breaks.

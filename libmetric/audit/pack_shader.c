@@ -13,7 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SHAPES = 16, MAX_WORDS = 1 << 20 };
+enum {
+    MAX_SHAPES = 16,
+    MAX_WORDS = 1 << 20
+};
 
 struct packed {
     struct metric_shader shader;
@@ -147,7 +150,8 @@ static void write_layout_checks(FILE *out, const struct module *module)
         fprintf(out,
                 "_Static_assert(offsetof(struct %s, %s) == %u && sizeof(struct %s) == %u,\n"
                 "               \"C and SPIR-V lay out %s.%s differently, or it has padding\");\n",
-                type->name, member, words[4], type->name, (unsigned)type->bytes, type->name, member);
+                type->name, member, words[4], type->name, (unsigned)type->bytes, type->name,
+                member);
     }
 }
 
@@ -158,7 +162,8 @@ static void write_shader(FILE *out, const struct packed *packed, const char *sym
     for (size_t i = 0; i < shader->word_count; i++)
         fprintf(out, "%s0x%x,", i % 12 ? "" : "\n", packed->words[i]);
     fputs("};\nstatic const struct metric_shape shapes[] = {\n", out);
-    for (const struct metric_shape *s = packed->shapes; s < packed->shapes + shader->shape_count; s++)
+    for (const struct metric_shape *s = packed->shapes; s < packed->shapes + shader->shape_count;
+         s++)
         fprintf(out, "{%u, %u, %u, %u},\n", s->threads, s->tile_x, s->tile_y, s->extra);
     fprintf(out, "};\nconst struct metric_shader %s = {words, %zu, shapes, %u, %u, {", symbol,
             shader->word_count, shader->shape_count, shader->software_shape);
@@ -184,7 +189,8 @@ static metric_status pack(struct packed *packed, struct module *module, char **a
     write_layout_checks(out, module);
     write_shader(out, packed, argv[4]);
     const bool failed = ferror(out);
-    return fclose(out) || failed ? FAIL(error, METRIC_ERR_IO, "cannot write %s", argv[3]) : METRIC_OK;
+    return fclose(out) || failed ? FAIL(error, METRIC_ERR_IO, "cannot write %s", argv[3])
+                                 : METRIC_OK;
 }
 
 int main(int argc, char **argv)

@@ -3,7 +3,11 @@
 
 #include <inttypes.h>
 
-enum { MAX_PRIVATE_BYTES = 2048, MAX_SHARED_BYTES = 32768, MAX_INVOCATIONS = 256 };
+enum {
+    MAX_PRIVATE_BYTES = 2048,
+    MAX_SHARED_BYTES = 32768,
+    MAX_INVOCATIONS = 256
+};
 
 #define BROKEN(...) FAIL(error, METRIC_ERR_ARGUMENT, __VA_ARGS__)
 
@@ -86,7 +90,8 @@ metric_status module_audit(const struct module *module, metric_error *error)
         if (instruction->opcode != SpvOpVariable || !is_on_chip(instruction->words[3]))
             continue;
         const uint64_t bytes = module->ids[definition(module, instruction->type)->words[3]].bytes;
-        *(instruction->words[3] == SpvStorageClassWorkgroup ? &shared_bytes : &private_bytes) += bytes;
+        *(instruction->words[3] == SpvStorageClassWorkgroup ? &shared_bytes : &private_bytes) +=
+            bytes;
     }
     if (private_bytes > MAX_PRIVATE_BYTES)
         return BROKEN("it has %" PRIu64 " bytes of Function or Private storage; the limit is %d, "

@@ -4,7 +4,10 @@
 
 #include "core/plan.h"
 
-enum { GUARD_BYTES = 256, GUARD_VALUE = 0xa5 };
+enum {
+    GUARD_BYTES = 256,
+    GUARD_VALUE = 0xa5
+};
 
 struct arena_region {
     size_t offset, size;

@@ -70,7 +70,8 @@ static metric_buffer input(metric_plan *api, enum metric_side side, uint32_t pla
     }
     const uint32_t stride = format_stride(&api->format, plane);
     const size_t size = (size_t)stride * metric_plane_height(&api->format, plane);
-    return add_buffer(api, &(struct plan_buffer){BUFFER_INPUT, side, plane, age, stride, size, NULL});
+    return add_buffer(api,
+                      &(struct plan_buffer){BUFFER_INPUT, side, plane, age, stride, size, NULL});
 }
 
 static metric_buffer scratch(metric_plan *api, enum metric_side side, uint32_t row_bytes,

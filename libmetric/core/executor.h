@@ -8,10 +8,10 @@
 // A frame in flight. The scorer keeps it, and its older frames' pictures, until it is measured.
 struct frame {
     uint64_t index;
-    bool kept;                                   // false if subsampling leaves it out
+    bool kept;                                      // false if subsampling leaves it out
     const struct frame *aged[METRIC_MAX_REACH + 1]; // this frame, and those before it
-    metric_picture **pictures;                   // the reference, then the encodes
-    uint64_t *sums;                              // plan->sum_count for each encode
+    metric_picture **pictures;                      // the reference, then the encodes
+    uint64_t *sums;                                 // plan->sum_count for each encode
 };
 
 struct executor_params {

@@ -45,8 +45,9 @@ static metric_status check_plane(const struct metric_format *format, uint32_t in
     const uint32_t bytes = format_sample_bytes(format);
     const size_t row = (size_t)metric_plane_width(format, index) * bytes;
     if ((size_t)labs(plane->stride) < row)
-        return FAIL(error, METRIC_ERR_ARGUMENT, "plane %u has a stride of %td for rows of %zu bytes",
-                    index, plane->stride, row);
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "plane %u has a stride of %td for rows of %zu bytes", index, plane->stride,
+                    row);
     if (((uintptr_t)plane->data | (uintptr_t)plane->stride) % bytes)
         return FAIL(error, METRIC_ERR_ARGUMENT, "plane %u has 16-bit samples at odd addresses",
                     index);

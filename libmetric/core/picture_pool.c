@@ -5,7 +5,10 @@
 #include <stdlib.h>
 
 // Drivers limit the number of allocations and are slow to make one, so small pictures share.
-enum { BLOCK_BYTES = 2 << 20, MAX_BLOCK_PICTURES = 32 };
+enum {
+    BLOCK_BYTES = 2 << 20,
+    MAX_BLOCK_PICTURES = 32
+};
 
 struct block {
     struct block *next;

@@ -4,7 +4,11 @@
 
 #include "core/request.h"
 
-enum buffer_kind { BUFFER_INPUT, BUFFER_SCRATCH, BUFFER_TABLE };
+enum buffer_kind {
+    BUFFER_INPUT,
+    BUFFER_SCRATCH,
+    BUFFER_TABLE
+};
 
 struct plan_buffer {
     enum buffer_kind kind;

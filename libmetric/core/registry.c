@@ -29,8 +29,8 @@ metric_status registry_find(const char *name, const struct metric_feature **feat
     if (*feature)
         return METRIC_OK;
     if (nearest_feature(name))
-        return FAIL(error, METRIC_ERR_OPTION, "the feature %s is not built; the nearest is %s", name,
-                    nearest_feature(name));
+        return FAIL(error, METRIC_ERR_OPTION, "the feature %s is not built; the nearest is %s",
+                    name, nearest_feature(name));
     explain(error, "unknown feature \"%s\"; there are:", name);
     for (const struct metric_feature *const *f = builtin_features; *f; f++)
         explain_more(error, " %s", (*f)->name);

@@ -6,7 +6,9 @@
 
 #include <metric/feature.h>
 
-enum { SUFFIX_CAPACITY = 512 };
+enum {
+    SUFFIX_CAPACITY = 512
+};
 
 struct request {
     const struct metric_feature *feature;

@@ -8,7 +8,11 @@
 #include <string.h>
 
 // Frames in flight should hold this many samples for each thread, within the limits below.
-enum { SAMPLES_PER_THREAD = 500000, MAX_SLOTS = 64, MAX_SCRATCH_BYTES = 512 << 20 };
+enum {
+    SAMPLES_PER_THREAD = 500000,
+    MAX_SLOTS = 64,
+    MAX_SCRATCH_BYTES = 512 << 20
+};
 
 struct slot {
     struct cpu_executor *executor;

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 16 << 20 };
+enum {
+    MAX_FILE_BYTES = 16 << 20
+};
 
 const char *metric_model_builtin(uint32_t index)
 {

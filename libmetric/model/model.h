@@ -6,7 +6,12 @@
 
 #include <stdatomic.h>
 
-enum { MAX_INPUTS = 64, MAX_KNOTS = 10, MAX_MEMBERS = 1000, MAX_SUPPORT_VECTORS = 100000 };
+enum {
+    MAX_INPUTS = 64,
+    MAX_KNOTS = 10,
+    MAX_MEMBERS = 1000,
+    MAX_SUPPORT_VECTORS = 100000
+};
 
 struct model_option {
     char *feature; // only for an override
@@ -78,7 +83,13 @@ metric_status svm_parse(struct svm *svm, const char *text, uint32_t inputs, metr
 double predict_raw(const struct regressor *regressor, const double *features);
 double predict_final(const struct regressor *regressor, double raw);
 
-enum { STAT_BAGGING, STAT_STDDEV, STAT_CI_LOW, STAT_CI_HIGH, STAT_COUNT };
+enum {
+    STAT_BAGGING,
+    STAT_STDDEV,
+    STAT_CI_LOW,
+    STAT_CI_HIGH,
+    STAT_COUNT
+};
 
 // Sorts `raw`, the raw scores of all members but the first.
 void predict_statistics(const metric_model *model, double *raw, double statistics[STAT_COUNT]);

@@ -4,7 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ADAPTERS = 64, NEEDED_INVOCATIONS = 256, NEEDED_SHARED_BYTES = 32768 };
+enum {
+    MAX_ADAPTERS = 64,
+    NEEDED_INVOCATIONS = 256,
+    NEEDED_SHARED_BYTES = 32768
+};
 
 #define REQUIRED_FEATURES(X)                                                                       \
     X(core.features, shaderInt64)                                                                  \
@@ -55,7 +59,8 @@ static const char *missing_item(const struct instance *instance, const struct ad
     if (limits->maxComputeWorkGroupInvocations < NEEDED_INVOCATIONS ||
         limits->maxComputeWorkGroupSize[0] < NEEDED_INVOCATIONS)
         return "workgroups of 256 invocations";
-    return limits->maxComputeSharedMemorySize < NEEDED_SHARED_BYTES ? "32 KiB of shared memory" : "";
+    return limits->maxComputeSharedMemorySize < NEEDED_SHARED_BYTES ? "32 KiB of shared memory"
+                                                                    : "";
 }
 
 static void format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text)

@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_ENTRY_BYTES = 64 << 20 };
+enum {
+    MAX_ENTRY_BYTES = 64 << 20
+};
 
 // FNV-1a. It guards against accidents; the folder is the user's own.
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)

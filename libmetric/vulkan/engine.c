@@ -128,8 +128,9 @@ static void describe_pass(const struct engine *engine, struct engine_pass *pass,
     };
     const struct metric_shape *sizes = &shader->shapes[shape];
     memcpy(pass->info.name, pass->step->name, sizeof pass->info.name);
-    snprintf(pass->info.shape_text, sizeof pass->info.shape_text, sizes->extra ? "%u on %ux%u/%u" : "%u on %ux%u", sizes->threads,
-             sizes->tile_x, sizes->tile_y, sizes->extra);
+    snprintf(pass->info.shape_text, sizeof pass->info.shape_text,
+             sizes->extra ? "%u on %ux%u/%u" : "%u on %ux%u", sizes->threads, sizes->tile_x,
+             sizes->tile_y, sizes->extra);
 }
 
 static void compile_pass(void *context, uint32_t item, uint32_t thread)
@@ -187,8 +188,10 @@ static metric_status init(struct engine *engine, const struct metric_scorer_para
 {
     TRY(list_passes(engine, params->shape, error));
     // The workers compile while this thread allocates.
-    struct task task = {
-        .run = compile_pass, .context = engine, .owner = engine->owner, .items = engine->pass_count};
+    struct task task = {.run = compile_pass,
+                        .context = engine,
+                        .owner = engine->owner,
+                        .items = engine->pass_count};
     workers_post(engine->device->workers, &task);
     const metric_status status = prepare_batches(engine, params->batch, error);
     workers_wait(engine->device->workers, &task);

@@ -8,7 +8,9 @@
 #include "vulkan/buffer.h"
 #include "vulkan/pipeline.h"
 
-enum { MAX_BATCHES = 3 };
+enum {
+    MAX_BATCHES = 3
+};
 
 struct engine_pass {
     const struct plan_step *step;

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FAMILIES = 16 };
+enum {
+    MAX_FAMILIES = 16
+};
 
 static metric_status choose_adapter(struct gpu *gpu, const char *name, uint32_t minor,
                                     bool allow_software, metric_error *error)

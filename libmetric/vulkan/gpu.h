@@ -22,6 +22,7 @@
     X(CreateBuffer)                                                                                \
     X(CreateCommandPool)                                                                           \
     X(CreateComputePipelines)                                                                      \
+    X(CreateFence)                                                                                 \
     X(CreatePipelineCache)                                                                         \
     X(CreatePipelineLayout)                                                                        \
     X(CreateQueryPool)                                                                             \
@@ -30,6 +31,7 @@
     X(DestroyBuffer)                                                                               \
     X(DestroyCommandPool)                                                                          \
     X(DestroyDevice)                                                                               \
+    X(DestroyFence)                                                                                \
     X(DestroyPipeline)                                                                             \
     X(DestroyPipelineCache)                                                                        \
     X(DestroyPipelineLayout)                                                                       \
@@ -48,12 +50,19 @@
     X(MapMemory)                                                                                   \
     X(QueueSubmit2)                                                                                \
     X(ResetQueryPool)                                                                              \
+    X(WaitForFences)                                                                               \
     X(WaitSemaphores)
 
-enum { PUSH_CONSTANT_BYTES = 128 };
+enum {
+    PUSH_CONSTANT_BYTES = 128
+};
 
 // Uploads share the compute queue on a device without a transfer-only family.
-enum queue_role { QUEUE_COMPUTE, QUEUE_UPLOAD, QUEUE_ROLES };
+enum queue_role {
+    QUEUE_COMPUTE,
+    QUEUE_UPLOAD,
+    QUEUE_ROLES
+};
 
 struct queue {
     VkQueue handle;

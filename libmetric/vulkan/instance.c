@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { MAX_INSTANCE_EXTENSIONS = 128 };
+enum {
+    MAX_INSTANCE_EXTENSIONS = 128
+};
 
 metric_status vulkan_check(VkResult result, const char *what, metric_error *error)
 {
@@ -119,8 +121,9 @@ metric_status instance_open(struct instance *instance, uint32_t minor, bool vali
     // Drivers leave threads and exit handlers behind, so the loader is never unmapped.
     instance->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     const PFN_vkGetInstanceProcAddr find =
-        instance->loader ? (PFN_vkGetInstanceProcAddr)dlsym(instance->loader, "vkGetInstanceProcAddr")
-                         : NULL;
+        instance->loader
+            ? (PFN_vkGetInstanceProcAddr)dlsym(instance->loader, "vkGetInstanceProcAddr")
+            : NULL;
     if (!find)
         return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan loader, libvulkan.so.1, is not there");
     TRY(vulkan_check(create(instance, find, minor, validate, offers_portability(find)), "start",

@@ -5,7 +5,9 @@
 #include <string.h>
 
 // Bytes of pictures in a batch: enough to hide the fixed costs of dispatches and submissions.
-enum { BATCH_BYTES = 64 << 20 };
+enum {
+    BATCH_BYTES = 64 << 20
+};
 
 static metric_status lay_out_frame(struct engine *engine, metric_error *error)
 {

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONSTANT_COUNT = METRIC_ID_PASS + METRIC_MAX_PASS_CONSTANTS, MAX_STATISTICS = 64 };
+enum {
+    CONSTANT_COUNT = METRIC_ID_PASS + METRIC_MAX_PASS_CONSTANTS,
+    MAX_STATISTICS = 64
+};
 
 static uint64_t pass_key(const struct metric_pass *pass)
 {
@@ -73,7 +76,8 @@ static VkResult compile(struct gpu *gpu, const struct metric_shader *shader,
 static void store_if_changed(struct gpu *gpu, VkPipelineCache cache, uint64_t key, size_t old_size)
 {
     size_t size;
-    if (gpu->GetPipelineCacheData(gpu->device, cache, &size, NULL) != VK_SUCCESS || size == old_size)
+    if (gpu->GetPipelineCacheData(gpu->device, cache, &size, NULL) != VK_SUCCESS ||
+        size == old_size)
         return;
     void *data = malloc(size);
     if (data && gpu->GetPipelineCacheData(gpu->device, cache, &size, data) == VK_SUCCESS)

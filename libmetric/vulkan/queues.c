@@ -54,12 +54,30 @@ metric_status engine_create_queues(struct engine *engine, metric_error *error)
     return METRIC_OK;
 }
 
+// Lavapipe's queue still touches a timeline after it has signalled it, so a fence behind the work
+// is what shows that the timeline can be destroyed.
+static void drain(struct engine *engine, enum queue_role role)
+{
+    struct gpu *gpu = engine->gpu;
+    engine_wait(engine, role, engine->signalled[role], NULL);
+    const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence;
+    if (gpu->CreateFence(gpu->device, &info, NULL, &fence) != VK_SUCCESS)
+        return;
+    pthread_mutex_lock(&gpu->lock);
+    const VkResult result = gpu->QueueSubmit2(gpu->queues[role].handle, 0, NULL, fence);
+    pthread_mutex_unlock(&gpu->lock);
+    if (result == VK_SUCCESS)
+        gpu->WaitForFences(gpu->device, 1, &fence, VK_TRUE, WAIT_LIMIT_NS);
+    gpu->DestroyFence(gpu->device, fence, NULL);
+}
+
 void engine_destroy_queues(struct engine *engine)
 {
     const struct gpu *gpu = engine->gpu;
     for (int role = 0; role < QUEUE_ROLES; role++) {
         if (engine->signalled[role])
-            engine_wait(engine, role, engine->signalled[role], NULL);
+            drain(engine, role);
     }
     for (int role = 0; role < QUEUE_ROLES; role++) {
         gpu->DestroyCommandPool(gpu->device, engine->command_pools[role], NULL);

@@ -79,7 +79,8 @@ static void upload_picture(const struct engine *engine, const struct batch *batc
     for (uint32_t plane = 0; plane < 3; plane++) {
         if (engine_planes(engine, index, frame->kept) >> plane & 1)
             regions[count++] = (VkBufferCopy){
-                .srcOffset = (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data),
+                .srcOffset =
+                    (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data),
                 .dstOffset = input_offset(engine, frame->index, index, plane),
                 .size = engine_plane_bytes(engine, plane),
             };
@@ -165,9 +166,9 @@ metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
         if (!bits)
             continue;
         uint64_t ticks[2];
-        TRY(vulkan_check(gpu->GetQueryPoolResults(gpu->device, batch->timestamps, 2 * p, 2,
-                                                  sizeof ticks, ticks, sizeof ticks[0],
-                                                  VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        TRY(vulkan_check(gpu->GetQueryPoolResults(
+                             gpu->device, batch->timestamps, 2 * p, 2, sizeof ticks, ticks,
+                             sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
                          "read timestamps", error));
         const uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - bits);
         info->seconds += (double)elapsed * gpu->adapter.properties.limits.timestampPeriod * 1e-9;

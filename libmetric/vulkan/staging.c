@@ -4,7 +4,9 @@
 #include <string.h>
 
 // One thread copies at a fraction of the bus's speed, so a large picture is split.
-enum { BAND_BYTES = 1 << 20 };
+enum {
+    BAND_BYTES = 1 << 20
+};
 
 struct copy {
     const metric_picture *from;

@@ -7,7 +7,8 @@ bool clip_create_scorer(const struct clip *clip, metric_device *device, uint32_t
                         uint32_t shape, metric_scorer **scorer, metric_error *error)
 {
     return settings_create_scorer(clip->settings, device,
-                                  METRIC_SCORER_PARAMS(.format = clip->format, .flags = flags, .shape = shape,
+                                  METRIC_SCORER_PARAMS(.format = clip->format, .flags = flags,
+                                                       .shape = shape,
                                                        .encodes = clip->pictures_per_frame - 1),
                                   scorer, error);
 }
@@ -31,7 +32,8 @@ static bool read_frames(struct clip *clip, struct inputs *inputs, metric_device 
                 return FAIL(error, "the encodes differ in length");
         }
         for (uint32_t i = 0; i < inputs->count; i++)
-            clip->pictures[clip->frames * inputs->count + i] = metric_picture_ref(inputs->all[i].frame.picture);
+            clip->pictures[clip->frames * inputs->count + i] =
+                metric_picture_ref(inputs->all[i].frame.picture);
         clip->frames++;
     }
     return step != STEP_FAILED && (clip->frames || FAIL(error, "the inputs have no frames"));
@@ -42,7 +44,8 @@ bool clip_load(struct clip *clip, const struct settings *settings, metric_device
 {
     struct inputs inputs;
     bool loaded = inputs_open(&inputs, &settings->input, error);
-    *clip = (struct clip){.settings = settings, .format = inputs.target.format, .pictures_per_frame = inputs.count};
+    *clip = (struct clip){
+        .settings = settings, .format = inputs.target.format, .pictures_per_frame = inputs.count};
     loaded = loaded && read_frames(clip, &inputs, device, frames, error);
     inputs_close(&inputs);
     return loaded;
@@ -62,7 +65,8 @@ static void append(struct answers *answers, const void *data, size_t size)
     answers->size += size;
 }
 
-static bool drain(const struct clip *clip, metric_scorer *scorer, struct answers *answers, metric_error *error)
+static bool drain(const struct clip *clip, metric_scorer *scorer, struct answers *answers,
+                  metric_error *error)
 {
     const size_t encodes = clip->pictures_per_frame - 1;
     const struct metric_frame *frame;
@@ -71,7 +75,8 @@ static bool drain(const struct clip *clip, metric_scorer *scorer, struct answers
         if (!answers)
             continue;
         append(answers, frame->sums, encodes * metric_scorer_sum_count(scorer) * sizeof(uint64_t));
-        append(answers, frame->scores, encodes * metric_scorer_output_count(scorer) * sizeof(double));
+        append(answers, frame->scores,
+               encodes * metric_scorer_output_count(scorer) * sizeof(double));
     }
     return status > 0;
 }
@@ -92,8 +97,9 @@ bool clip_answer(const struct clip *clip, metric_device *device, uint32_t shape,
                  struct answers *answers, metric_error *error)
 {
     metric_scorer *scorer = NULL;
-    const bool played = clip_create_scorer(clip, device, METRIC_SCORER_KEEP_SUMS, shape, &scorer, error) &&
-                        clip_play(clip, scorer, clip->frames, answers, error);
+    const bool played =
+        clip_create_scorer(clip, device, METRIC_SCORER_KEEP_SUMS, shape, &scorer, error) &&
+        clip_play(clip, scorer, clip->frames, answers, error);
     metric_scorer_destroy(&scorer);
     return played;
 }
@@ -103,7 +109,8 @@ bool clip_check(const struct clip *clip, metric_device *device, uint32_t shape,
 {
     struct answers got = {0};
     const bool played = clip_answer(clip, device, shape, &got, error);
-    *right = played && got.bytes && got.size == expected->size && !memcmp(got.bytes, expected->bytes, got.size);
+    *right = played && got.bytes && got.size == expected->size &&
+             !memcmp(got.bytes, expected->bytes, got.size);
     free(got.bytes);
     return played;
 }

@@ -35,7 +35,8 @@ bool clip_check(const struct clip *clip, metric_device *device, uint32_t shape,
                 const struct answers *expected, bool *right, metric_error *error);
 
 // profile.c: both leave their findings on stdout.
-bool print_passes(const struct clip *clip, metric_device *device, uint64_t frames, metric_error *error);
+bool print_passes(const struct clip *clip, metric_device *device, uint64_t frames,
+                  metric_error *error);
 bool tune(const struct clip *clip, metric_device *device, const struct answers *expected,
           uint64_t frames, metric_error *error);
 

@@ -26,10 +26,13 @@ struct bench {
 static bool parse(struct bench *bench, int argc, char **argv, metric_error *error)
 {
     const struct flag own[] = {
-        {"pairs", 0, FLAG_NUMBER, &bench->pairs, "N", "different frames to keep in memory; default: 16", NULL},
-        {"frames", 0, FLAG_NUMBER, &bench->frames, "N", "frames in a run; default: a second's worth", NULL},
+        {"pairs", 0, FLAG_NUMBER, &bench->pairs, "N",
+         "different frames to keep in memory; default: 16", NULL},
+        {"frames", 0, FLAG_NUMBER, &bench->frames, "N",
+         "frames in a run; default: a second's worth", NULL},
         {"runs", 0, FLAG_NUMBER, &bench->runs, "N", "timed runs; default: 5", NULL},
-        {"tune", 0, FLAG_SWITCH, &bench->tune, NULL, "first try every shape, and store the fastest right ones", NULL},
+        {"tune", 0, FLAG_SWITCH, &bench->tune, NULL,
+         "first try every shape, and store the fastest right ones", NULL},
         {0},
     };
     struct flag shared[SETTINGS_FLAG_CAPACITY];
@@ -46,16 +49,17 @@ static bool parse(struct bench *bench, int argc, char **argv, metric_error *erro
         return true;
     if (!bench->pairs || !bench->runs || bench->pairs > 10000)
         return FAIL(error, "--runs must be 1 or more, and --pairs from 1 to 10000");
-    return settings_finish(settings, &bench->positional, error) && settings_add_default_model(settings, error);
+    return settings_finish(settings, &bench->positional, error) &&
+           settings_add_default_model(settings, error);
 }
 
 static bool find_expected(struct bench *bench, metric_error *error)
 {
     metric_device *plain = NULL;
-    const bool found =
-        metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .cpu_mask = UINT32_MAX), &plain,
-                           error) == METRIC_OK &&
-        clip_answer(&bench->clip, plain, 0, &bench->expected, error);
+    const bool found = metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU,
+                                                               .cpu_mask = UINT32_MAX),
+                                          &plain, error) == METRIC_OK &&
+                       clip_answer(&bench->clip, plain, 0, &bench->expected, error);
     metric_device_close(&plain);
     return found;
 }
@@ -81,7 +85,8 @@ static bool choose_length(const struct bench *bench, uint64_t *frames, metric_er
         if (bench->frames || (double)*frames / rate > RUN_SECONDS / 10)
             break;
     }
-    *frames = bench->frames ? bench->frames : MAX((uint64_t)(rate * RUN_SECONDS), bench->clip.frames);
+    *frames =
+        bench->frames ? bench->frames : MAX((uint64_t)(rate * RUN_SECONDS), bench->clip.frames);
     return true;
 }
 
@@ -98,8 +103,9 @@ static bool print_speed(const struct bench *bench, uint64_t frames, metric_error
         timed = time_run(bench, frames, &rates[r], error);
     qsort(rates, bench->runs, sizeof *rates, compare_rates);
     if (timed)
-        printf("speed    best %.1f, median %.1f frames/s over %u runs of %llu frames\n", rates[bench->runs - 1],
-               (rates[(bench->runs - 1) / 2] + rates[bench->runs / 2]) / 2, bench->runs, (unsigned long long)frames);
+        printf("speed    best %.1f, median %.1f frames/s over %u runs of %llu frames\n",
+               rates[bench->runs - 1], (rates[(bench->runs - 1) / 2] + rates[bench->runs / 2]) / 2,
+               bench->runs, (unsigned long long)frames);
     free(rates);
     return timed;
 }
@@ -113,8 +119,8 @@ static void print_setting(const struct bench *bench, int argc, char **argv)
         putchar(' ');
         put_plain_text(stdout, argv[i], "");
     }
-    printf("\ndevice   %s\nclip     %u frames of %ux%u, %u bits\n", device, bench->clip.frames, format->width,
-           format->height, format->depth);
+    printf("\ndevice   %s\nclip     %u frames of %ux%u, %u bits\n", device, bench->clip.frames,
+           format->width, format->height, format->depth);
     free(device);
 }
 
@@ -131,14 +137,17 @@ static bool execute(struct bench *bench, int argc, char **argv, metric_error *er
     if (bench->tune && !on_gpu)
         return FAIL(error, "--tune needs a Vulkan device");
     uint64_t frames;
-    if (bench->tune && (!choose_length(bench, &frames, error) ||
-                        !tune(&bench->clip, bench->device, &bench->expected, frames / 4 + 1, error)))
+    if (bench->tune &&
+        (!choose_length(bench, &frames, error) ||
+         !tune(&bench->clip, bench->device, &bench->expected, frames / 4 + 1, error)))
         return false;
     if (!clip_check(&bench->clip, bench->device, 0, &bench->expected, &bench->right, error))
         return false;
-    printf("check    sums and scores %s\n", bench->right ? "equal plain C's" : "DIFFER from plain C's; nothing is timed");
-    return !bench->right || (choose_length(bench, &frames, error) && print_speed(bench, frames, error) &&
-                             (!on_gpu || print_passes(&bench->clip, bench->device, frames / 2 + 1, error)));
+    printf("check    sums and scores %s\n",
+           bench->right ? "equal plain C's" : "DIFFER from plain C's; nothing is timed");
+    return !bench->right ||
+           (choose_length(bench, &frames, error) && print_speed(bench, frames, error) &&
+            (!on_gpu || print_passes(&bench->clip, bench->device, frames / 2 + 1, error)));
 }
 
 int main(int argc, char **argv)
@@ -146,8 +155,9 @@ int main(int argc, char **argv)
     static struct bench bench = {.pairs = 16, .runs = 5, .right = true};
     messages_init("metric-bench: ", "metric-bench: warning: ", 2);
     metric_error error = {""};
-    const bool done = parse(&bench, argc, argv, &error) &&
-                      (bench.settings.help || bench.settings.version || execute(&bench, argc, argv, &error));
+    const bool done =
+        parse(&bench, argc, argv, &error) &&
+        (bench.settings.help || bench.settings.version || execute(&bench, argc, argv, &error));
     if (!done)
         print_error(&error);
     free(bench.expected.bytes);

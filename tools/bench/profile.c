@@ -36,19 +36,20 @@ static void print_count(int32_t count)
         printf(" %9d", count);
 }
 
-bool print_passes(const struct clip *clip, metric_device *device, uint64_t frames, metric_error *error)
+bool print_passes(const struct clip *clip, metric_device *device, uint64_t frames,
+                  metric_error *error)
 {
     metric_scorer *scorer = NULL;
     if (!profile(clip, device, 0, frames, &scorer, error))
         return false;
-    printf("\n%-12s %-16s %9s %9s %9s %9s %9s %9s %9s\n", "pass", "shape", "us/frame", "MB/frame", "GB/s",
-           "loads", "atomics", "registers", "spilled");
+    printf("\n%-12s %-16s %9s %9s %9s %9s %9s %9s %9s\n", "pass", "shape", "us/frame", "MB/frame",
+           "GB/s", "loads", "atomics", "registers", "spilled");
     double total = 0;
     const struct metric_pass_info *pass;
     for (uint32_t p = 0; (pass = metric_scorer_pass(scorer, p)); p++) {
         const double bytes = (double)pass->bytes_per_frame;
-        printf("%-12s %-16s %9.1f %9.2f %9.1f", pass->name, pass->shape_text, microseconds(pass), bytes / 1e6,
-               bytes / 1e3 / microseconds(pass));
+        printf("%-12s %-16s %9.1f %9.2f %9.1f", pass->name, pass->shape_text, microseconds(pass),
+               bytes / 1e6, bytes / 1e3 / microseconds(pass));
         print_count(p ? (int32_t)pass->loads : -1);
         print_count(p ? (int32_t)pass->atomics : -1);
         print_count(pass->registers);
@@ -66,9 +67,9 @@ struct winner {
     double microseconds;
 };
 
-static bool try_shape(const struct clip *clip, metric_device *device, const struct answers *expected,
-                      uint32_t shape, uint64_t frames, const metric_scorer *current,
-                      struct winner *winners, metric_error *error)
+static bool try_shape(const struct clip *clip, metric_device *device,
+                      const struct answers *expected, uint32_t shape, uint64_t frames,
+                      const metric_scorer *current, struct winner *winners, metric_error *error)
 {
     bool right = false;
     metric_scorer *scorer = NULL;
@@ -84,7 +85,8 @@ static bool try_shape(const struct clip *clip, metric_device *device, const stru
             continue;
         const bool incumbent = shape == metric_scorer_pass(current, p)->shape;
         const double time = microseconds(pass) * (incumbent ? TUNING_MARGIN : 1);
-        printf("shape %u: %-12s %-16s %9.1f us/frame\n", shape, pass->name, pass->shape_text, microseconds(pass));
+        printf("shape %u: %-12s %-16s %9.1f us/frame\n", shape, pass->name, pass->shape_text,
+               microseconds(pass));
         if (!winners[p].shape || time < winners[p].microseconds)
             winners[p] = (struct winner){shape, time};
     }
@@ -107,8 +109,9 @@ bool tune(const struct clip *clip, metric_device *device, const struct answers *
         tuned = try_shape(clip, device, expected, shape, frames, scorer, winners, error);
     for (uint32_t p = 1; tuned && p < passes; p++) {
         const char *name = metric_scorer_pass(scorer, p)->name;
-        tuned = winners[p].shape ? metric_scorer_store_shape(scorer, p, winners[p].shape, error) == METRIC_OK
-                                 : FAIL(error, "no shape of %s gives the right sums", name);
+        tuned = winners[p].shape
+                    ? metric_scorer_store_shape(scorer, p, winners[p].shape, error) == METRIC_OK
+                    : FAIL(error, "no shape of %s gives the right sums", name);
         if (tuned)
             printf("stored shape %u for %s\n", winners[p].shape, name);
     }

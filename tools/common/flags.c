@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FLAGS = 96, FIRST_CODE = 256, HELP_COLUMN = 28 };
+enum {
+    MAX_FLAGS = 96,
+    FIRST_CODE = 256,
+    HELP_COLUMN = 28
+};
 
 void words_add(struct words *words, const char *word)
 {
@@ -75,7 +79,8 @@ static void parser_init(struct parser *parser, const struct flag *const tables[]
     for (; *tables; tables++) {
         for (const struct flag *flag = *tables; flag->name && parser->count < MAX_FLAGS; flag++) {
             const int code = flag->letter ? flag->letter : FIRST_CODE + parser->count;
-            parser->options[parser->count] = (struct option){flag->name, !!flag->argument, NULL, code};
+            parser->options[parser->count] =
+                (struct option){flag->name, !!flag->argument, NULL, code};
             parser->flags[parser->count++] = flag;
             if (flag->letter)
                 *letter++ = flag->letter;
@@ -130,7 +135,8 @@ void flags_print_help(FILE *out, const char *introduction, const struct flag *co
         for (const struct flag *flag = *tables; flag->name; flag++) {
             if (!flag->help)
                 continue;
-            int width = flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "      ");
+            int width =
+                flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "      ");
             width += fprintf(out, "--%s %s", flag->name, flag->argument ? flag->argument : "");
             fprintf(out, "%*s %s\n", MAX(HELP_COLUMN - width, 0), "", flag->help);
         }

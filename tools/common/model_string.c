@@ -69,8 +69,10 @@ static bool read_item(struct model_string *model, const char *item, metric_error
     else if (is_override(item))
         words_add(&model->overrides, item);
     else if (item[0])
-        return FAIL(error, "\"%s\" in the model string is not version=, path=, name=, disable_clip, "
-                           "enable_transform or FEATURE.OPTION=VALUE", item);
+        return FAIL(error,
+                    "\"%s\" in the model string is not version=, path=, name=, disable_clip, "
+                    "enable_transform or FEATURE.OPTION=VALUE",
+                    item);
     return true;
 }
 
@@ -79,7 +81,8 @@ static bool check_free_text(const struct model_string *model, metric_error *erro
 {
     const char *path = model->params.path, *in_path = path ? strrchr(path, ':') : NULL;
     if (in_path && access(path, F_OK) != 0 && !strpbrk(in_path, "./\\"))
-        return FAIL(error, "there is no model file %s, and \"%s\" is not a key of model strings", path, in_path + 1);
+        return FAIL(error, "there is no model file %s, and \"%s\" is not a key of model strings",
+                    path, in_path + 1);
     const char *in_name = strrchr(model->params.name, ':');
     if (in_name)
         warning("\"%s\" is not a key of model strings, so it is part of the name", in_name + 1);

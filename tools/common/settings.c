@@ -8,13 +8,15 @@
 
 bool settings_add_model(struct settings *settings, const char *text, metric_error *error)
 {
-    settings->models = reallocate(settings->models, settings->model_count + 1, sizeof *settings->models);
+    settings->models =
+        reallocate(settings->models, settings->model_count + 1, sizeof *settings->models);
     struct model_string *added = &settings->models[settings->model_count++];
     if (!model_string_parse(added, text, error))
         return false;
     for (const struct model_string *other = settings->models; other < added; other++) {
         if (!strcmp(other->params.name, added->params.name))
-            return FAIL(error, "two models are called \"%s\"; add :name=... to one", added->params.name);
+            return FAIL(error, "two models are called \"%s\"; add :name=... to one",
+                        added->params.name);
     }
     return true;
 }
@@ -32,7 +34,8 @@ static bool parse_preset(void *target, const char *name, const char *text, metri
 
 static bool parse_backend(void *target, const char *name, const char *text, metric_error *error)
 {
-    return parse_choice(name, text, (const char *const[]){"auto", "cpu", "vulkan", NULL}, target, error);
+    return parse_choice(name, text, (const char *const[]){"auto", "cpu", "vulkan", NULL}, target,
+                        error);
 }
 
 static bool parse_layout(void *target, const char *name, const char *text, metric_error *error)
@@ -54,32 +57,44 @@ void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_F
     struct settings *s = settings;
     struct input_settings *in = &settings->input;
     const struct flag table[SETTINGS_FLAG_CAPACITY] = {
-        {"reference", 'r', FLAG_TEXT, &in->reference, "FILE", "the source; - is standard input", NULL},
+        {"reference", 'r', FLAG_TEXT, &in->reference, "FILE", "the source; - is standard input",
+         NULL},
         {"distorted", 'd', FLAG_LIST, &s->encodes, "FILE", "an encode; repeatable", NULL},
-        {"width", 'w', FLAG_NUMBER, &in->raw.width, "N", "of raw input, which needs -w, -h, -p and -b", NULL},
+        {"width", 'w', FLAG_NUMBER, &in->raw.width, "N",
+         "of raw input, which needs -w, -h, -p and -b", NULL},
         {"height", 'h', FLAG_NUMBER, &in->raw.height, "N", "of raw input", NULL},
         {"pixel_format", 'p', FLAG_CALL, in, "LAYOUT", "420, 422, 444 or 400", parse_layout},
         {"bitdepth", 'b', FLAG_NUMBER, &in->raw.depth, "N", "8 to 16", NULL},
         {"frame_cnt", 0, FLAG_NUMBER, &in->frame_limit, "N", "score at most N frames", NULL},
-        {"frame_skip_ref", 0, FLAG_NUMBER, &in->skip_reference, "N", "drop the source's first N frames", NULL},
-        {"frame_skip_dist", 0, FLAG_NUMBER, &in->skip_encodes, "N", "drop each encode's first N frames", NULL},
-        {"scaler", 0, FLAG_CALL, &in->scaler, "NAME", "for encodes of another size; default: bicubic", parse_scaler},
-        {"model", 'm', FLAG_CALL, s, "STRING", "version=NAME or path=FILE, then :name=KEY...; repeatable", parse_model},
-        {"feature", 0, FLAG_LIST, &s->features, "STRING", "NAME or NAME=OPTION=VALUE:...; repeatable", NULL},
-        {"aom_ctc", 0, FLAG_CALL, s, "VERSION", "the AOM test conditions, v1.0 to v7.0", parse_preset},
+        {"frame_skip_ref", 0, FLAG_NUMBER, &in->skip_reference, "N",
+         "drop the source's first N frames", NULL},
+        {"frame_skip_dist", 0, FLAG_NUMBER, &in->skip_encodes, "N",
+         "drop each encode's first N frames", NULL},
+        {"scaler", 0, FLAG_CALL, &in->scaler, "NAME",
+         "for encodes of another size; default: bicubic", parse_scaler},
+        {"model", 'm', FLAG_CALL, s, "STRING",
+         "version=NAME or path=FILE, then :name=KEY...; repeatable", parse_model},
+        {"feature", 0, FLAG_LIST, &s->features, "STRING",
+         "NAME or NAME=OPTION=VALUE:...; repeatable", NULL},
+        {"aom_ctc", 0, FLAG_CALL, s, "VERSION", "the AOM test conditions, v1.0 to v7.0",
+         parse_preset},
         {"nflx_ctc", 0, FLAG_CALL, s, "VERSION", "Netflix's test conditions, v1.0", parse_preset},
         {"no_prediction", 'n', FLAG_SWITCH, &s->no_prediction, NULL, "report features only", NULL},
         {"subsample", 0, FLAG_NUMBER, &s->subsample, "N", "score every Nth frame", NULL},
         {"backend", 0, FLAG_CALL, &s->backend, "NAME", "auto, cpu or vulkan", parse_backend},
-        {"device", 0, FLAG_TEXT, &s->device, "TEXT", "part of a Vulkan device's name, or its UUID", NULL},
+        {"device", 0, FLAG_TEXT, &s->device, "TEXT", "part of a Vulkan device's name, or its UUID",
+         NULL},
         {"threads", 0, FLAG_NUMBER, &s->threads, "N", "default: all cores", NULL},
         {"cpumask", 0, FLAG_MASK, &s->cpu_mask, "MASK", "turns off AVX2 (8) or AVX-512 (16)", NULL},
         {"gpumask", 0, FLAG_MASK, &s->gpu_mask, "MASK", "anything but 0 turns off the GPU", NULL},
         {"batch", 0, FLAG_NUMBER, &s->batch, "N", "frames in one GPU submission", NULL},
         {"shape", 0, FLAG_NUMBER, &s->shape, "N", "give every GPU pass its Nth tile shape", NULL},
-        {"device-memory", 0, FLAG_NUMBER, &s->memory_mib, "MIB", "the most GPU memory to use", NULL},
-        {"no-cache", 0, FLAG_SWITCH, &s->no_cache, NULL, "ignore cached pipelines and tunings", NULL},
-        {"validate", 0, FLAG_SWITCH, &s->validate, NULL, "run under Vulkan's validation layer", NULL},
+        {"device-memory", 0, FLAG_NUMBER, &s->memory_mib, "MIB", "the most GPU memory to use",
+         NULL},
+        {"no-cache", 0, FLAG_SWITCH, &s->no_cache, NULL, "ignore cached pipelines and tunings",
+         NULL},
+        {"validate", 0, FLAG_SWITCH, &s->validate, NULL, "run under Vulkan's validation layer",
+         NULL},
         {"help", 0, FLAG_SWITCH, &s->help, NULL, "show this text", NULL},
         {"version", 'v', FLAG_SWITCH, &s->version, NULL, "show the version", NULL},
     };
@@ -90,7 +105,8 @@ static bool name_inputs(struct settings *settings, const struct words *positiona
                         metric_error *error)
 {
     struct input_settings *input = &settings->input;
-    const bool named_by_flags = settings->as_libvmaf || (input->reference && settings->encodes.count);
+    const bool named_by_flags =
+        settings->as_libvmaf || (input->reference && settings->encodes.count);
     for (uint32_t i = 0; i < positional->count; i++) {
         if (named_by_flags && !settings->as_libvmaf)
             warning("\"%s\" is ignored, since -r and -d name the inputs", positional->items[i]);
@@ -163,7 +179,8 @@ struct metric_device_params settings_device_params(const struct settings *settin
     return *METRIC_DEVICE_PARAMS(.name = settings->device,
                                  .memory_limit = (uint64_t)settings->memory_mib << 20,
                                  .warn = warn_for_library,
-                                 .backend = settings->gpu_mask ? METRIC_BACKEND_CPU : settings->backend,
+                                 .backend =
+                                     settings->gpu_mask ? METRIC_BACKEND_CPU : settings->backend,
                                  .threads = settings->threads, .cpu_mask = settings->cpu_mask,
                                  .flags = (settings->no_cache ? METRIC_DEVICE_NO_CACHE : 0) |
                                           (settings->validate ? METRIC_DEVICE_VALIDATE : 0));

@@ -6,7 +6,9 @@
 #include "common/model_string.h"
 #include "input/inputs.h"
 
-enum { SETTINGS_FLAG_CAPACITY = 32 };
+enum {
+    SETTINGS_FLAG_CAPACITY = 32
+};
 
 struct settings {
     struct input_settings input;
@@ -21,7 +23,8 @@ struct settings {
 
 void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_FLAG_CAPACITY]);
 // Takes in the words that are not flags, and checks that the flags fit together.
-bool settings_finish(struct settings *settings, const struct words *positional, metric_error *error);
+bool settings_finish(struct settings *settings, const struct words *positional,
+                     metric_error *error);
 bool settings_add_model(struct settings *settings, const char *text, metric_error *error);
 bool settings_add_default_model(struct settings *settings, metric_error *error);
 bool settings_load_models(struct settings *settings, metric_error *error);

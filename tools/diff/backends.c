@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEVICES = 32, FLAGS = METRIC_SCORER_KEEP_SUMS | METRIC_SCORER_GUARD };
+enum {
+    MAX_DEVICES = 32,
+    FLAGS = METRIC_SCORER_KEEP_SUMS | METRIC_SCORER_GUARD
+};
 
 // The CPU's results for one frame, kept until every run has been compared with them.
 struct expected {
@@ -46,7 +49,8 @@ static void note_device(void *context, const struct metric_device_info *info)
         memcpy(contest->uuids[contest->device_count++], info->uuid, sizeof info->uuid);
 }
 
-static bool open_devices(struct contest *contest, const struct comparison *comparison, metric_error *error)
+static bool open_devices(struct contest *contest, const struct comparison *comparison,
+                         metric_error *error)
 {
     struct metric_device_params params = settings_device_params(contest->settings);
     params.backend = METRIC_BACKEND_CPU;
@@ -60,21 +64,24 @@ static bool open_devices(struct contest *contest, const struct comparison *compa
     params.backend = METRIC_BACKEND_VULKAN;
     params.vulkan_minor = comparison->vulkan_minor;
     for (uint32_t d = 0; d < contest->device_count; d++) {
-        params.name = listed ? contest->uuids[d] : comparison->all_devices ? NULL : contest->settings->device;
+        params.name = listed                    ? contest->uuids[d]
+                      : comparison->all_devices ? NULL
+                                                : contest->settings->device;
         if (metric_device_open(&params, &contest->devices[d], error) != METRIC_OK)
             return false;
     }
     return true;
 }
 
-static bool create_scorer(const struct contest *contest, metric_device *device, metric_scorer **scorer,
-                          metric_error *error)
+static bool create_scorer(const struct contest *contest, metric_device *device,
+                          metric_scorer **scorer, metric_error *error)
 {
-    return settings_create_scorer(contest->settings, device,
-                                  METRIC_SCORER_PARAMS(.format = contest->inputs.target.format,
-                                                       .encodes = contest->encodes, .flags = FLAGS,
-                                                       .warn = device == contest->cpu ? warn_for_library : NULL),
-                                  scorer, error);
+    return settings_create_scorer(
+        contest->settings, device,
+        METRIC_SCORER_PARAMS(.format = contest->inputs.target.format, .encodes = contest->encodes,
+                             .flags = FLAGS,
+                             .warn = device == contest->cpu ? warn_for_library : NULL),
+        scorer, error);
 }
 
 static bool add_trial(struct contest *contest, metric_device *device, struct verdict *verdict,
@@ -87,7 +94,8 @@ static bool add_trial(struct contest *contest, metric_device *device, struct ver
     for (uint32_t o = 0; o < contest->outputs; o++) {
         const struct metric_output *output = metric_scorer_output(trial->scorer, o);
         if (output->feature && output->backend != METRIC_BACKEND_VULKAN)
-            return FAIL(error, "%s has no shader, so the CPU would be compared with itself", output->feature);
+            return FAIL(error, "%s has no shader, so the CPU would be compared with itself",
+                        output->feature);
     }
     return true;
 }
@@ -100,16 +108,18 @@ static bool create_trials(struct contest *contest, const struct comparison *comp
         return false;
     contest->outputs = metric_scorer_output_count(contest->baseline);
     contest->sums = metric_scorer_sum_count(contest->baseline);
-    contest->trials = allocate((size_t)contest->device_count * comparison->runs, sizeof *contest->trials);
+    contest->trials =
+        allocate((size_t)contest->device_count * comparison->runs, sizeof *contest->trials);
     verdicts->all = allocate(contest->device_count, sizeof *verdicts->all);
     for (uint32_t d = 0; d < contest->device_count; d++) {
         const struct metric_device_info *info = metric_device_get_info(contest->devices[d]);
         struct verdict *verdict = &verdicts->all[verdicts->count++];
-        *verdict = (struct verdict){.subject = describe_device(info),
-                                    .baseline = describe_device(metric_device_get_info(contest->cpu)),
-                                    .device = *info,
-                                    .places = comparison->places,
-                                    .runs = comparison->runs};
+        *verdict =
+            (struct verdict){.subject = describe_device(info),
+                             .baseline = describe_device(metric_device_get_info(contest->cpu)),
+                             .device = *info,
+                             .places = comparison->places,
+                             .runs = comparison->runs};
         for (uint32_t o = 0; o < contest->outputs; o++)
             verdict_add_tally(verdict, metric_scorer_output(contest->baseline, o)->name);
         if (comparison->places == EXACT)
@@ -125,8 +135,9 @@ static bool create_trials(struct contest *contest, const struct comparison *comp
 static void note(const struct contest *contest, const struct trial *trial, uint64_t frame,
                  size_t encode, char *what)
 {
-    verdict_note(trial->verdict, format_text("run %u, frame %" PRIu64 " of %s: %s", trial->run, frame,
-                                             contest->inputs.all[1 + encode].source.path, what));
+    verdict_note(trial->verdict,
+                 format_text("run %u, frame %" PRIu64 " of %s: %s", trial->run, frame,
+                             contest->inputs.all[1 + encode].source.path, what));
     free(what);
 }
 
@@ -145,7 +156,8 @@ static void compare_sums(const struct contest *contest, const struct trial *tria
         char name[128];
         metric_scorer_name_sum(contest->baseline, (uint32_t)(i % contest->sums), name, sizeof name);
         note(contest, trial, frame->index, i / contest->sums,
-             format_text("the sum \"%s\" is %" PRIu64 ", and on the CPU %" PRIu64, name, theirs, ours));
+             format_text("the sum \"%s\" is %" PRIu64 ", and on the CPU %" PRIu64, name, theirs,
+                         ours));
     }
 }
 
@@ -158,8 +170,9 @@ static void compare_frame(const struct contest *contest, const struct trial *tri
         const uint32_t output = (uint32_t)(i % contest->outputs);
         if (!verdict_compare(trial->verdict, output, expected->scores[i], frame->scores[i]))
             note(contest, trial, frame->index, i / contest->outputs,
-                 format_text("%s is %.17g, and on the CPU %.17g", trial->verdict->tallies[output].name,
-                             frame->scores[i], expected->scores[i]));
+                 format_text("%s is %.17g, and on the CPU %.17g",
+                             trial->verdict->tallies[output].name, frame->scores[i],
+                             expected->scores[i]));
     }
 }
 
@@ -186,15 +199,19 @@ static bool compare_ready(struct contest *contest, metric_error *error)
     while ((status = metric_scorer_receive(contest->baseline, false, &frame, error)) == METRIC_OK) {
         struct expected *added = *contest->end = allocate(1, sizeof *added);
         added->readers_left = contest->trial_count;
-        added->sums = copy_of(frame->sums, (size_t)contest->encodes * contest->sums, sizeof(uint64_t));
-        added->scores = copy_of(frame->scores, (size_t)contest->encodes * contest->outputs, sizeof(double));
+        added->sums =
+            copy_of(frame->sums, (size_t)contest->encodes * contest->sums, sizeof(uint64_t));
+        added->scores =
+            copy_of(frame->scores, (size_t)contest->encodes * contest->outputs, sizeof(double));
         contest->end = &added->next;
     }
-    for (struct trial *trial = contest->trials; status >= 0 && trial < contest->trials + contest->trial_count; trial++) {
+    for (struct trial *trial = contest->trials;
+         status >= 0 && trial < contest->trials + contest->trial_count; trial++) {
         struct expected *expected = contest->oldest;
         for (uint64_t skip = contest->dropped; expected && skip < trial->received; skip++)
             expected = expected->next;
-        for (; expected && (status = metric_scorer_receive(trial->scorer, false, &frame, error)) == METRIC_OK;
+        for (; expected &&
+               (status = metric_scorer_receive(trial->scorer, false, &frame, error)) == METRIC_OK;
              expected = expected->next) {
             compare_frame(contest, trial, expected, frame);
             expected->readers_left--;
@@ -212,12 +229,15 @@ static void compare_aggregates(const struct contest *contest, const struct trial
     for (uint32_t e = 0; e < contest->encodes; e++) {
         const char *name;
         double expected, got = 0;
-        for (uint32_t a = 0; (name = metric_scorer_aggregate(contest->baseline, e, a, &expected)); a++) {
+        for (uint32_t a = 0; (name = metric_scorer_aggregate(contest->baseline, e, a, &expected));
+             a++) {
             if (first_row + a == trial->verdict->count)
                 verdict_add_tally(trial->verdict, name);
             metric_scorer_aggregate(trial->scorer, e, a, &got);
             if (!verdict_compare(trial->verdict, first_row + a, expected, got))
-                verdict_note(trial->verdict, format_text("run %u: %s is %.17g, and on the CPU %.17g", trial->run, name, got, expected));
+                verdict_note(trial->verdict,
+                             format_text("run %u: %s is %.17g, and on the CPU %.17g", trial->run,
+                                         name, got, expected));
         }
     }
 }
@@ -226,9 +246,11 @@ static void compare_aggregates(const struct contest *contest, const struct trial
 static bool feed_all(struct contest *contest, bool flush, metric_error *error)
 {
     for (uint32_t t = 0; t <= contest->trial_count; t++) {
-        metric_scorer *scorer = t < contest->trial_count ? contest->trials[t].scorer : contest->baseline;
+        metric_scorer *scorer =
+            t < contest->trial_count ? contest->trials[t].scorer : contest->baseline;
         if ((flush ? metric_scorer_flush(scorer, error)
-                   : metric_scorer_send(scorer, contest->inputs.all[0].frame.picture, contest->inputs.encodes, error)) != METRIC_OK)
+                   : metric_scorer_send(scorer, contest->inputs.all[0].frame.picture,
+                                        contest->inputs.encodes, error)) != METRIC_OK)
             return false;
     }
     return compare_ready(contest, error);
@@ -236,7 +258,8 @@ static bool feed_all(struct contest *contest, bool flush, metric_error *error)
 
 static bool compare_all(struct contest *contest, metric_error *error)
 {
-    if (!inputs_start(&contest->inputs, contest->devices[0], metric_scorer_planes(contest->baseline), error))
+    if (!inputs_start(&contest->inputs, contest->devices[0],
+                      metric_scorer_planes(contest->baseline), error))
         return false;
     inputs_announce(&contest->inputs);
     for (enum step step = STEP_FRAME; step == STEP_FRAME;) {
@@ -258,7 +281,8 @@ bool compare_backends(const struct settings *settings, const struct comparison *
     contest.end = &contest.oldest;
     const bool compared = inputs_open(&contest.inputs, &settings->input, error) &&
                           open_devices(&contest, comparison, error) &&
-                          create_trials(&contest, comparison, verdicts, error) && compare_all(&contest, error);
+                          create_trials(&contest, comparison, verdicts, error) &&
+                          compare_all(&contest, error);
     inputs_close(&contest.inputs);
     while (contest.oldest)
         drop_oldest(&contest);

@@ -5,14 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EQUAL, DIFFERENT, TROUBLE };
-enum { MAX_RUNS = 100, MAX_PLACES = 17 };
+enum {
+    EQUAL,
+    DIFFERENT,
+    TROUBLE
+};
+enum {
+    MAX_RUNS = 100,
+    MAX_PLACES = 17
+};
 
-static const char introduction[] =
-    "usage: metric-diff REFERENCE ENCODE... [FLAG]...\n"
-    "       metric-diff [--reports] REPORT REPORT [--places N]\n\n"
-    "Scores the inputs on the CPU and on a Vulkan device, and compares every sum and score. With no\n"
-    "model or feature named, it runs them all. Exits with 0 for equal, 1 for different, 2 for trouble.\n";
+static const char introduction[] = "usage: metric-diff REFERENCE ENCODE... [FLAG]...\n"
+                                   "       metric-diff [--reports] REPORT REPORT [--places N]\n\n"
+                                   "Scores the inputs on the CPU and on a Vulkan device, and "
+                                   "compares every sum and score. With no\n"
+                                   "model or feature named, it runs them all. Exits with 0 for "
+                                   "equal, 1 for different, 2 for trouble.\n";
 
 struct command {
     struct settings settings;
@@ -36,12 +44,17 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
 {
     struct comparison *comparison = &command->comparison;
     const struct flag own[] = {
-        {"places", 0, FLAG_NUMBER, &command->places, "N", "require N decimals of the scores, not every bit", NULL},
+        {"places", 0, FLAG_NUMBER, &command->places, "N",
+         "require N decimals of the scores, not every bit", NULL},
         {"runs", 0, FLAG_NUMBER, &comparison->runs, "N", "runs on each device; default: 5", NULL},
-        {"api", 0, FLAG_CALL, &comparison->vulkan_minor, "VERSION", "Vulkan 1.3 or 1.4; default: 1.3", parse_api},
-        {"all-devices", 0, FLAG_SWITCH, &comparison->all_devices, NULL, "every usable Vulkan device; also --device all", NULL},
-        {"reports", 0, FLAG_SWITCH, &command->reports, NULL, "compare two saved reports, whatever their names", NULL},
-        {"json", 0, FLAG_TEXT, &command->json, "FILE", "write the result as JSON; - is standard output", NULL},
+        {"api", 0, FLAG_CALL, &comparison->vulkan_minor, "VERSION",
+         "Vulkan 1.3 or 1.4; default: 1.3", parse_api},
+        {"all-devices", 0, FLAG_SWITCH, &comparison->all_devices, NULL,
+         "every usable Vulkan device; also --device all", NULL},
+        {"reports", 0, FLAG_SWITCH, &command->reports, NULL,
+         "compare two saved reports, whatever their names", NULL},
+        {"json", 0, FLAG_TEXT, &command->json, "FILE",
+         "write the result as JSON; - is standard output", NULL},
         {"junit", 0, FLAG_TEXT, &command->junit, "FILE", "write the result as JUnit XML", NULL},
         {"quiet", 'q', FLAG_SWITCH, &command->quiet, NULL, "no table", NULL},
         {0},
@@ -60,16 +73,18 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
     comparison->all_devices |= settings->device && !strcmp(settings->device, "all");
     if (settings->backend == METRIC_BACKEND_CPU || settings->gpu_mask)
         return FAIL(error, "without a Vulkan device the CPU would be compared with itself");
-    if (!comparison->runs || comparison->runs > MAX_RUNS || comparison->places < EXACT || comparison->places > MAX_PLACES)
-        return FAIL(error, "--runs must be from 1 to %d, and --places at most %d", MAX_RUNS, MAX_PLACES);
+    if (!comparison->runs || comparison->runs > MAX_RUNS || comparison->places < EXACT ||
+        comparison->places > MAX_PLACES)
+        return FAIL(error, "--runs must be from 1 to %d, and --places at most %d", MAX_RUNS,
+                    MAX_PLACES);
     return true;
 }
 
 static bool is_named_like_report(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && (!strcasecmp(dot, ".json") || !strcasecmp(dot, ".xml") || !strcasecmp(dot, ".csv") ||
-                   !strcasecmp(dot, ".sub"));
+    return dot && (!strcasecmp(dot, ".json") || !strcasecmp(dot, ".xml") ||
+                   !strcasecmp(dot, ".csv") || !strcasecmp(dot, ".sub"));
 }
 
 // Every feature, and VMAF-NEG for the shaders' second variant.
@@ -77,14 +92,16 @@ static bool request_everything(struct settings *settings, metric_error *error)
 {
     for (uint32_t f = 0; metric_feature_name(f); f++)
         words_add(&settings->features, metric_feature_name(f));
-    return !metric_model_builtin(0) || (settings_add_default_model(settings, error) &&
-                                        settings_add_model(settings, "version=vmaf_v0.6.1neg:name=vmaf_neg", error));
+    return !metric_model_builtin(0) ||
+           (settings_add_default_model(settings, error) &&
+            settings_add_model(settings, "version=vmaf_v0.6.1neg:name=vmaf_neg", error));
 }
 
 static bool check_output(const struct command *command, const char *path, metric_error *error)
 {
     const struct settings *settings = &command->settings;
-    bool is_input = path && settings->input.reference && is_same_file(path, settings->input.reference);
+    bool is_input =
+        path && settings->input.reference && is_same_file(path, settings->input.reference);
     const struct words *lists[] = {&command->positional, &settings->encodes};
     for (size_t list = 0; path && list < COUNT_OF(lists); list++) {
         for (uint32_t i = 0; i < lists[list]->count; i++)
@@ -99,26 +116,33 @@ static bool compare(struct command *command, struct verdicts *verdicts, metric_e
 {
     struct settings *settings = &command->settings;
     const struct words *files = &command->positional;
-    if (!check_output(command, command->json, error) || !check_output(command, command->junit, error))
+    if (!check_output(command, command->json, error) ||
+        !check_output(command, command->junit, error))
         return false;
     if (command->reports || (files->count && is_named_like_report(files->items[0]))) {
         if (files->count != 2)
             return FAIL(error, "name exactly two reports");
-        return compare_reports(files->items[0], files->items[1], command->comparison.places, verdicts, error);
+        return compare_reports(files->items[0], files->items[1], command->comparison.places,
+                               verdicts, error);
     }
     const bool named = settings->model_count || settings->features.count;
     return settings_finish(settings, files, error) &&
-           (named ? settings_add_default_model(settings, error) : request_everything(settings, error)) &&
-           settings_load_models(settings, error) && compare_backends(settings, &command->comparison, verdicts, error);
+           (named ? settings_add_default_model(settings, error)
+                  : request_everything(settings, error)) &&
+           settings_load_models(settings, error) &&
+           compare_backends(settings, &command->comparison, verdicts, error);
 }
 
-static bool deliver(const struct command *command, const struct verdicts *verdicts, metric_error *error)
+static bool deliver(const struct command *command, const struct verdicts *verdicts,
+                    metric_error *error)
 {
     const bool stdout_taken = (command->json && output_is_stdout(command->json)) ||
                               (command->junit && output_is_stdout(command->junit));
     return (!command->json || output_write(command->json, write_verdicts_json, verdicts, error)) &&
-           (!command->junit || output_write(command->junit, write_verdicts_junit, verdicts, error)) &&
-           (command->quiet || stdout_taken || output_write("-", write_verdicts_text, verdicts, error));
+           (!command->junit ||
+            output_write(command->junit, write_verdicts_junit, verdicts, error)) &&
+           (command->quiet || stdout_taken ||
+            output_write("-", write_verdicts_text, verdicts, error));
 }
 
 int main(int argc, char **argv)
@@ -127,9 +151,10 @@ int main(int argc, char **argv)
     messages_init("metric-diff: ", "metric-diff: warning: ", TROUBLE);
     struct verdicts verdicts = {0};
     metric_error error = {""};
-    const bool done = parse(&command, argc, argv, &error) &&
-                      (command.settings.help || command.settings.version ||
-                       (compare(&command, &verdicts, &error) && deliver(&command, &verdicts, &error)));
+    const bool done =
+        parse(&command, argc, argv, &error) &&
+        (command.settings.help || command.settings.version ||
+         (compare(&command, &verdicts, &error) && deliver(&command, &verdicts, &error)));
     if (!done)
         print_error(&error);
     const int code = !done ? TROUBLE : verdicts_pass(&verdicts) ? EQUAL : DIFFERENT;

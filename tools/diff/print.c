@@ -15,12 +15,14 @@ static void write_table(FILE *out, const struct verdict *verdict)
     put_plain_text(out, verdict->baseline, "");
     if (verdict->runs)
         fprintf(out, ", %u run%s", verdict->runs, verdict->runs == 1 ? "" : "s");
-    fprintf(out, verdict->places == EXACT ? ", identical bits\n" : ", to %d places\n", verdict->places);
+    fprintf(out, verdict->places == EXACT ? ", identical bits\n" : ", to %d places\n",
+            verdict->places);
     fprintf(out, "%-*s  %12s  %10s\n", width, "metric", "max_abs_diff", "mismatches");
-    for (const struct tally *row = verdict->tallies; row < verdict->tallies + verdict->count; row++) {
+    for (const struct tally *row = verdict->tallies; row < verdict->tallies + verdict->count;
+         row++) {
         put_plain_text(out, row->name, "");
-        fprintf(out, "%*s  %12.3g  %10" PRIu64 "  %s\n", width - (int)strlen(row->name), "", row->largest,
-                row->mismatches, row->mismatches ? "FAIL" : "OK");
+        fprintf(out, "%*s  %12.3g  %10" PRIu64 "  %s\n", width - (int)strlen(row->name), "",
+                row->largest, row->mismatches, row->mismatches ? "FAIL" : "OK");
     }
     if (verdict->first_difference) {
         fputs("first difference: ", out);
@@ -54,17 +56,22 @@ static void write_json_verdict(FILE *out, const struct verdict *verdict)
         put_member(out, "device", verdict->device.name);
         put_member(out, "driver", verdict->device.driver);
         put_member(out, "uuid", verdict->device.uuid);
-        fprintf(out, "      \"api\": \"%u.%u\",\n      \"runs\": %u,\n", verdict->device.vulkan_major,
-                verdict->device.vulkan_minor, verdict->runs);
+        fprintf(out, "      \"api\": \"%u.%u\",\n      \"runs\": %u,\n",
+                verdict->device.vulkan_major, verdict->device.vulkan_minor, verdict->runs);
     }
     put_member(out, "first_difference", verdict->first_difference);
-    fprintf(out, verdict->places == EXACT ? "      \"places\": null,\n" : "      \"places\": %d,\n", verdict->places);
+    fprintf(out, verdict->places == EXACT ? "      \"places\": null,\n" : "      \"places\": %d,\n",
+            verdict->places);
     fputs("      \"metrics\": [", out);
-    for (const struct tally *row = verdict->tallies; row < verdict->tallies + verdict->count; row++) {
+    for (const struct tally *row = verdict->tallies; row < verdict->tallies + verdict->count;
+         row++) {
         fprintf(out, "%s\n        {\"name\": ", row > verdict->tallies ? "," : "");
         put_json_string(out, row->name);
-        fprintf(out, isfinite(row->largest) ? ", \"max_abs_diff\": %.17g" : ", \"max_abs_diff\": null", row->largest);
-        fprintf(out, ", \"compared\": %" PRIu64 ", \"mismatches\": %" PRIu64 "}", row->compared, row->mismatches);
+        fprintf(out,
+                isfinite(row->largest) ? ", \"max_abs_diff\": %.17g" : ", \"max_abs_diff\": null",
+                row->largest);
+        fprintf(out, ", \"compared\": %" PRIu64 ", \"mismatches\": %" PRIu64 "}", row->compared,
+                row->mismatches);
     }
     fputs("\n      ]\n", out);
 }
@@ -90,12 +97,14 @@ static void write_suite(FILE *out, const struct verdict *verdict)
     fputs("  <testsuite name=\"", out);
     put_markup_text(out, verdict->subject);
     fprintf(out, "\" tests=\"%u\" failures=\"%u\">\n", verdict->count, failures);
-    for (const struct tally *row = verdict->tallies; row < verdict->tallies + verdict->count; row++) {
+    for (const struct tally *row = verdict->tallies; row < verdict->tallies + verdict->count;
+         row++) {
         fputs("    <testcase classname=\"metric-diff\" name=\"", out);
         put_markup_text(out, row->name);
         fputs("\">", out);
         if (row->mismatches) {
-            fprintf(out, "<failure message=\"%" PRIu64 " mismatches, by up to %g\">", row->mismatches, row->largest);
+            fprintf(out, "<failure message=\"%" PRIu64 " mismatches, by up to %g\">",
+                    row->mismatches, row->largest);
             put_markup_text(out, verdict->first_difference);
             fputs("</failure>", out);
         }

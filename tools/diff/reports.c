@@ -17,9 +17,10 @@ static int order(const void *a, const void *b)
 static void note(struct verdict *verdict, const struct saved_value *value, char *what)
 {
     const char *key = verdict->tallies[value->key].name;
-    verdict_note(verdict, value->place < 0
-                              ? format_text("%s of %s %s", place_names[value->place - PLACE_MIN], key, what)
-                              : format_text("frame %lld: %s %s", (long long)value->place, key, what));
+    verdict_note(verdict,
+                 value->place < 0
+                     ? format_text("%s of %s %s", place_names[value->place - PLACE_MIN], key, what)
+                     : format_text("frame %lld: %s %s", (long long)value->place, key, what));
     free(what);
 }
 
@@ -36,7 +37,8 @@ static void merge(struct verdict *verdict, const struct saved saved[2])
         if (side) {
             verdict->tallies[value->key].mismatches++;
             verdict->tallies[value->key].largest = INFINITY;
-            note(verdict, value, format_text("is only in %s", side < 0 ? verdict->subject : verdict->baseline));
+            note(verdict, value,
+                 format_text("is only in %s", side < 0 ? verdict->subject : verdict->baseline));
         } else if (!verdict_compare(verdict, a->key, b->value, a->value)) {
             note(verdict, value, format_text("is %.17g against %.17g", a->value, b->value));
         }
@@ -63,9 +65,12 @@ bool compare_reports(const char *first, const char *second, int places, struct v
 {
     struct words keys = {0};
     struct saved saved[2] = {0};
-    const bool read = saved_read(first, &keys, &saved[0], error) && saved_read(second, &keys, &saved[1], error);
+    const bool read =
+        saved_read(first, &keys, &saved[0], error) && saved_read(second, &keys, &saved[1], error);
     struct verdict *verdict = verdicts->all = allocate(verdicts->count = 1, sizeof *verdict);
-    *verdict = (struct verdict){.subject = format_text("%s", first), .baseline = format_text("%s", second), .places = places};
+    *verdict = (struct verdict){.subject = format_text("%s", first),
+                                .baseline = format_text("%s", second),
+                                .places = places};
     for (uint32_t k = 0; k < keys.count; k++) {
         verdict_add_tally(verdict, keys.items[k]);
         free((char *)keys.items[k]);

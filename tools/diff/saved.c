@@ -8,7 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_REPORT_BYTES = 1 << 30, MAX_KEYS = 4096 };
+enum {
+    MAX_REPORT_BYTES = 1 << 30,
+    MAX_KEYS = 4096
+};
 
 const char *const place_names[] = {"min", "max", "mean", "harmonic_mean", "aggregate"};
 
@@ -85,17 +88,22 @@ static bool read_json(struct reader *reader, const char *text)
     json_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL, &problem);
     if (!root)
         return FAIL(reader->error, "not JSON at line %d: %s", problem.line, problem.text);
-    json_t *frames = json_object_get(root, "frames"), *pooled = json_object_get(root, "pooled_metrics");
+    json_t *frames = json_object_get(root, "frames"),
+           *pooled = json_object_get(root, "pooled_metrics");
     bool read = true;
     for (size_t i = 0; read && i < json_array_size(frames); i++) {
-        const json_t *frame = json_array_get(frames, i), *number = json_object_get(frame, "frameNum");
-        read = json_is_number(number) && json_number_value(number) >= 0 && json_number_value(number) < 1e15
-                   ? add_members(reader, json_object_get(frame, "metrics"), NULL, (int64_t)json_number_value(number))
+        const json_t *frame = json_array_get(frames, i),
+                     *number = json_object_get(frame, "frameNum");
+        read = json_is_number(number) && json_number_value(number) >= 0 &&
+                       json_number_value(number) < 1e15
+                   ? add_members(reader, json_object_get(frame, "metrics"), NULL,
+                                 (int64_t)json_number_value(number))
                    : FAIL(reader->error, "a frame has no frameNum");
     }
     for (void *at = json_object_iter(pooled); read && at; at = json_object_iter_next(pooled, at))
         read = add_members(reader, json_object_iter_value(at), json_object_iter_key(at), 0);
-    read = read && add_members(reader, json_object_get(root, "aggregate_metrics"), NULL, PLACE_AGGREGATE);
+    read = read &&
+           add_members(reader, json_object_get(root, "aggregate_metrics"), NULL, PLACE_AGGREGATE);
     json_decref(root);
     return read;
 }
@@ -113,7 +121,8 @@ static void read_element(void *context, const char *element, const char **attrib
     const char *metric = strcmp(element, "metric") != 0 ? NULL : attribute(attributes, "name");
     int64_t place = PLACE_AGGREGATE;
     if (!strcmp(element, "frame"))
-        reader->failed = reader->failed || !parse_frame_number(reader, attribute(attributes, "frameNum"), &place);
+        reader->failed = reader->failed ||
+                         !parse_frame_number(reader, attribute(attributes, "frameNum"), &place);
     else if (!metric && strcmp(element, "aggregate_metrics") != 0)
         return;
     for (; attributes[0] && !reader->failed; attributes += 2) {
@@ -131,9 +140,10 @@ static bool read_xml(struct reader *reader, const char *text)
         return FAIL(reader->error, "out of memory");
     XML_SetUserData(parser, reader);
     XML_SetStartElementHandler(parser, read_element);
-    const bool read = XML_Parse(parser, text, (int)strlen(text), true) == XML_STATUS_OK ||
-                      FAIL(reader->error, "not XML at line %lu: %s", XML_GetCurrentLineNumber(parser),
-                           XML_ErrorString(XML_GetErrorCode(parser)));
+    const bool read =
+        XML_Parse(parser, text, (int)strlen(text), true) == XML_STATUS_OK ||
+        FAIL(reader->error, "not XML at line %lu: %s", XML_GetCurrentLineNumber(parser),
+             XML_ErrorString(XML_GetErrorCode(parser)));
     XML_ParserFree(parser);
     return read && !reader->failed;
 }
@@ -164,7 +174,8 @@ static bool read_csv_row(struct reader *reader, char *line, const struct words *
     for (uint32_t column = 1; line; column++) {
         const char *field = next_field(&line);
         if (field[0] && (column >= header->count || !header->items[column][0]))
-            return FAIL(reader->error, "frame %lld has more values than the header has keys", (long long)frame);
+            return FAIL(reader->error, "frame %lld has more values than the header has keys",
+                        (long long)frame);
         if (field[0] && !add_text(reader, header->items[column], frame, field))
             return false;
     }
@@ -178,7 +189,8 @@ static bool read_csv(struct reader *reader, char *text)
     while (line)
         words_add(&header, next_field(&line));
     bool read = (header.count > 1 && !strcasecmp(header.items[0], "Frame")) ||
-                FAIL(reader->error, "it is not a JSON, XML, CSV or SUB report; a CSV one begins with \"Frame,\"");
+                FAIL(reader->error,
+                     "it is not a JSON, XML, CSV or SUB report; a CSV one begins with \"Frame,\"");
     while (read && (line = strtok_r(NULL, "\r\n", &rest)))
         read = read_csv_row(reader, line, &header);
     free(header.items);
@@ -196,7 +208,8 @@ static bool read_sub(struct reader *reader, char *text)
             if (!colon)
                 return FAIL(reader->error, "\"%.40s\" is not KEY: VALUE", item);
             *colon = '\0';
-            if (frame < 0 ? !parse_frame_number(reader, colon + 1, &frame) : !add_text(reader, item, frame, colon + 1))
+            if (frame < 0 ? !parse_frame_number(reader, colon + 1, &frame)
+                          : !add_text(reader, item, frame, colon + 1))
                 return false;
         }
     }

@@ -5,7 +5,13 @@
 #include "common/flags.h"
 
 // A value's place is its frame's number, or one of these.
-enum { PLACE_MIN = -5, PLACE_MAX, PLACE_MEAN, PLACE_HARMONIC_MEAN, PLACE_AGGREGATE };
+enum {
+    PLACE_MIN = -5,
+    PLACE_MAX,
+    PLACE_MEAN,
+    PLACE_HARMONIC_MEAN,
+    PLACE_AGGREGATE
+};
 
 // Indexed by place - PLACE_MIN.
 extern const char *const place_names[];

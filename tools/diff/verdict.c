@@ -15,8 +15,9 @@ bool verdict_compare(struct verdict *verdict, uint32_t tally, double expected, d
     struct tally *row = &verdict->tallies[tally];
     const bool equal = (isnan(expected) && isnan(got)) || expected == got;
     const double difference = equal ? 0 : isnan(expected - got) ? INFINITY : fabs(expected - got);
-    const bool agrees = verdict->places == EXACT ? equal && (isnan(got) || !signbit(expected) == !signbit(got))
-                                                 : difference <= 0.5 * pow(10, -verdict->places);
+    const bool agrees = verdict->places == EXACT
+                            ? equal && (isnan(got) || !signbit(expected) == !signbit(got))
+                            : difference <= 0.5 * pow(10, -verdict->places);
     row->largest = MAX(row->largest, difference);
     row->compared++;
     row->mismatches += !agrees;

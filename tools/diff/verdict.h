@@ -6,7 +6,9 @@
 
 #include <stdio.h>
 
-enum { EXACT = -1 };
+enum {
+    EXACT = -1
+};
 
 struct tally {
     char *name;

@@ -4,7 +4,9 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
-enum { IO_BYTES = 1 << 16 };
+enum {
+    IO_BYTES = 1 << 16
+};
 
 struct decoder {
     AVIOContext *io;
@@ -32,7 +34,9 @@ static int64_t seek_bytes(void *context, int64_t offset, int whence)
     whence &= ~AVSEEK_FORCE;
     if (whence == AVSEEK_SIZE)
         return (int64_t)stream->size;
-    offset += (int64_t)(whence == SEEK_END ? stream->size : whence == SEEK_CUR ? stream->position : 0);
+    offset += (int64_t)(whence == SEEK_END   ? stream->size
+                        : whence == SEEK_CUR ? stream->position
+                                             : 0);
     if (offset < 0)
         return AVERROR(EINVAL);
     stream_seek(stream, (uint64_t)offset);
@@ -53,7 +57,8 @@ static enum step read_packet(struct source *source, metric_error *error)
     do {
         av_packet_unref(decoder->packet);
         result = av_read_frame(decoder->demuxer, decoder->packet);
-    } while (result >= 0 && (decoder->packet->stream_index != decoder->stream->index || !decoder->packet->size));
+    } while (result >= 0 &&
+             (decoder->packet->stream_index != decoder->stream->index || !decoder->packet->size));
     if (source->stream.failure) {
         explain_failure(error, "cannot read it: %s", strerror(source->stream.failure));
         return STEP_FAILED;
@@ -84,7 +89,8 @@ static enum step decode(struct source *source, AVFrame *frame, metric_error *err
         }
         if (result == AVERROR_EOF)
             return STEP_END;
-        if (result == AVERROR(ENOMEM) || result == AVERROR(ENOSYS) || result == AVERROR_PATCHWELCOME) {
+        if (result == AVERROR(ENOMEM) || result == AVERROR(ENOSYS) ||
+            result == AVERROR_PATCHWELCOME) {
             explain_failure(error, "cannot decode it: %s", av_err2str(result));
             return STEP_FAILED;
         }
@@ -99,14 +105,19 @@ static enum step advance(struct source *source, const struct target *target, str
     struct decoder *decoder = source->state;
     AVFrame *frame = decoder->first ? decoder->first : av_frame_alloc();
     explain_failure(error, "out of memory");
-    const enum step step = decoder->first ? STEP_FRAME : frame ? decode(source, frame, error) : STEP_FAILED;
+    const enum step step = decoder->first ? STEP_FRAME
+                           : frame        ? decode(source, frame, error)
+                                          : STEP_FAILED;
     decoder->first = NULL;
     decoder->frames += step == STEP_FRAME;
     if (step != STEP_FRAME || !target) {
         av_frame_free(&frame);
         return step;
     }
-    *ticket = (struct ticket){.decoded = frame, .seconds = -1, .coded_bytes = decoder->coded_bytes, .coded_frames = decoder->packets};
+    *ticket = (struct ticket){.decoded = frame,
+                              .seconds = -1,
+                              .coded_bytes = decoder->coded_bytes,
+                              .coded_frames = decoder->packets};
     if (frame->best_effort_timestamp != AV_NOPTS_VALUE && decoder->first_time != AV_NOPTS_VALUE)
         ticket->seconds = ((double)frame->best_effort_timestamp - (double)decoder->first_time) *
                           av_q2d(decoder->stream->time_base);
@@ -202,7 +213,8 @@ static bool open_codec(struct decoder *decoder, uint32_t threads, metric_error *
         return false;
     const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
     if (!codec)
-        return FAIL(error, "there is no decoder for its %s video", avcodec_get_name(parameters->codec_id));
+        return FAIL(error, "there is no decoder for its %s video",
+                    avcodec_get_name(parameters->codec_id));
     decoder->codec = avcodec_alloc_context3(codec);
     if (!decoder->codec || avcodec_parameters_to_context(decoder->codec, parameters) < 0)
         return FAIL(error, "out of memory");
@@ -216,7 +228,8 @@ static bool open_codec(struct decoder *decoder, uint32_t threads, metric_error *
 
 static const void *find_display_matrix(const struct decoder *decoder)
 {
-    const AVFrameSideData *own = av_frame_get_side_data(decoder->first, AV_FRAME_DATA_DISPLAYMATRIX);
+    const AVFrameSideData *own =
+        av_frame_get_side_data(decoder->first, AV_FRAME_DATA_DISPLAYMATRIX);
     if (own)
         return own->data;
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
@@ -249,8 +262,9 @@ static bool describe(struct source *source, metric_error *error)
     const double seconds = (double)MAX(decoder->demuxer->duration, 0) / AV_TIME_BASE;
     video->codec = avcodec_get_name(decoder->codec->codec_id);
     video->rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
-    video->frames = decoder->stream->nb_frames > 0 ? (uint64_t)decoder->stream->nb_frames
-                                                   : (uint64_t)MIN(seconds * video->rate + 0.5, 1e12);
+    video->frames = decoder->stream->nb_frames > 0
+                        ? (uint64_t)decoder->stream->nb_frames
+                        : (uint64_t)MIN(seconds * video->rate + 0.5, 1e12);
     if (strstr(decoder->demuxer->iformat->name, "_pipe") && source->stream.seekable)
         video->frames = 1;
     return true;

@@ -15,7 +15,8 @@ static void share_matrix(struct inputs *inputs)
 {
     enum matrix matrix = MATRIX_UNKNOWN;
     for (uint32_t i = 0; i < inputs->count && !matrix; i++)
-        matrix = inputs->all[i].source.video.rgb ? MATRIX_UNKNOWN : inputs->all[i].source.video.matrix;
+        matrix =
+            inputs->all[i].source.video.rgb ? MATRIX_UNKNOWN : inputs->all[i].source.video.matrix;
     for (uint32_t i = 0; i < inputs->count; i++) {
         if (inputs->all[i].source.video.rgb)
             inputs->all[i].source.video.matrix = matrix;
@@ -39,14 +40,18 @@ bool inputs_harmonise(struct inputs *inputs, metric_error *error)
         const struct video *video = &input->source.video;
         const bool resizes = !same_size(&video->format, target);
         input->preparation.scaler = settings->scaler;
-        if (resizes || (video->format.layout != target->layout && target->layout != METRIC_LAYOUT_400))
+        if (resizes ||
+            (video->format.layout != target->layout && target->layout != METRIC_LAYOUT_400))
             input->scaler = settings->scaler ? settings->scaler : scaler_default(resizes);
         if (resizes && !input->scaler)
-            return FAIL(error, "%s is %ux%u and the reference is %ux%u. This build has no libswscale "
+            return FAIL(error,
+                        "%s is %ux%u and the reference is %ux%u. This build has no libswscale "
                         "for the usual bicubic scaling, so choose a scaler, such as --scaler "
-                        "libyuv-bilinear", input->source.path, video->format.width,
-                        video->format.height, target->width, target->height);
-        if (video->range && reference->range && video->range != reference->range && !settings->keep_range)
+                        "libyuv-bilinear",
+                        input->source.path, video->format.width, video->format.height,
+                        target->width, target->height);
+        if (video->range && reference->range && video->range != reference->range &&
+            !settings->keep_range)
             input->preparation.new_range = reference->range;
     }
     return true;
@@ -54,17 +59,22 @@ bool inputs_harmonise(struct inputs *inputs, metric_error *error)
 
 static void announce_geometry(const struct inputs *inputs, const struct input *input)
 {
-    const struct metric_format *format = &input->source.video.format, *target = &inputs->target.format;
+    const struct metric_format *format = &input->source.video.format,
+                               *target = &inputs->target.format;
     const char *path = input->source.path;
     if (!same_size(format, target)) {
         char *scaler = scaler_describe(input->scaler);
         warning("%s is scaled from %ux%u to %ux%u with %s", path, format->width, format->height,
                 target->width, target->height, scaler);
         free(scaler);
-        const double stretch = (double)format->width * target->height / format->height / target->width;
-        if (stretch < 0.95 || stretch > 1.05)
-            warning("%s has another shape than the reference; if it was cropped, padded or rotated, "
-                    "its scores mean little", path);
+        // Ladders often have pixels that are not square, by up to about a fifth.
+        const double stretch =
+            (double)format->width * target->height / format->height / target->width;
+        if (stretch < 0.8 || stretch > 1.25)
+            warning(
+                "%s has another shape than the reference; if it was cropped, padded or rotated, "
+                "its scores mean little",
+                path);
     }
     if (format->layout != target->layout && target->layout == METRIC_LAYOUT_400)
         warning("the chroma of %s is left out, since another input has none", path);
@@ -74,7 +84,8 @@ static void announce_geometry(const struct inputs *inputs, const struct input *i
     if (format->depth != target->depth)
         warning("%s is shifted up from %u to %u bits", path, format->depth, target->depth);
     const struct metric_format *raw = &inputs->settings->raw;
-    if (raw->width && !strcmp(input->source.video.codec, "y4m") && memcmp(raw, format, sizeof *raw) != 0)
+    if (raw->width && !strcmp(input->source.video.codec, "y4m") &&
+        memcmp(raw, format, sizeof *raw) != 0)
         warning("%s is read as its Y4M header says, not as the raw format given", path);
 }
 
@@ -87,10 +98,12 @@ static void announce_colour(const struct inputs *inputs, const struct input *inp
                 range_name(video->range), range_name(reference->range));
     else if ((video->range == RANGE_FULL) != (reference->range == RANGE_FULL))
         warning("of %s and the reference, only one is marked as full range; the samples are "
-                "compared as they are", path);
+                "compared as they are",
+                path);
     if (video->hdr)
         warning("%s has an HDR transfer function (PQ or HLG); the models were trained on SDR, so "
-                "their scores may mislead", path);
+                "their scores may mislead",
+                path);
 }
 
 void inputs_announce(const struct inputs *inputs)

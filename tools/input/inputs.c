@@ -11,7 +11,9 @@
 // A pipe may never end, so the frames that were not scored are counted for only so long.
 #define PIPE_COUNTING_SECONDS 2.0
 
-enum { MAX_READERS = 8 };
+enum {
+    MAX_READERS = 8
+};
 
 static bool is_same_pipe(const struct stream *a, const struct stream *b)
 {
@@ -53,8 +55,8 @@ bool inputs_open(struct inputs *inputs, const struct input_settings *settings, m
         struct source *source = &inputs->all[i].source;
         source->stream.siblings = streams;
         source->stream.sibling_count = inputs->count;
-        const bool started =
-            source_start(source, settings->raw.width ? &settings->raw : NULL, settings->threads, error);
+        const bool started = source_start(source, settings->raw.width ? &settings->raw : NULL,
+                                          settings->threads, error);
         source->stream.siblings = NULL;
         source->stream.sibling_count = 0;
         if (!started)
@@ -73,7 +75,8 @@ uint64_t inputs_expected_frames(const struct inputs *inputs)
         reference = i ? reference : frames;
         longest_encode = i ? MAX(longest_encode, frames) : 0;
     }
-    const uint64_t limit = inputs->settings->frame_limit ? inputs->settings->frame_limit : UINT64_MAX;
+    const uint64_t limit =
+        inputs->settings->frame_limit ? inputs->settings->frame_limit : UINT64_MAX;
     const uint64_t frames = MIN(MIN(reference, longest_encode), limit);
     return frames == UINT64_MAX ? 0 : frames;
 }
@@ -81,15 +84,18 @@ uint64_t inputs_expected_frames(const struct inputs *inputs)
 uint64_t inputs_workload(const struct inputs *inputs)
 {
     const struct metric_format *format = &inputs->target.format;
-    return MIN(inputs_expected_frames(inputs), 1U << 28) * format->width * format->height * (inputs->count - 1);
+    return MIN(inputs_expected_frames(inputs), 1U << 28) * format->width * format->height *
+           (inputs->count - 1);
 }
 
-bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes, metric_error *error)
+bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
+                  metric_error *error)
 {
     struct target *target = &inputs->target;
     const bool chroma = planes & ~METRIC_PLANE_Y && target->format.layout != METRIC_LAYOUT_400;
     target->planes = chroma ? METRIC_PLANES_ALL : METRIC_PLANE_Y;
-    if (device && metric_picture_pool_create(device, &target->format, target->planes, &target->pool, error) != METRIC_OK)
+    if (device && metric_picture_pool_create(device, &target->format, target->planes, &target->pool,
+                                             error) != METRIC_OK)
         return false;
     const uint32_t threads = device ? metric_device_get_info(device)->threads : MAX_READERS;
     const uint32_t limit = inputs->settings->frame_limit;
@@ -134,7 +140,8 @@ static void count_frames(struct inputs *inputs)
     for (uint32_t i = 0; i < inputs->count; i++) {
         struct input *input = &inputs->all[i];
         uint64_t found = lane_count(input->lane, &input->length_known);
-        while (!input->length_known && (input->source.stream.seekable || seconds_now() < deadline)) {
+        while (!input->length_known &&
+               (input->source.stream.seekable || seconds_now() < deadline)) {
             usleep(200);
             found = lane_count(input->lane, &input->length_known);
         }
@@ -155,10 +162,12 @@ bool inputs_finish(struct inputs *inputs, metric_error *error)
         if (input->length == reference->length)
             continue;
         input->mismatched = true;
-        warning("%s has %s%" PRIu64 " frames and %s has %s%" PRIu64 "%s; the first %" PRIu64 " are scored",
-                reference->source.path, reference->length_known ? "" : "at least ", reference->length,
-                input->source.path, input->length_known ? "" : "at least ", input->length,
-                input->skip || reference->skip ? ", after skipping" : "", input->taken);
+        warning("%s has %s%" PRIu64 " frames and %s has %s%" PRIu64 "%s; the first %" PRIu64
+                " are scored",
+                reference->source.path, reference->length_known ? "" : "at least ",
+                reference->length, input->source.path, input->length_known ? "" : "at least ",
+                input->length, input->skip || reference->skip ? ", after skipping" : "",
+                input->taken);
     }
     return true;
 }

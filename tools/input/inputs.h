@@ -52,7 +52,8 @@ uint64_t inputs_expected_frames(const struct inputs *inputs);
 uint64_t inputs_workload(const struct inputs *inputs);
 
 // Starts reading `planes` into pictures for the device, which may be NULL.
-bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes, metric_error *error);
+bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
+                  metric_error *error);
 // Moves to the next frame. It is the end once the reference, or every encode, has ended.
 enum step inputs_next(struct inputs *inputs, metric_error *error);
 // After the end: compares the lengths and warns. Fails if an input gave no frame.

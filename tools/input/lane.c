@@ -5,7 +5,11 @@
 #include <stdlib.h>
 
 // Frames that are read ahead: enough for every thread, within a limit on memory.
-enum { MIN_SLOTS = 2, MAX_SLOTS = 16, MAX_BYTES_AHEAD = 96 << 20 };
+enum {
+    MIN_SLOTS = 2,
+    MAX_SLOTS = 16,
+    MAX_BYTES_AHEAD = 96 << 20
+};
 
 struct slot {
     bool ready;
@@ -45,7 +49,8 @@ static enum step find_frame(struct lane *lane, const struct target *target, stru
     if (lane->found < params->skip + params->limit)
         step = !ticket && source->ops->count
                    ? source->ops->count(source, error)
-                   : source->ops->advance(source, target, ticket ? ticket : &(struct ticket){0}, error);
+                   : source->ops->advance(source, target, ticket ? ticket : &(struct ticket){0},
+                                          error);
     lane->found += step == STEP_FRAME;
     lane->exhausted = step != STEP_FRAME;
     return step;
@@ -62,7 +67,8 @@ static bool finish_frame(struct lane *lane, struct ticket *ticket, struct worksp
     if (!same_size(format, &source->video.format) && !atomic_exchange(&lane->changed_format, true))
         warning("%s changes its size to %ux%u in mid-stream; each frame is scaled as needed",
                 source->path, format->width, format->height);
-    if (!prepare_picture(&params->preparation, params->target, &workspace->prepare, &ticket->picture, &slot->error))
+    if (!prepare_picture(&params->preparation, params->target, &workspace->prepare,
+                         &ticket->picture, &slot->error))
         return false;
     slot->frame.picture = ticket->picture;
     slot->frame.seconds = ticket->seconds;
@@ -79,7 +85,8 @@ static struct slot *claim_slot(struct lane *lane, bool *stop)
     while (!lane->stopping && !lane->counting && lane->issued - lane->taken == lane->slot_count)
         pthread_cond_wait(&lane->slot_freed, &lane->lock);
     *stop = lane->stopping || lane->exhausted;
-    struct slot *slot = *stop || lane->counting ? NULL : &lane->slots[lane->issued++ % lane->slot_count];
+    struct slot *slot =
+        *stop || lane->counting ? NULL : &lane->slots[lane->issued++ % lane->slot_count];
     pthread_mutex_unlock(&lane->lock);
     return slot;
 }
@@ -135,7 +142,8 @@ struct lane *lane_start(const struct lane_params *params)
     lane->params = *params;
     const struct metric_format *format = &params->target->format;
     const size_t planes = params->target->planes == METRIC_PLANE_Y ? 1 : 2;
-    const size_t fitting = MAX_BYTES_AHEAD / (planes * format->width * format->height * sample_bytes(format));
+    const size_t fitting =
+        MAX_BYTES_AHEAD / (planes * format->width * format->height * sample_bytes(format));
     lane->slot_count = (uint32_t)MIN(MAX(fitting, MIN_SLOTS), MAX_SLOTS);
     pthread_mutex_init(&lane->source_lock, NULL);
     pthread_mutex_init(&lane->lock, NULL);

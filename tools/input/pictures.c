@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64 };
+enum {
+    ALIGNMENT = 64
+};
 
 const char *const layout_names[] = {"420", "422", "444", "400", NULL};
 
@@ -31,7 +33,8 @@ bool picture_allocate(const struct metric_format *format, uint32_t planes, metri
     for (uint32_t p = 0; p < 3; p++) {
         uint32_t width, height;
         metric_plane_size(format, p, &width, &height);
-        const size_t stride = (width * sample_bytes(format) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+        const size_t stride =
+            (width * sample_bytes(format) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
         views[p].stride = planes >> p & 1 ? (ptrdiff_t)stride : 0;
         offsets[p] = size;
         size += (size_t)views[p].stride * height;

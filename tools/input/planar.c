@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINE_BYTES = 1 << 16 };
+enum {
+    MAX_LINE_BYTES = 1 << 16
+};
 
 static const char marker[] = "FRAME";
 
@@ -38,8 +40,8 @@ static enum step end_inside_frame(struct source *source, metric_error *error)
         return STEP_FAILED;
     }
     source->damaged = true;
-    warning("%s ends inside a frame, after %" PRIu64 " whole frames%s", source->path, planar->frames,
-            planar->y4m ? "" : "; it is truncated, or -w, -h, -p or -b is wrong");
+    warning("%s ends inside a frame, after %" PRIu64 " whole frames%s", source->path,
+            planar->frames, planar->y4m ? "" : "; it is truncated, or -w, -h, -p or -b is wrong");
     return STEP_END;
 }
 
@@ -53,8 +55,10 @@ static enum step read_marker(struct source *source, metric_error *error)
     if (!planar->y4m)
         return STEP_FRAME;
     if (memcmp(line, marker, MIN(size, strlen(marker))) != 0) {
-        explain_failure(error, "frame %" PRIu64 " does not start with FRAME: the data is damaged, "
-                        "or the header's size or format is wrong", planar->frames);
+        explain_failure(error,
+                        "frame %" PRIu64 " does not start with FRAME: the data is damaged, "
+                        "or the header's size or format is wrong",
+                        planar->frames);
         return STEP_FAILED;
     }
     const size_t length = peek_line(&source->stream, sizeof marker, &line);
@@ -135,11 +139,14 @@ static bool complete(struct source *source, const struct target *target, struct 
         position += size;
         if (!plane->data)
             continue;
-        if (source->stream.seekable && !stream_read_at(&source->stream, plane->data, size, position - size))
+        if (source->stream.seekable &&
+            !stream_read_at(&source->stream, plane->data, size, position - size))
             return FAIL(error, "cannot read it: %s", strerror(errno));
         if (format->depth % 8 && !fits_depth(plane->data, size / 2, format->depth))
-            return FAIL(error, "it has samples beyond the range of %u bits: the bit depth is wrong, "
-                        "or they are big-endian or top-aligned", format->depth);
+            return FAIL(error,
+                        "it has samples beyond the range of %u bits: the bit depth is wrong, "
+                        "or they are big-endian or top-aligned",
+                        format->depth);
         spread_rows(plane, planar->row_bytes[p], planar->rows[p]);
         if (p && planar->quarter_chroma)
             double_columns(format, plane);
@@ -172,7 +179,8 @@ bool planar_start(struct source *source, const struct metric_format *raw, metric
     struct y4m_header header = {.video = {.codec = "raw"}};
     if (raw)
         header.video.format = *raw;
-    if (raw ? !check_picture_size(raw->width, raw->height, error) : !read_header(source, &header, error))
+    if (raw ? !check_picture_size(raw->width, raw->height, error)
+            : !read_header(source, &header, error))
         return false;
     struct planar *planar = allocate(1, sizeof *planar);
     planar->y4m = !raw;

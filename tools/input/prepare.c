@@ -6,14 +6,17 @@
 #include <stdlib.h>
 
 // Any 16-bit word has an entry, since a scaler can overshoot a depth that it has no format for.
-enum { LEVELS = 1 << 16 };
+enum {
+    LEVELS = 1 << 16
+};
 
 static uint16_t map_level(uint32_t level, bool chroma, uint32_t depth, uint32_t new_depth,
                           enum range new_range)
 {
     const double peak = (1 << depth) - 1, new_peak = (1 << new_depth) - 1;
     const double step = 1 << (depth - 8), new_step = 1 << (new_depth - 8);
-    const double span = chroma ? 224 : 219, limited_zero = chroma ? 128 : 16, full_zero = chroma ? 128 : 0;
+    const double span = chroma ? 224 : 219, limited_zero = chroma ? 128 : 16,
+                 full_zero = chroma ? 128 : 0;
     double value = MIN(level, peak);
     if (new_range == RANGE_LIMITED)
         value = ((value - full_zero * step) * span / peak + limited_zero) * new_step;
@@ -39,7 +42,8 @@ static void map_row(const uint16_t *levels, const void *from, bool wide, void *t
                     uint32_t width)
 {
     for (uint32_t x = 0; x < width; x++) {
-        const uint16_t level = levels[wide ? ((const uint16_t *)from)[x] : ((const uint8_t *)from)[x]];
+        const uint16_t level =
+            levels[wide ? ((const uint16_t *)from)[x] : ((const uint8_t *)from)[x]];
         if (new_wide)
             ((uint16_t *)to)[x] = level;
         else
@@ -51,12 +55,14 @@ static void map_levels(const uint16_t *levels, const metric_picture *from, const
 {
     const struct metric_format *format = metric_picture_format(to);
     for (uint32_t p = 0; p < 3; p++) {
-        const struct metric_plane *in = &metric_picture_planes(from)[p], *out = &metric_picture_planes(to)[p];
+        const struct metric_plane *in = &metric_picture_planes(from)[p],
+                                  *out = &metric_picture_planes(to)[p];
         uint32_t width, height;
         metric_plane_size(format, p, &width, &height);
         for (uint32_t y = 0; out->data && y < height; y++)
-            map_row(levels + (p ? LEVELS : 0), row_of(in, y), metric_picture_format(from)->depth > 8,
-                    row_of(out, y), format->depth > 8, width);
+            map_row(levels + (p ? LEVELS : 0), row_of(in, y),
+                    metric_picture_format(from)->depth > 8, row_of(out, y), format->depth > 8,
+                    width);
     }
 }
 
@@ -73,16 +79,19 @@ static bool relabel(const struct target *target, metric_picture **picture, metri
     if (format.layout == metric_picture_format(*picture)->layout)
         return true;
     const struct metric_plane planes[3] = {metric_picture_planes(*picture)[0]};
-    return metric_picture_wrap(&format, planes, release_picture, *picture, picture, error) == METRIC_OK;
+    return metric_picture_wrap(&format, planes, release_picture, *picture, picture, error) ==
+           METRIC_OK;
 }
 
 static bool scale(const struct preparation *preparation, const struct target *target,
-                  struct prepare_workspace *workspace, metric_picture **picture, metric_error *error)
+                  struct prepare_workspace *workspace, metric_picture **picture,
+                  metric_error *error)
 {
     const struct metric_format *old = metric_picture_format(*picture);
     struct metric_format format = target->format;
     format.depth = old->depth;
-    const char *scaler = preparation->scaler ? preparation->scaler : scaler_default(!same_size(old, &format));
+    const char *scaler =
+        preparation->scaler ? preparation->scaler : scaler_default(!same_size(old, &format));
     if (!scaler)
         return FAIL(error, "it needs scaling; choose a --scaler");
     if (old->layout == METRIC_LAYOUT_400 && target->planes != METRIC_PLANE_Y)

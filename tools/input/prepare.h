@@ -6,7 +6,7 @@
 #include "input/source.h"
 
 struct preparation {
-    const char *scaler;  // NULL for the default
+    const char *scaler;   // NULL for the default
     enum range new_range; // the opposite of the source's; RANGE_UNKNOWN leaves it alone
 };
 

@@ -22,9 +22,10 @@ static bool is_surely_compressed(const char *path, const uint8_t *head, size_t s
         const char *bytes;
     } signs[] = {{4, "ftyp"}, {0, "\x1a\x45\xdf\xa3"}, {8, "AVI "},    {8, "WEBP"},
                  {0, "DKIF"}, {0, "\x89PNG"},          {0, "nut/mul"}, {6, "JFIF"}};
-    static const char *const extensions[] = {
-        ".264",  ".265", ".266", ".av1", ".bmp", ".flv", ".gif", ".h264", ".h265", ".hevc", ".jpeg", ".jpg",
-        ".m2ts", ".m2v", ".mov", ".mp4", ".mpg", ".mts", ".mxf", ".obu",  ".tif",  ".tiff", ".ts",   ".wmv"};
+    static const char *const extensions[] = {".264",  ".265",  ".266",  ".av1",  ".bmp",  ".flv",
+                                             ".gif",  ".h264", ".h265", ".hevc", ".jpeg", ".jpg",
+                                             ".m2ts", ".m2v",  ".mov",  ".mp4",  ".mpg",  ".mts",
+                                             ".mxf",  ".obu",  ".tif",  ".tiff", ".ts",   ".wmv"};
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         const size_t length = strlen(signs[i].bytes);
         if (size >= signs[i].at + length && !memcmp(head + signs[i].at, signs[i].bytes, length))

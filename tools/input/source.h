@@ -8,8 +8,17 @@
 #include <stdatomic.h>
 
 // Raw files say nothing of their range. Other files that say nothing are limited.
-enum range { RANGE_UNKNOWN, RANGE_LIMITED, RANGE_FULL };
-enum matrix { MATRIX_UNKNOWN, MATRIX_601, MATRIX_709, MATRIX_2020 };
+enum range {
+    RANGE_UNKNOWN,
+    RANGE_LIMITED,
+    RANGE_FULL
+};
+enum matrix {
+    MATRIX_UNKNOWN,
+    MATRIX_601,
+    MATRIX_709,
+    MATRIX_2020
+};
 
 struct video {
     struct metric_format format; // of the first picture, after any rotation
@@ -30,7 +39,11 @@ struct ticket {
     uint64_t coded_bytes, coded_frames; // of compressed video, as far as it has been read
 };
 
-enum step { STEP_FRAME, STEP_END, STEP_FAILED };
+enum step {
+    STEP_FRAME,
+    STEP_END,
+    STEP_FAILED
+};
 
 struct source {
     const char *path;

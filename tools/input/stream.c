@@ -8,7 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 1 << 20, MAX_HELD_BYTES = 256 << 20, PATIENCE_MS = 100 };
+enum {
+    CHUNK_BYTES = 1 << 20,
+    MAX_HELD_BYTES = 256 << 20,
+    PATIENCE_MS = 100
+};
 
 bool stream_open(struct stream *stream, const char *path, int stop_fd, metric_error *error)
 {
@@ -65,7 +69,8 @@ static uint8_t *room_for(struct stream *stream, size_t size)
 static size_t fetch(struct stream *stream, void *to, size_t size)
 {
     const off_t at = (off_t)(stream->start + stream->position + held_size(stream));
-    const ssize_t got = stream->seekable ? pread(stream->fd, to, size, at) : read(stream->fd, to, size);
+    const ssize_t got =
+        stream->seekable ? pread(stream->fd, to, size, at) : read(stream->fd, to, size);
     if (got < 0 && errno != EAGAIN && errno != EINTR)
         stream->failure = errno;
     stream->drained = got == 0 || stream->failure;
@@ -81,14 +86,16 @@ static void hold_more(struct stream *stream, size_t size)
 // False once no more will come.
 static bool await_bytes(struct stream *stream)
 {
-    for (bool patient = stream->sibling_count; !stream->seekable && !stream->drained; patient = false) {
+    for (bool patient = stream->sibling_count; !stream->seekable && !stream->drained;
+         patient = false) {
         struct pollfd waits[2 + 1 + METRIC_MAX_ENCODES] = {{stream->fd, POLLIN, 0},
                                                            {stream->stop_fd, POLLIN, 0}};
         const uint32_t others = patient ? 0 : stream->sibling_count;
         for (uint32_t i = 0; i < others; i++) {
             const struct stream *other = stream->siblings[i];
             const bool open = other != stream && !other->seekable && !other->drained;
-            waits[2 + i] = (struct pollfd){open && held_size(other) < MAX_HELD_BYTES ? other->fd : -1, POLLIN, 0};
+            waits[2 + i] = (struct pollfd){
+                open && held_size(other) < MAX_HELD_BYTES ? other->fd : -1, POLLIN, 0};
         }
         const int ready = poll(waits, 2 + others, patient ? PATIENCE_MS : -1);
         if ((ready < 0 && errno != EINTR) || waits[1].revents) {

@@ -27,12 +27,17 @@ static inline struct swscale_planes swscale_planes_of(const metric_picture *pict
 // There are no formats of 11, 13 or 15 bits; the next deeper one serves.
 static inline enum AVPixelFormat swscale_pixel_format(const struct metric_format *format)
 {
-#define DEPTHS(first, stem) {first, stem##9, stem##10, stem##12, stem##14, stem##16}
-    static const enum AVPixelFormat formats[4][6] = {
-        DEPTHS(AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV420P), DEPTHS(AV_PIX_FMT_YUV422P, AV_PIX_FMT_YUV422P),
-        DEPTHS(AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUV444P), DEPTHS(AV_PIX_FMT_GRAY8, AV_PIX_FMT_GRAY)};
+#define DEPTHS(first, stem)                                                                        \
+    {                                                                                              \
+        first, stem##9, stem##10, stem##12, stem##14, stem##16                                     \
+    }
+    static const enum AVPixelFormat formats[4][6] = {DEPTHS(AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV420P),
+                                                     DEPTHS(AV_PIX_FMT_YUV422P, AV_PIX_FMT_YUV422P),
+                                                     DEPTHS(AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUV444P),
+                                                     DEPTHS(AV_PIX_FMT_GRAY8, AV_PIX_FMT_GRAY)};
 #undef DEPTHS
-    return formats[format->layout][format->depth < 10 ? format->depth - 8 : (format->depth - 5) / 2];
+    return formats[format->layout]
+                  [format->depth < 10 ? format->depth - 8 : (format->depth - 5) / 2];
 }
 
 #endif

@@ -3,7 +3,10 @@
 #include <string.h>
 
 // A sample of each cell's rows is enough, and keeps this far cheaper than reading the picture.
-enum { ROWS_PER_CELL = 8 };
+enum {
+    ROWS_PER_CELL = 8,
+    CELL_PEAK = 4095
+};
 
 static void add_row(uint16_t *restrict columns, const void *restrict row,
                     const struct metric_format *format)
@@ -25,7 +28,10 @@ void thumbnail_make(const metric_picture *picture, struct thumbnail *thumbnail)
         uint16_t columns[METRIC_MAX_SIDE];
         memset(columns, 0, width * sizeof columns[0]);
         for (uint32_t k = row * ROWS_PER_CELL; k < (row + 1) * ROWS_PER_CELL; k++)
-            add_row(columns, row_of(metric_picture_planes(picture), (2 * k + 1) * format->height / (2 * sampled)), format);
+            add_row(columns,
+                    row_of(metric_picture_planes(picture),
+                           (2 * k + 1) * format->height / (2 * sampled)),
+                    format);
         for (uint32_t column = 0; column < THUMBNAIL_COLUMNS; column++) {
             const uint32_t left = column * width / THUMBNAIL_COLUMNS;
             const uint32_t right = MAX((column + 1) * width / THUMBNAIL_COLUMNS, left + 1);
@@ -52,4 +58,17 @@ double thumbnail_distance(const struct thumbnail *a, const struct thumbnail *b)
         total += (uint64_t)sum;
     }
     return (double)total / (256.0 * THUMBNAIL_CELLS);
+}
+
+bool thumbnails_move_alike(const struct thumbnail *encode_before, const struct thumbnail *encode,
+                           const struct thumbnail *reference_before,
+                           const struct thumbnail *reference)
+{
+    struct thumbnail moved;
+    for (int i = 0; i < THUMBNAIL_CELLS; i++) {
+        const int cell = reference_before->cells[i] + encode->cells[i] - encode_before->cells[i];
+        moved.cells[i] = (int16_t)MAX(MIN(cell, CELL_PEAK), -CELL_PEAK);
+    }
+    return thumbnail_distance(&moved, reference) <
+           thumbnail_distance(reference_before, reference) / 2;
 }

@@ -21,7 +21,8 @@ bool orientation_from_matrix(const int32_t *matrix, struct orientation *orientat
 
 static bool is_rgb(const AVPixFmtDescriptor *pixels)
 {
-    return pixels->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) || !strncmp(pixels->name, "xyz", 3);
+    return pixels->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) ||
+           !strncmp(pixels->name, "xyz", 3);
 }
 
 // The planar format that holds the frame without loss, before any rotation.
@@ -29,7 +30,8 @@ static struct metric_format stored_format(const AVFrame *frame, struct orientati
 {
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
     struct metric_format format = {(uint32_t)frame->width, (uint32_t)frame->height,
-                                   (uint32_t)MIN(MAX(pixels->comp[0].depth, 8), 16), METRIC_LAYOUT_444};
+                                   (uint32_t)MIN(MAX(pixels->comp[0].depth, 8), 16),
+                                   METRIC_LAYOUT_444};
     if (pixels->nb_components < 3 && !is_rgb(pixels))
         format.layout = METRIC_LAYOUT_400;
     else if (pixels->log2_chroma_w && pixels->log2_chroma_h)
@@ -62,7 +64,8 @@ bool unpack_describe(const AVFrame *frame, struct orientation orientation, struc
     video->format = turned(stored_format(frame, orientation), orientation);
     video->rgb = is_rgb(pixels);
     video->matrix = matrix_of(frame->colorspace);
-    video->hdr = frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
+    video->hdr =
+        frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
     video->rotated = orientation.flip || orientation.degrees;
     const bool full = frame->color_range == AVCOL_RANGE_JPEG || !strncmp(pixels->name, "yuvj", 4);
     video->range = full && !video->rgb ? RANGE_FULL : RANGE_LIMITED;
@@ -90,16 +93,18 @@ static bool split_chroma(const AVFrame *frame, const struct metric_plane to[3])
     const int width = (frame->width + 1) / 2, height = (frame->height + 1) / 2;
     const int stride = (int)to[1].stride, swap = frame->format == AV_PIX_FMT_NV21;
     if (frame->format == AV_PIX_FMT_NV12 || swap) {
-        CopyPlane(frame->data[0], frame->linesize[0], to[0].data, (int)to[0].stride, frame->width, frame->height);
-        SplitUVPlane(frame->data[1], frame->linesize[1], to[1 + swap].data, stride, to[2 - swap].data, stride, width, height);
+        CopyPlane(frame->data[0], frame->linesize[0], to[0].data, (int)to[0].stride, frame->width,
+                  frame->height);
+        SplitUVPlane(frame->data[1], frame->linesize[1], to[1 + swap].data, stride,
+                     to[2 - swap].data, stride, width, height);
         return true;
     }
     if (frame->format != AV_PIX_FMT_P010LE)
         return false;
     ConvertToLSBPlane_16((const uint16_t *)frame->data[0], frame->linesize[0] / 2, to[0].data,
                          (int)to[0].stride / 2, frame->width, frame->height, 10);
-    SplitUVPlane_16((const uint16_t *)frame->data[1], frame->linesize[1] / 2, to[1].data, stride / 2,
-                    to[2].data, stride / 2, width, height, 10);
+    SplitUVPlane_16((const uint16_t *)frame->data[1], frame->linesize[1] / 2, to[1].data,
+                    stride / 2, to[2].data, stride / 2, width, height, 10);
     return true;
 }
 
@@ -108,15 +113,16 @@ static bool convert_rgb(const AVFrame *frame, struct SwsContext **converter,
                         const struct metric_plane to[3])
 {
     const int width = frame->width, height = frame->height, stride = FFALIGN(4 * width, 64);
-    *converter = sws_getCachedContext(*converter, width, height, frame->format, width, height,
-                                      AV_PIX_FMT_BGRA, SWSCALE_EXACT | SWS_POINT | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, NULL, NULL, NULL);
+    *converter = sws_getCachedContext(
+        *converter, width, height, frame->format, width, height, AV_PIX_FMT_BGRA,
+        SWSCALE_EXACT | SWS_POINT | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, NULL, NULL, NULL);
     uint8_t *packed = *converter ? av_malloc((size_t)stride * (size_t)height + 64) : NULL;
     if (!packed)
         return false;
     sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, height,
               (uint8_t *[4]){packed}, (int[4]){stride});
-    ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride, to[2].data,
-               (int)to[2].stride, width, height);
+    ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride,
+               to[2].data, (int)to[2].stride, width, height);
     av_free(packed);
     return true;
 }
@@ -132,22 +138,24 @@ static bool convert(const AVFrame *frame, const struct video *video, struct SwsC
     // libyuv has only the BT.601 matrix, at 8 bits.
     if (rgb && format->depth == 8 && video->matrix <= MATRIX_601)
         return convert_rgb(frame, converter, to);
-    *converter = sws_getCachedContext(*converter, frame->width, frame->height, frame->format, frame->width,
-                                      frame->height, swscale_pixel_format(format),
+    *converter = sws_getCachedContext(*converter, frame->width, frame->height, frame->format,
+                                      frame->width, frame->height, swscale_pixel_format(format),
                                       SWSCALE_EXACT | SWS_BICUBIC, NULL, NULL, NULL);
     if (!*converter)
         return false;
     static const int matrices[] = {SWS_CS_ITU601, SWS_CS_ITU601, SWS_CS_ITU709, SWS_CS_BT2020};
-    const int *matrix = sws_getCoefficients(matrices[video->matrix]), full = video->range == RANGE_FULL;
+    const int *matrix = sws_getCoefficients(matrices[video->matrix]),
+              full = video->range == RANGE_FULL;
     sws_setColorspaceDetails(*converter, matrix, rgb || full, matrix, full, 0, 1 << 16, 1 << 16);
     struct swscale_planes out = swscale_planes_of(picture);
-    return sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, frame->height,
-                     out.data, out.strides) >= 0;
+    return sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0,
+                     frame->height, out.data, out.strides) >= 0;
 }
 
 // Takes the frame over.
-static bool make_planar(AVFrame *frame, const struct video *video, const struct metric_format *format,
-                        struct SwsContext **converter, metric_picture **picture, metric_error *error)
+static bool make_planar(AVFrame *frame, const struct video *video,
+                        const struct metric_format *format, struct SwsContext **converter,
+                        metric_picture **picture, metric_error *error)
 {
     bool made;
     if (is_planar_as(frame, format)) {
@@ -160,25 +168,30 @@ static bool make_planar(AVFrame *frame, const struct video *video, const struct 
     } else {
         made = picture_allocate(format, METRIC_PLANES_ALL, picture, error) &&
                (convert(frame, video, converter, *picture) ||
-                FAIL(error, "its pixel format %s is not supported", av_get_pix_fmt_name(frame->format)));
+                FAIL(error, "its pixel format %s is not supported",
+                     av_get_pix_fmt_name(frame->format)));
     }
     av_frame_free(&frame);
     return made;
 }
 
-static void turn(const metric_picture *from, const metric_picture *to, struct orientation orientation)
+static void turn(const metric_picture *from, const metric_picture *to,
+                 struct orientation orientation)
 {
     const struct metric_format *format = metric_picture_format(from);
     for (uint32_t p = 0; p < 3; p++) {
-        const struct metric_plane *in = &metric_picture_planes(from)[p], *out = &metric_picture_planes(to)[p];
+        const struct metric_plane *in = &metric_picture_planes(from)[p],
+                                  *out = &metric_picture_planes(to)[p];
         uint32_t width, height;
         metric_plane_size(format, p, &width, &height);
         // libyuv reads a negative height as upside down.
         const int rows = orientation.flip ? -(int)height : (int)height;
         if (out->data && format->depth == 8)
-            RotatePlane(in->data, (int)in->stride, out->data, (int)out->stride, (int)width, rows, orientation.degrees);
+            RotatePlane(in->data, (int)in->stride, out->data, (int)out->stride, (int)width, rows,
+                        orientation.degrees);
         else if (out->data)
-            RotatePlane_16(in->data, (int)in->stride / 2, out->data, (int)out->stride / 2, (int)width, rows, orientation.degrees);
+            RotatePlane_16(in->data, (int)in->stride / 2, out->data, (int)out->stride / 2,
+                           (int)width, rows, orientation.degrees);
     }
 }
 

@@ -8,8 +8,11 @@ static bool parse_colour_space(const char *tag, struct y4m_header *header, metri
     static const struct {
         const char *name;
         metric_layout layout;
-    } layouts[] = {{"420", METRIC_LAYOUT_420}, {"422", METRIC_LAYOUT_422}, {"411", METRIC_LAYOUT_422},
-                   {"444", METRIC_LAYOUT_444}, {"mono", METRIC_LAYOUT_400}};
+    } layouts[] = {{"420", METRIC_LAYOUT_420},
+                   {"422", METRIC_LAYOUT_422},
+                   {"411", METRIC_LAYOUT_422},
+                   {"444", METRIC_LAYOUT_444},
+                   {"mono", METRIC_LAYOUT_400}};
     struct metric_format *format = &header->video.format;
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         if (strncasecmp(tag, layouts[i].name, strlen(layouts[i].name)) != 0)

@@ -4,7 +4,9 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { REPLACEMENT = 0xfffd };
+enum {
+    REPLACEMENT = 0xfffd
+};
 
 // Reads one character and moves past it.
 static uint32_t next_character(const char **text)

@@ -64,7 +64,8 @@ static struct series series_of(const struct columns *columns, uint32_t column)
 static void pool_column(const struct columns *columns, uint32_t column, double values[4])
 {
     const struct metric_pooled pooled = series_pool(series_of(columns, column));
-    memcpy(values, (double[]){pooled.min, pooled.max, pooled.mean, pooled.harmonic_mean}, 4 * sizeof *values);
+    memcpy(values, (double[]){pooled.min, pooled.max, pooled.mean, pooled.harmonic_mean},
+           4 * sizeof *values);
 }
 
 static size_t frame_number(const struct report *report, size_t row)
@@ -111,13 +112,15 @@ void write_xml(FILE *out, const void *context)
     fputs("  </pooled_metrics>\n  <aggregate_metrics ", out);
     double value;
     const char *name;
-    for (uint32_t a = 0; (name = metric_scorer_aggregate(report->scorer, report->encode, a, &value)); a++)
+    for (uint32_t a = 0;
+         (name = metric_scorer_aggregate(report->scorer, report->encode, a, &value)); a++)
         put_attribute(out, report, name, value);
     fputs("/>\n</VMAF>\n", out);
     free(columns.outputs);
 }
 
-static void put_member(FILE *out, const struct report *report, int indent, const char *name, double value)
+static void put_member(FILE *out, const struct report *report, int indent, const char *name,
+                       double value)
 {
     fprintf(out, "%*s", indent, "");
     put_json_string(out, name);
@@ -165,7 +168,8 @@ void write_json(FILE *out, const void *context)
     fputs("\n  },\n  \"aggregate_metrics\": {", out);
     double value;
     const char *name;
-    for (uint32_t a = 0; (name = metric_scorer_aggregate(report->scorer, report->encode, a, &value)); a++) {
+    for (uint32_t a = 0;
+         (name = metric_scorer_aggregate(report->scorer, report->encode, a, &value)); a++) {
         fputs(a ? ",\n" : "\n", out);
         put_member(out, report, 4, name, value);
     }

@@ -1,4 +1,5 @@
-// One page that needs nothing else. Users' text enters only as JSON, which the script shows as text.
+// One page that needs nothing else. Users' text enters only as JSON, which the script shows as
+// text.
 #include "input/scaler.h"
 #include "report/escape.h"
 #include "report/report.h"
@@ -25,7 +26,8 @@ static void put_figure(FILE *out, const char *key, double value)
     fprintf(out, isfinite(value) ? "\"%s\":%.10g," : "\"%s\":null,", key, value);
 }
 
-static void put_picture(FILE *out, const char *key, const struct report *report, const metric_picture *picture)
+static void put_picture(FILE *out, const char *key, const struct report *report,
+                        const metric_picture *picture)
 {
     size_t size;
     uint8_t *jpeg = encode_jpeg(picture, &report->inputs->all[0].source.video, &size);
@@ -39,8 +41,9 @@ static void put_input(FILE *out, const struct input *input)
 {
     fputs("\"path\":", out);
     put_json_string(out, input->source.path);
-    fprintf(out, ",\"codec\":\"%s\",\"width\":%u,\"height\":%u,\"frames\":%llu", input->source.video.codec,
-            input->source.video.format.width, input->source.video.format.height, (unsigned long long)input->taken);
+    fprintf(out, ",\"codec\":\"%s\",\"width\":%u,\"height\":%u,\"frames\":%llu",
+            input->source.video.codec, input->source.video.format.width,
+            input->source.video.format.height, (unsigned long long)input->taken);
 }
 
 static void put_metrics(FILE *out, const struct report *report, uint32_t encode)
@@ -72,8 +75,9 @@ static void put_encode(FILE *out, const struct report *report, uint32_t encode)
     fputs(encode ? ",\n{" : "\n{", out);
     put_input(out, input);
     char *scaler = input->scaler ? scaler_describe(input->scaler) : format_text("%s", "");
-    fprintf(out, ",\"scaler\":\"%s\",\"rangeConverted\":%d,\"mismatched\":%d,\"slips\":%u,\"metrics\":[", scaler,
-            !!input->preparation.new_range, input->mismatched, input->slips);
+    fprintf(out,
+            ",\"scaler\":\"%s\",\"rangeConverted\":%d,\"mismatched\":%d,\"slips\":%u,\"metrics\":[",
+            scaler, !!input->preparation.new_range, input->mismatched, input->slips);
     free(scaler);
     put_metrics(out, report, encode);
     fputs("],\"stills\":[", out);
@@ -111,7 +115,8 @@ static void put_data(FILE *out, const struct report *report)
 
 void write_html(FILE *out, const void *context)
 {
-    fprintf(out, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">", page_markup, page_style);
+    fprintf(out, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">",
+            page_markup, page_style);
     put_data(out, context);
     fprintf(out, "</script>\n<script>\n%s</script>\n", page_script);
 }

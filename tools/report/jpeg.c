@@ -8,7 +8,10 @@
 
 #include <jpeglib.h>
 
-enum { QUALITY = 95, MAX_SHOWN_SIDE = 1920 };
+enum {
+    QUALITY = 95,
+    MAX_SHOWN_SIDE = 1920
+};
 
 // Eight bits of the plane at the given size; grey if the picture lacks it.
 static uint8_t *shown_plane(const metric_picture *picture, uint32_t index, int width, int height)
@@ -22,11 +25,12 @@ static uint8_t *shown_plane(const metric_picture *picture, uint32_t index, int w
     metric_plane_size(format, index, &columns, &rows);
     if (format->depth > 8) {
         narrow = allocate(columns, rows);
-        Convert16To8Plane(plane.data, (int)plane.stride / 2, narrow, (int)columns, 1 << (24 - format->depth),
-                          (int)columns, (int)rows);
+        Convert16To8Plane(plane.data, (int)plane.stride / 2, narrow, (int)columns,
+                          1 << (24 - format->depth), (int)columns, (int)rows);
         plane = (struct metric_plane){narrow, columns};
     }
-    ScalePlane(plane.data, (int)plane.stride, (int)columns, (int)rows, shown, width, width, height, kFilterBox);
+    ScalePlane(plane.data, (int)plane.stride, (int)columns, (int)rows, shown, width, width, height,
+               kFilterBox);
     free(narrow);
     return shown;
 }
@@ -35,7 +39,8 @@ static uint8_t *shown_plane(const metric_picture *picture, uint32_t index, int w
 static const struct YuvConstants *matrix_for(const struct video *video)
 {
     const bool full = video->range == RANGE_FULL;
-    const bool by_size = video->matrix == MATRIX_UNKNOWN && !video->rgb && video->format.height > 576;
+    const bool by_size =
+        video->matrix == MATRIX_UNKNOWN && !video->rgb && video->format.height > 576;
     if (video->matrix == MATRIX_2020)
         return full ? &kYuvV2020Constants : &kYuv2020Constants;
     if (video->matrix == MATRIX_709 || by_size)

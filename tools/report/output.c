@@ -82,7 +82,8 @@ static int fill(FILE *out, void (*write)(FILE *, const void *), const void *cont
     return fflush(out) || ferror(out) ? (errno ? errno : EIO) : 0;
 }
 
-static int write_in_place(const char *path, void (*write)(FILE *, const void *), const void *context)
+static int write_in_place(const char *path, void (*write)(FILE *, const void *),
+                          const void *context)
 {
     FILE *out = fopen(path, "we");
     if (!out)
@@ -136,7 +137,8 @@ static int replace(const char *path, const struct stat *old, void (*write)(FILE 
     const mode_t mask = umask(0);
     umask(mask);
     char *resolved = resolve(path);
-    const int cause = write_and_rename(resolved, old ? old->st_mode & 0777 : 0666 & ~mask, write, context);
+    const int cause =
+        write_and_rename(resolved, old ? old->st_mode & 0777 : 0666 & ~mask, write, context);
     free(resolved);
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], &before[i], NULL);

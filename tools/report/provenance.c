@@ -17,8 +17,9 @@ static void put_text_member(FILE *out, const char *before, const char *key, cons
 static void put_format(FILE *out, const struct metric_format *format, enum range range)
 {
     static const char *const ranges[] = {"unknown", "limited", "full"};
-    fprintf(out, "\"width\": %u, \"height\": %u, \"layout\": \"%s\", \"depth\": %u, \"range\": \"%s\"",
-            format->width, format->height, layout_names[format->layout], format->depth, ranges[range]);
+    fprintf(
+        out, "\"width\": %u, \"height\": %u, \"layout\": \"%s\", \"depth\": %u, \"range\": \"%s\"",
+        format->width, format->height, layout_names[format->layout], format->depth, ranges[range]);
 }
 
 static void put_input(FILE *out, const char *key, const struct input *input)
@@ -37,7 +38,8 @@ static void put_input(FILE *out, const char *key, const struct input *input)
 void write_provenance(FILE *out, const struct report *report)
 {
     const struct settings *settings = report->settings;
-    const struct input *reference = &report->inputs->all[0], *encode = report_input(report, report->encode);
+    const struct input *reference = &report->inputs->all[0],
+                       *encode = report_input(report, report->encode);
     const char *line = ",\n    ";
     fprintf(out, "{\n    \"format_version\": %d", REPORT_FORMAT_VERSION);
     put_text_member(out, line, "version", metric_version());
@@ -45,12 +47,14 @@ void write_provenance(FILE *out, const struct report *report)
     put_input(out, "encode", encode);
     fprintf(out, "%s\"scored\": {", line);
     put_format(out, &report->inputs->target.format, reference->source.video.range);
-    fprintf(out, ", \"frames\": %" PRIu64 ", \"subsample\": %u}", encode->taken, report->table->step);
+    fprintf(out, ", \"frames\": %" PRIu64 ", \"subsample\": %u}", encode->taken,
+            report->table->step);
 
     char *scaler = encode->scaler ? scaler_describe(encode->scaler) : NULL;
     put_text_member(out, line, "scaler", scaler);
     free(scaler);
-    fprintf(out, "%s\"range_converted\": %s", line, encode->preparation.new_range ? "true" : "false");
+    fprintf(out, "%s\"range_converted\": %s", line,
+            encode->preparation.new_range ? "true" : "false");
     fprintf(out, "%s\"models\": [", line);
     for (uint32_t m = 0; m < settings->model_count; m++) {
         put_text_member(out, m ? ", {" : "{", "name", settings->models[m].params.name);
@@ -63,7 +67,8 @@ void write_provenance(FILE *out, const struct report *report)
         put_json_string(out, settings->features.items[f]);
     }
     fputc(']', out);
-    put_text_member(out, line, "backend", report->device->backend == METRIC_BACKEND_CPU ? "cpu" : "vulkan");
+    put_text_member(out, line, "backend",
+                    report->device->backend == METRIC_BACKEND_CPU ? "cpu" : "vulkan");
     put_text_member(out, line, "device", report->device->name);
     put_text_member(out, line, "driver", report->device->driver);
     fputs("\n  }", out);

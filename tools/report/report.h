@@ -6,7 +6,9 @@
 #include "report/stills.h"
 #include "report/table.h"
 
-enum { REPORT_FORMAT_VERSION = 1 };
+enum {
+    REPORT_FORMAT_VERSION = 1
+};
 
 struct report {
     const struct settings *settings;

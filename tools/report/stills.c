@@ -7,7 +7,8 @@
 void stills_hold(struct stills *stills, const struct inputs *inputs)
 {
     stills->encodes = inputs->count - 1;
-    stills->waiting = reallocate(stills->waiting, stills->waiting_count + inputs->count, sizeof(metric_picture *));
+    stills->waiting = reallocate(stills->waiting, stills->waiting_count + inputs->count,
+                                 sizeof(metric_picture *));
     for (uint32_t i = 0; i < inputs->count; i++) {
         metric_picture *picture = inputs->all[i].frame.picture;
         stills->waiting[stills->waiting_count++] = picture ? metric_picture_ref(picture) : NULL;
@@ -37,7 +38,8 @@ void stills_judge(struct stills *stills, const struct table *table, uint32_t out
         struct still *worst = stills->worst[e];
         const double score = series_at(table_series(table, e, output), row);
         size_t at = find_rival(worst, table, row);
-        if (!stills->waiting[1 + e] || isnan(score) || (worst[at].encode && worst[at].score <= score))
+        if (!stills->waiting[1 + e] || isnan(score) ||
+            (worst[at].encode && worst[at].score <= score))
             continue;
         release(&worst[at]);
         for (; at && worst[at - 1].score > score; at--)
@@ -48,7 +50,8 @@ void stills_judge(struct stills *stills, const struct table *table, uint32_t out
     for (size_t i = 0; i < held; i++)
         metric_picture_unref(&stills->waiting[i]);
     stills->waiting_count -= held;
-    memmove(stills->waiting, stills->waiting + held, stills->waiting_count * sizeof(metric_picture *));
+    memmove(stills->waiting, stills->waiting + held,
+            stills->waiting_count * sizeof(metric_picture *));
 }
 
 void stills_free(struct stills *stills)

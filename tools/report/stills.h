@@ -6,7 +6,9 @@
 #include "input/inputs.h"
 #include "report/table.h"
 
-enum { STILLS_PER_ENCODE = 3 };
+enum {
+    STILLS_PER_ENCODE = 3
+};
 
 struct still {
     size_t row;

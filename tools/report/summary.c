@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORST_SECONDS = 3 };
+enum {
+    WORST_SECONDS = 3
+};
 
 double assumed_rate(const struct video *video)
 {
@@ -18,10 +20,11 @@ struct digest report_digest(const struct report *report, uint32_t encode, uint32
     const struct series series = table_series(report->table, encode, output);
     const struct input *input = report_input(report, encode);
     const struct video *video = &input->source.video;
-    struct digest digest = {0, series_pool(series), series_percentile(series, 5), series_percentile(series, 1)};
+    struct digest digest = {0, series_pool(series), series_percentile(series, 5),
+                            series_percentile(series, 1)};
     if (input->frame.coded_frames)
-        digest.kilobits_per_second = (double)input->frame.coded_bytes * 8 / 1000 * assumed_rate(video) /
-                                     (double)input->frame.coded_frames;
+        digest.kilobits_per_second = (double)input->frame.coded_bytes * 8 / 1000 *
+                                     assumed_rate(video) / (double)input->frame.coded_frames;
     return digest;
 }
 
@@ -61,18 +64,20 @@ static void put_padded(FILE *out, const char *text, int width)
 static void write_scores(FILE *out, const struct report *report, uint32_t output, int width)
 {
     put_padded(out, report_key(report, output), width);
-    fprintf(out, " %11s %9s %7s %9s %9s %9s %9s %9s\n", "size", "kbit/s", "frames", "mean", "harmonic",
-            "p5", "p1", "min");
+    fprintf(out, " %11s %9s %7s %9s %9s %9s %9s %9s\n", "size", "kbit/s", "frames", "mean",
+            "harmonic", "p5", "p1", "min");
     for (uint32_t e = 0; e < report->table->encodes; e++) {
         const struct input *input = report_input(report, e);
         const struct digest digest = report_digest(report, e, output);
         char size[32], rate[32] = "-";
-        snprintf(size, sizeof size, "%ux%u", input->source.video.format.width, input->source.video.format.height);
+        snprintf(size, sizeof size, "%ux%u", input->source.video.format.width,
+                 input->source.video.format.height);
         if (digest.kilobits_per_second > 0)
             snprintf(rate, sizeof rate, "%.0f", digest.kilobits_per_second);
         put_padded(out, input->source.path, width);
-        fprintf(out, " %11s %9s %7" PRIu64 " %9.3f %9.3f %9.3f %9.3f %9.3f\n", size, rate, input->taken,
-                digest.pooled.mean, digest.pooled.harmonic_mean, digest.p5, digest.p1, digest.pooled.min);
+        fprintf(out, " %11s %9s %7" PRIu64 " %9.3f %9.3f %9.3f %9.3f %9.3f\n", size, rate,
+                input->taken, digest.pooled.mean, digest.pooled.harmonic_mean, digest.p5, digest.p1,
+                digest.pooled.min);
     }
     fputc('\n', out);
 }
@@ -86,13 +91,13 @@ static void write_worst_seconds(FILE *out, const struct report *report, int widt
     fputc('\n', out);
     for (uint32_t e = 0; e < table->encodes; e++) {
         struct moment moments[WORST_SECONDS];
-        const size_t count =
-            table_worst_seconds(table, table_series(table, e, report->main_output), moments, WORST_SECONDS);
+        const size_t count = table_worst_seconds(table, table_series(table, e, report->main_output),
+                                                 moments, WORST_SECONDS);
         put_padded(out, report_input(report, e)->source.path, width);
         for (size_t m = 0; m < count; m++) {
             const long long second = (long long)moments[m].second;
-            fprintf(out, "   %lld:%02lld:%02lld (%.2f, #%zu)", second / 3600, second / 60 % 60, second % 60,
-                    moments[m].mean, moments[m].worst_row * table->step);
+            fprintf(out, "   %lld:%02lld:%02lld (%.2f, #%zu)", second / 3600, second / 60 % 60,
+                    second % 60, moments[m].mean, moments[m].worst_row * table->step);
         }
         fputc('\n', out);
     }
@@ -106,10 +111,12 @@ void write_summary(FILE *out, const void *context)
     for (uint32_t e = 0; e < table->encodes; e++)
         width = MAX(width, character_count(report_input(report, e)->source.path));
     for (uint32_t o = 0; o < table->outputs; o++)
-        width = MAX(width, report_is_headline(report, o) ? character_count(report_key(report, o)) : 0);
+        width =
+            MAX(width, report_is_headline(report, o) ? character_count(report_key(report, o)) : 0);
     for (int models = 1; models >= 0; models--) {
         for (uint32_t o = 0; o < table->outputs; o++) {
-            if (report_is_headline(report, o) && models == (metric_scorer_output(report->scorer, o)->model >= 0))
+            if (report_is_headline(report, o) &&
+                models == (metric_scorer_output(report->scorer, o)->model >= 0))
                 write_scores(out, report, o, width);
         }
     }

@@ -13,7 +13,8 @@ void table_add_time(struct table *table, double seconds)
 {
     if (table->timed_rows == table->capacity) {
         table->capacity = MAX(2 * table->capacity, 256);
-        table->scores = reallocate(table->scores, table->capacity, row_size(table) * sizeof(double));
+        table->scores =
+            reallocate(table->scores, table->capacity, row_size(table) * sizeof(double));
         table->seconds = reallocate(table->seconds, table->capacity, sizeof(double));
     }
     table->seconds[table->timed_rows++] = seconds;
@@ -21,7 +22,8 @@ void table_add_time(struct table *table, double seconds)
 
 void table_add_scores(struct table *table, const double *scores)
 {
-    memcpy(table->scores + table->rows++ * row_size(table), scores, row_size(table) * sizeof *scores);
+    memcpy(table->scores + table->rows++ * row_size(table), scores,
+           row_size(table) * sizeof *scores);
 }
 
 void table_free(struct table *table)
@@ -74,7 +76,8 @@ size_t table_worst_seconds(const struct table *table, struct series series, stru
     size_t count = 0;
     for (size_t first = 0, end; first < series.count; first = end) {
         struct moment moment = {floor(table->seconds[first]), 0, first};
-        for (end = first; end < series.count && floor(table->seconds[end]) == moment.second; end++) {
+        for (end = first; end < series.count && floor(table->seconds[end]) == moment.second;
+             end++) {
             moment.mean += series_at(series, end);
             if (series_at(series, end) < series_at(series, moment.worst_row))
                 moment.worst_row = end;

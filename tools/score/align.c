@@ -6,19 +6,27 @@
 #include <string.h>
 
 // More frames are read only while the start, such as a black leader, leaves the answer open.
-enum { REACH = 150, FIRST_FRAMES = 2 * REACH, MOST_FRAMES = 8 * FIRST_FRAMES };
+enum {
+    REACH = 150,
+    FIRST_FRAMES = 2 * REACH,
+    MOST_FRAMES = 8 * FIRST_FRAMES,
+    FOLLOWED_FRAMES = 2
+};
 
 // In the units of mismatch(): what a frame must gain on average for an offset to beat a smaller
 // one, and what all frames must gain together for the search to end.
 #define MARGIN 0.05
 #define CERTAIN 10.0
+// No single frame decides: in a still scene, one can match by chance.
+#define MOST_GAIN 0.5
 
 struct opening {
     struct thumbnail frames[MOST_FRAMES];
     int count;
 };
 
-static bool read_opening(struct lane *lane, struct opening *opening, int wanted, metric_error *error)
+static bool read_opening(struct lane *lane, struct opening *opening, int wanted,
+                         metric_error *error)
 {
     while (opening->count < wanted) {
         struct lane_frame frame;
@@ -39,11 +47,26 @@ static double advantage(const struct opening *reference, const struct opening *e
     const int first = MAX(-MIN(rival, best), 0);
     const int end = MIN(encode->count, reference->count - MAX(rival, best));
     double sum = 0;
-    for (int i = first; i < end; i++)
-        sum += mismatch(&encode->frames[i], &reference->frames[i + best]) -
-               mismatch(&encode->frames[i], &reference->frames[i + rival]);
+    for (int i = first; i < end; i++) {
+        const double gain = mismatch(&encode->frames[i], &reference->frames[i + best]) -
+                            mismatch(&encode->frames[i], &reference->frames[i + rival]);
+        sum += MAX(MIN(gain, MOST_GAIN), -MOST_GAIN);
+    }
     *frames = end - first;
-    return *frames * 4 >= MIN(encode->count, reference->count) && *frames > 0 ? sum / *frames : -INFINITY;
+    return *frames * 4 >= MIN(encode->count, reference->count) && *frames > 1 ? sum / *frames
+                                                                              : -INFINITY;
+}
+
+// A picture that sticks resembles some stretch of the reference best, but follows none.
+static bool follows(const struct opening *reference, const struct opening *encode, int offset)
+{
+    const int end = MIN(encode->count, reference->count - offset);
+    int frames = 0;
+    for (int i = MAX(-offset, 0) + 1; i < end && frames < FOLLOWED_FRAMES; i++)
+        frames += thumbnails_move_alike(&encode->frames[i - 1], &encode->frames[i],
+                                        &reference->frames[i + offset - 1],
+                                        &reference->frames[i + offset]);
+    return frames == FOLLOWED_FRAMES;
 }
 
 static int find_offset(const struct opening *reference, const struct opening *encode, bool *certain)
@@ -51,7 +74,8 @@ static int find_offset(const struct opening *reference, const struct opening *en
     int best = 0, frames;
     for (int step = 1; step <= 2 * REACH; step++) {
         const int rival = step % 2 ? (step + 1) / 2 : -step / 2;
-        if (advantage(reference, encode, rival, best, &frames) > MARGIN)
+        if (advantage(reference, encode, rival, best, &frames) > MARGIN &&
+            follows(reference, encode, rival))
             best = rival;
     }
     for (int side = -1; side <= 1; side += 2) {
@@ -81,21 +105,24 @@ bool align_inputs(struct inputs *inputs, metric_error *error)
 {
     for (uint32_t i = 0; i < inputs->count; i++) {
         if (!inputs->all[i].source.stream.seekable)
-            return FAIL(error, "--align reads the inputs twice, and %s is not a file", inputs->all[i].source.path);
+            return FAIL(error, "--align reads the inputs twice, and %s is not a file",
+                        inputs->all[i].source.path);
     }
     struct input_settings settings = *inputs->settings;
     settings.frame_limit = MOST_FRAMES;
     struct inputs probe;
     int offsets[1 + METRIC_MAX_ENCODES] = {0}, latest = 0;
     const bool found = inputs_open(&probe, &settings, error) &&
-                       inputs_start(&probe, NULL, METRIC_PLANE_Y, error) && find_offsets(&probe, offsets, error);
+                       inputs_start(&probe, NULL, METRIC_PLANE_Y, error) &&
+                       find_offsets(&probe, offsets, error);
     inputs_close(&probe);
     for (uint32_t i = 1; i < inputs->count; i++)
         latest = MAX(latest, offsets[i]);
     for (uint32_t i = 0; found && i < inputs->count; i++) {
         inputs->all[i].skip += (uint64_t)(latest - offsets[i]);
         if (i && (latest || offsets[i]))
-            warning("%s is aligned with an offset of %+d: %d of its frames and %d of the reference's are skipped",
+            warning("%s is aligned with an offset of %+d: %d of its frames and %d of the "
+                    "reference's are skipped",
                     inputs->all[i].source.path, offsets[i], latest - offsets[i], latest);
     }
     return found;

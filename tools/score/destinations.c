@@ -8,14 +8,20 @@
 static const char placeholder[] = "{name}";
 
 // Encodes are named as briefly as tells them apart.
-enum naming { BY_STEM, BY_FILE, BY_POSITION };
+enum naming {
+    BY_STEM,
+    BY_FILE,
+    BY_POSITION
+};
 
 static char *name_of(const char *path, uint32_t position, enum naming naming)
 {
-    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path, *dot = strrchr(file, '.');
+    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path,
+               *dot = strrchr(file, '.');
     if (!strcmp(path, "-"))
         file = "stdin";
-    const int length = (int)(naming != BY_FILE && dot && dot > file ? (size_t)(dot - file) : strlen(file));
+    const int length =
+        (int)(naming != BY_FILE && dot && dot > file ? (size_t)(dot - file) : strlen(file));
     return naming == BY_POSITION ? format_text("%.*s-%u", length, file, position + 1)
                                  : format_text("%.*s", length, file);
 }
@@ -34,7 +40,8 @@ static char *expand(const char *pattern, const char *name)
 }
 
 // False if two encodes get the same path.
-static bool expand_all(struct destinations *destinations, const struct input_settings *input, enum naming naming)
+static bool expand_all(struct destinations *destinations, const struct input_settings *input,
+                       enum naming naming)
 {
     bool distinct = true;
     for (uint32_t e = 0; e < input->encode_count; e++) {
@@ -75,7 +82,8 @@ static bool check_path(const char *path, const struct settings *settings, metric
     for (uint32_t e = 0; e < input->encode_count; e++)
         is_input |= is_same_file(path, input->encodes[e]);
     for (uint32_t m = 0; m < settings->model_count; m++)
-        is_input |= settings->models[m].params.path && is_same_file(path, settings->models[m].params.path);
+        is_input |=
+            settings->models[m].params.path && is_same_file(path, settings->models[m].params.path);
     if (is_input)
         return FAIL(error, "the output %s is the same file as an input", path);
     return output_check(path, error);
@@ -101,12 +109,14 @@ bool destinations_use_stdout(const struct destinations *destinations)
            (destinations->html && output_is_stdout(destinations->html));
 }
 
-bool destinations_write(const struct destinations *destinations, struct report report, metric_error *error)
+bool destinations_write(const struct destinations *destinations, struct report report,
+                        metric_error *error)
 {
     static const struct {
         const char *name;
         void (*write)(FILE *, const void *);
-    } formats[] = {{"json", write_json}, {"csv", write_csv}, {"sub", write_sub}, {"xml", write_xml}};
+    } formats[] = {
+        {"json", write_json}, {"csv", write_csv}, {"sub", write_sub}, {"xml", write_xml}};
     for (uint32_t e = 0; e < METRIC_MAX_ENCODES && destinations->paths[e]; e++) {
         size_t f = 0;
         while (f + 1 < COUNT_OF(formats) && strcasecmp(formats[f].name, destinations->format) != 0)

@@ -31,8 +31,10 @@ bool gate_add(void *target, const char *flag, const char *text, metric_error *er
         condition.least = strtod(equals + 1, &end);
     if (!equals || end == equals + 1 || *end || !isfinite(condition.least) || colon == text ||
         !parse_statistic(&condition, colon ? colon + 1 : text, equals))
-        return FAIL(error, "--%s needs [KEY:]STAT=VALUE, where STAT is mean, harmonic_mean, min or p0 to "
-                    "p100, not \"%s\"", flag, text);
+        return FAIL(error,
+                    "--%s needs [KEY:]STAT=VALUE, where STAT is mean, harmonic_mean, min or p0 to "
+                    "p100, not \"%s\"",
+                    flag, text);
     condition.key_length = colon ? (int)(colon - text) : 0;
     gate->conditions = reallocate(gate->conditions, gate->count + 1, sizeof condition);
     gate->conditions[gate->count++] = condition;
@@ -47,8 +49,9 @@ static bool bind(struct condition *condition, const metric_scorer *scorer, metri
     for (uint32_t o = 0; o < metric_scorer_output_count(scorer); o++) {
         const struct metric_output *output = metric_scorer_output(scorer, o);
         condition->output = o;
-        if (length ? strlen(output->name) == length && !strncmp(output->name, condition->text, length)
-                   : output->model == 0)
+        if (length
+                ? strlen(output->name) == length && !strncmp(output->name, condition->text, length)
+                : output->model == 0)
             return true;
         explain_failure(error, "%s %s", error->message, output->name);
     }
@@ -91,11 +94,13 @@ bool gate_passes(const struct gate *gate, const struct report *report)
             miss(&passed, input, "it is not as long as the reference, or one of them is damaged");
         if (input->slips)
             miss(&passed, input, "it is out of step with the reference");
-        for (const struct condition *c = gate->conditions; c < gate->conditions + gate->count; c++) {
+        for (const struct condition *c = gate->conditions; c < gate->conditions + gate->count;
+             c++) {
             const double value = measure(c, table_series(report->table, e, c->output));
             if (value >= c->least)
                 continue;
-            char *reason = format_text("%s is missed; %s has %.6f", c->text, report_key(report, c->output), value);
+            char *reason = format_text("%s is missed; %s has %.6f", c->text,
+                                       report_key(report, c->output), value);
             miss(&passed, input, reason);
             free(reason);
         }

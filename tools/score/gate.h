@@ -4,7 +4,12 @@
 
 #include "report/report.h"
 
-enum statistic { STAT_MEAN, STAT_HARMONIC_MEAN, STAT_MIN, STAT_PERCENTILE };
+enum statistic {
+    STAT_MEAN,
+    STAT_HARMONIC_MEAN,
+    STAT_MIN,
+    STAT_PERCENTILE
+};
 
 struct condition {
     const char *text;

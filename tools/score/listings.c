@@ -19,7 +19,8 @@ static void print_device(void *context, const struct metric_device_info *info)
 bool list_devices(const struct settings *settings, metric_error *error)
 {
     metric_device *cpu;
-    if (metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = settings->threads,
+    if (metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU,
+                                                .threads = settings->threads,
                                                 .cpu_mask = settings->cpu_mask),
                            &cpu, error) != METRIC_OK)
         return false;
@@ -33,7 +34,8 @@ static void print_option(const struct metric_option_info *option)
     if (!strcmp(option->type, "bool"))
         printf("  %s=%s", option->name, option->initial ? "true" : "false");
     else
-        printf("  %s=%g (%s, %g to %g)", option->name, option->initial, option->type, option->min, option->max);
+        printf("  %s=%g (%s, %g to %g)", option->name, option->initial, option->type, option->min,
+               option->max);
     printf(": %s\n", option->help);
 }
 

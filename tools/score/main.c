@@ -1,15 +1,21 @@
 // metric: scores encodes against their source. Under the name vmaf it keeps libvmaf's manners.
+#include "report/output.h"
 #include "score/destinations.h"
 #include "score/gate.h"
 #include "score/listings.h"
 #include "score/run.h"
-#include "report/output.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum outcome { SUCCESS, BAD_USAGE, CANNOT_START, CANNOT_SCORE, GATE_MISSED };
+enum outcome {
+    SUCCESS,
+    BAD_USAGE,
+    CANNOT_START,
+    CANNOT_SCORE,
+    GATE_MISSED
+};
 
 static const int exit_codes[2][5] = {{0, 2, 1, 1, 3}, {0, 1, 255, 234, 3}};
 
@@ -34,18 +40,25 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
     struct destinations *to = &command->destinations;
     const char *swallowed;
     const struct flag own[] = {
-        {"output", 'o', FLAG_TEXT, &to->pattern, "FILE", "the report; {name} stands for each encode's name", NULL},
-        {"xml", 0, FLAG_WORD, &to->format, NULL, "the report's format; default: by its extension, or XML", NULL},
+        {"output", 'o', FLAG_TEXT, &to->pattern, "FILE",
+         "the report; {name} stands for each encode's name", NULL},
+        {"xml", 0, FLAG_WORD, &to->format, NULL,
+         "the report's format; default: by its extension, or XML", NULL},
         {"json", 0, FLAG_WORD, &to->format, NULL, "likewise", NULL},
         {"csv", 0, FLAG_WORD, &to->format, NULL, "likewise", NULL},
         {"sub", 0, FLAG_WORD, &to->format, NULL, "likewise", NULL},
-        {"precision", 0, FLAG_NUMBER, &command->precision, "N", "significant digits; 17 round-trips", NULL},
+        {"precision", 0, FLAG_NUMBER, &command->precision, "N",
+         "significant digits; 17 round-trips", NULL},
         {"html", 0, FLAG_TEXT, &to->html, "FILE", "a page with charts and the worst moments", NULL},
-        {"fail-below", 0, FLAG_CALL, &command->gate, "STAT=X", "exit 3 unless mean, harmonic_mean, min or pN is X or more", gate_add},
-        {"align", 0, FLAG_SWITCH, &command->run.align, NULL, "find a constant offset and apply it", NULL},
-        {"quiet", 'q', FLAG_SWITCH, &command->quiet, NULL, "no summary and no progress; warnings stay", NULL},
+        {"fail-below", 0, FLAG_CALL, &command->gate, "STAT=X",
+         "exit 3 unless mean, harmonic_mean, min or pN is X or more", gate_add},
+        {"align", 0, FLAG_SWITCH, &command->run.align, NULL, "find a constant offset and apply it",
+         NULL},
+        {"quiet", 'q', FLAG_SWITCH, &command->quiet, NULL,
+         "no summary and no progress; warnings stay", NULL},
         {"list-devices", 0, FLAG_SWITCH, &command->list_devices, NULL, "show what can score", NULL},
-        {"list-features", 0, FLAG_SWITCH, &command->list_features, NULL, "show features, options and built-in models", NULL},
+        {"list-features", 0, FLAG_SWITCH, &command->list_features, NULL,
+         "show features, options and built-in models", NULL},
         {"ignored", 'c', FLAG_TEXT, &swallowed, "X", NULL, NULL},
         {0},
     };
@@ -101,7 +114,8 @@ static enum outcome execute(struct command *command, int argc, char **argv, metr
         return CANNOT_START;
     if (settings->help || settings->version || command->list_features || command->list_devices)
         return SUCCESS;
-    if (!settings_finish(settings, &command->positional, error) || !settings_add_default_model(settings, error) ||
+    if (!settings_finish(settings, &command->positional, error) ||
+        !settings_add_default_model(settings, error) ||
         !destinations_expand(&command->destinations, settings, error))
         return BAD_USAGE;
 
@@ -119,8 +133,10 @@ int main(int argc, char **argv)
 {
     static struct command command;
     const char *slash = strrchr(argv[0], '/');
-    const bool as_libvmaf = command.settings.as_libvmaf = !strcmp(slash ? slash + 1 : argv[0], "vmaf");
-    messages_init(as_libvmaf ? "libvmaf ERROR " : "metric: ", as_libvmaf ? "libvmaf WARNING " : "metric: warning: ",
+    const bool as_libvmaf = command.settings.as_libvmaf =
+        !strcmp(slash ? slash + 1 : argv[0], "vmaf");
+    messages_init(as_libvmaf ? "libvmaf ERROR " : "metric: ",
+                  as_libvmaf ? "libvmaf WARNING " : "metric: warning: ",
                   exit_codes[as_libvmaf][CANNOT_SCORE]);
     metric_error error = {""};
     const enum outcome outcome = execute(&command, argc, argv, &error);

@@ -16,8 +16,9 @@ static void warn_about_model(const struct model_string *model, const struct metr
         return;
     if (for_4k ? side < 2560 : side < 1280 || side > 2880)
         warning("the model %s is made for %s, and the reference is %ux%u, so its scores are not "
-                "comparable with published ones%s", name, for_4k ? "2160p" : "1080p", format->width,
-                format->height, !for_4k && side > 2880 ? "; consider -m version=vmaf_4k_v0.6.1" : "");
+                "comparable with published ones%s",
+                name, for_4k ? "2160p" : "1080p", format->width, format->height,
+                !for_4k && side > 2880 ? "; consider -m version=vmaf_4k_v0.6.1" : "");
 }
 
 static void warn_about_settings(const struct settings *settings, const struct metric_format *format)
@@ -25,21 +26,24 @@ static void warn_about_settings(const struct settings *settings, const struct me
     for (uint32_t m = 0; m < settings->model_count && !settings->no_prediction; m++)
         warn_about_model(&settings->models[m], format);
     if (settings->subsample && settings->subsample % 2 == 0)
-        warning("an even --subsample step can fall in with an encoder's pattern of better and worse "
-                "frames and bias the scores; an odd step is safer");
+        warning(
+            "an even --subsample step can fall in with an encoder's pattern of better and worse "
+            "frames and bias the scores; an odd step is safer");
 }
 
 bool run_open(struct run *run, metric_error *error)
 {
     struct settings *settings = run->settings;
-    if (!settings_load_models(settings, error) || !inputs_open(&run->inputs, &settings->input, error) ||
+    if (!settings_load_models(settings, error) ||
+        !inputs_open(&run->inputs, &settings->input, error) ||
         (run->align && !align_inputs(&run->inputs, error)))
         return false;
     struct metric_device_params device = settings_device_params(settings);
     device.workload = inputs_workload(&run->inputs) / MAX(settings->subsample, 1);
     return metric_device_open(&device, &run->device, error) == METRIC_OK &&
            settings_create_scorer(settings, run->device,
-                                  METRIC_SCORER_PARAMS(.format = run->inputs.target.format, .warn = warn_for_library,
+                                  METRIC_SCORER_PARAMS(.format = run->inputs.target.format,
+                                                       .warn = warn_for_library,
                                                        .encodes = settings->input.encode_count),
                                   &run->scorer, error);
 }
@@ -61,13 +65,16 @@ static bool send_frame(struct run *run, metric_error *error)
     const struct input *reference = &run->inputs.all[0];
     const uint64_t index = reference->taken - 1;
     if (index % run->table.step == 0) {
-        const double by_rate = (double)(reference->skip + index) / assumed_rate(&reference->source.video);
-        table_add_time(&run->table, reference->frame.seconds < 0 ? by_rate : reference->frame.seconds);
+        const double by_rate =
+            (double)(reference->skip + index) / assumed_rate(&reference->source.video);
+        table_add_time(&run->table,
+                       reference->frame.seconds < 0 ? by_rate : reference->frame.seconds);
         if (run->keep_stills)
             stills_hold(&run->stills, &run->inputs);
     }
     slips_add(run->slips);
-    return metric_scorer_send(run->scorer, reference->frame.picture, run->inputs.encodes, error) == METRIC_OK &&
+    return metric_scorer_send(run->scorer, reference->frame.picture, run->inputs.encodes, error) ==
+               METRIC_OK &&
            take_scores(run, error);
 }
 
@@ -80,8 +87,10 @@ static void show_progress(const struct run *run, double elapsed)
         snprintf(line, sizeof line, "%" PRIu64 " frames, %.0f frames/s", done, speed);
     } else {
         const long long left = (long long)((double)(expected - done) / speed + 0.5);
-        snprintf(line, sizeof line, "%" PRIu64 " of %" PRIu64 " frames (%.0f%%), %.0f frames/s, %lld:%02lld left",
-                 done, expected, 100 * (double)done / (double)expected, speed, left / 60, left % 60);
+        snprintf(line, sizeof line,
+                 "%" PRIu64 " of %" PRIu64 " frames (%.0f%%), %.0f frames/s, %lld:%02lld left",
+                 done, expected, 100 * (double)done / (double)expected, speed, left / 60,
+                 left % 60);
     }
     show_status(line);
 }
@@ -94,7 +103,8 @@ static bool start(struct run *run, metric_error *error)
     for (uint32_t o = 0; o < run->table.outputs; o++)
         run->main_output = metric_scorer_output(run->scorer, o)->model == 0 ? o : run->main_output;
     run->slips = slips_create(&run->inputs);
-    const uint32_t planes = run->keep_stills ? METRIC_PLANES_ALL : metric_scorer_planes(run->scorer);
+    const uint32_t planes =
+        run->keep_stills ? METRIC_PLANES_ALL : metric_scorer_planes(run->scorer);
     if (!inputs_start(&run->inputs, run->device, planes, error))
         return false;
     inputs_announce(&run->inputs);
@@ -117,12 +127,14 @@ bool run_score(struct run *run, metric_error *error)
             show_progress(run, shown - started);
         }
     }
-    if (step == STEP_FAILED || metric_scorer_flush(run->scorer, error) != METRIC_OK || !take_scores(run, error))
+    if (step == STEP_FAILED || metric_scorer_flush(run->scorer, error) != METRIC_OK ||
+        !take_scores(run, error))
         return false;
     show_status("");
     run->fps = (double)run->inputs.all[0].taken / (seconds_now() - started);
     for (uint32_t e = 0; e < run->table.encodes; e++)
-        run->table.lengths[e] = (run->inputs.all[1 + e].taken + run->table.step - 1) / run->table.step;
+        run->table.lengths[e] =
+            (run->inputs.all[1 + e].taken + run->table.step - 1) / run->table.step;
     slips_finish(run->slips);
     return inputs_finish(&run->inputs, error);
 }

@@ -2,8 +2,8 @@
 #ifndef TOOLS_SCORE_RUN_H
 #define TOOLS_SCORE_RUN_H
 
-#include "score/slips.h"
 #include "report/report.h"
+#include "score/slips.h"
 
 struct run {
     struct settings *settings;

@@ -1,6 +1,7 @@
 // Each frame of an encode is compared with the reference's frames round it. Another offset gathers
 // evidence while it explains the frames clearly better than the present one does. In a still scene
-// all offsets match alike, and in a poor encode all match badly, so neither gathers any.
+// all offsets match alike; in a poor encode all match badly, or the picture sticks and follows
+// none.
 #include "score/slips.h"
 
 #include <inttypes.h>
@@ -8,7 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REACH = 64, OFFSETS = 2 * REACH + 1, MAX_WARNINGS = 5, GLITCH_PATIENCE = 8 };
+enum {
+    REACH = 64,
+    OFFSETS = 2 * REACH + 1,
+    MAX_WARNINGS = 5,
+    GLITCH_PATIENCE = 8
+};
+// The rings hold all that the frame being judged can reach, and the frame before.
+enum {
+    ENCODE_RING = REACH + 2,
+    REFERENCE_RING = OFFSETS + 1
+};
 
 // Differences below this many squared levels are noise.
 #define NOISE_FLOOR 0.02
@@ -17,14 +28,16 @@ enum { REACH = 64, OFFSETS = 2 * REACH + 1, MAX_WARNINGS = 5, GLITCH_PATIENCE = 
 #define EVIDENCE_THRESHOLD 0.5
 #define EVIDENCE_CAP 2.0
 #define EVIDENCE_NEEDED 4.5
+// An offset that fits a frame this much worse than the best one does gains nothing from it.
+#define EVIDENCE_TIE 0.2
 // A lone frame counts only if it is this much worse than its neighbours, and plainly visible.
 #define GLITCH_RATIO 2.5
 #define GLITCH_LEAST 0.7
 
 struct tracker {
-    struct thumbnail frames[REACH + 1]; // a ring, since frames wait for the reference's later ones
-    int offset;                         // frame i is taken to show the reference's i + offset
-    bool confirmed;                     // whether some frame has clearly borne that out
+    struct thumbnail frames[ENCODE_RING];
+    int offset;     // frame i is taken to show the reference's i + offset
+    bool confirmed; // whether some frame has clearly borne that out
     double evidence[OFFSETS];
     int64_t since[OFFSETS]; // the frame at which each began to gather
     double last_mismatch;
@@ -33,7 +46,7 @@ struct tracker {
 
 struct slips {
     struct inputs *inputs;
-    struct thumbnail references[OFFSETS]; // a ring
+    struct thumbnail references[REFERENCE_RING];
     int64_t added, judged;
     struct tracker trackers[];
 };
@@ -45,7 +58,8 @@ double mismatch(const struct thumbnail *a, const struct thumbnail *b)
 
 struct slips *slips_create(struct inputs *inputs)
 {
-    struct slips *slips = allocate(1, sizeof *slips + (inputs->count - 1) * sizeof slips->trackers[0]);
+    struct slips *slips =
+        allocate(1, sizeof *slips + (inputs->count - 1) * sizeof slips->trackers[0]);
     slips->inputs = inputs;
     for (uint32_t e = 0; e + 1 < inputs->count; e++)
         slips->trackers[e].glitch = -1;
@@ -69,10 +83,12 @@ static void report_slip(struct input *input, const struct tracker *tracker, int 
     if (!tracker->confirmed && input->slips == 1)
         warning("%s is out of step, with a likely offset of %+d: its frame %" PRId64 " shows the "
                 "reference's frame %" PRId64 ". Try --align, or --frame_skip_%s %d",
-                input->source.path, offset, frame, frame + offset, offset > 0 ? "ref" : "dist", size);
+                input->source.path, offset, frame, frame + offset, offset > 0 ? "ref" : "dist",
+                size);
     else
         warning("%s %s %d frame%s at about frame %" PRId64 "; from there the likely offset is %+d",
-                input->source.path, change > 0 ? "drops" : "repeats", size, size == 1 ? "" : "s", frame, offset);
+                input->source.path, change > 0 ? "drops" : "repeats", size, size == 1 ? "" : "s",
+                change > 0 ? frame : MAX(frame - size + 1, 0), offset);
 }
 
 static void report_glitch(struct input *input, struct tracker *tracker)
@@ -89,27 +105,48 @@ static double mismatch_at(const struct slips *slips, const struct tracker *track
     const int64_t frame = slips->judged, other = frame + offset;
     if (abs(offset) > REACH || other < 0 || other >= slips->added)
         return NAN;
-    return mismatch(&tracker->frames[frame % (REACH + 1)], &slips->references[other % OFFSETS]);
+    return mismatch(&tracker->frames[frame % ENCODE_RING],
+                    &slips->references[other % REFERENCE_RING]);
+}
+
+static bool moves_alike(const struct slips *slips, const struct tracker *tracker, int offset)
+{
+    const int64_t frame = slips->judged, other = frame + offset;
+    return frame && other &&
+           thumbnails_move_alike(&tracker->frames[(frame - 1) % ENCODE_RING],
+                                 &tracker->frames[frame % ENCODE_RING],
+                                 &slips->references[(other - 1) % REFERENCE_RING],
+                                 &slips->references[other % REFERENCE_RING]);
 }
 
 // Returns the offset with the most evidence; of equals, the nearest.
 static int weigh_offsets(const struct slips *slips, struct tracker *tracker, double present)
 {
     // A real match explains most of the picture; a chance one between other scenes does not.
-    const double plausible = mismatch(&tracker->frames[slips->judged % (REACH + 1)], &(struct thumbnail){0}) - 1;
+    const double plausible =
+        mismatch(&tracker->frames[slips->judged % ENCODE_RING], &(struct thumbnail){0}) - 1;
+    double others[OFFSETS], least = present;
+    for (int offset = -REACH; offset <= REACH; offset++) {
+        others[offset + REACH] = mismatch_at(slips, tracker, offset);
+        least = fmin(least, others[offset + REACH]);
+    }
     int best = tracker->offset;
     for (int offset = -REACH; offset <= REACH; offset++) {
         double *evidence = &tracker->evidence[offset + REACH];
-        const double other = mismatch_at(slips, tracker, offset);
+        const double other = others[offset + REACH];
         if (*evidence == 0)
             tracker->since[offset + REACH] = slips->judged;
         if (!isnan(other)) {
             const double gain = (other < plausible ? present - other : 0) - EVIDENCE_THRESHOLD;
-            // Above the cap only a little counts, to put the best of several good offsets first.
-            *evidence = MAX(*evidence + MIN(gain, EVIDENCE_CAP + gain / 100), 0);
+            const bool fits =
+                gain > 0 && other - least < EVIDENCE_TIE && moves_alike(slips, tracker, offset);
+            const double cap = fits ? EVIDENCE_CAP : 0;
+            // Above the cap a trace counts, to mark the start and to rank offsets that all fit.
+            *evidence = MAX(*evidence + MIN(gain, cap + fabs(gain) / 1000), 0);
         }
         const double most = tracker->evidence[best + REACH];
-        if (*evidence > most || (*evidence == most && abs(offset - tracker->offset) < abs(best - tracker->offset)))
+        if (*evidence > most ||
+            (*evidence == most && abs(offset - tracker->offset) < abs(best - tracker->offset)))
             best = offset;
     }
     return best;
@@ -160,9 +197,9 @@ static void judge_next(struct slips *slips)
 void slips_add(struct slips *slips)
 {
     const struct input *all = slips->inputs->all;
-    slips->references[slips->added % OFFSETS] = all[0].frame.thumbnail;
+    slips->references[slips->added % REFERENCE_RING] = all[0].frame.thumbnail;
     for (uint32_t i = 1; i < slips->inputs->count; i++)
-        slips->trackers[i - 1].frames[slips->added % (REACH + 1)] = all[i].frame.thumbnail;
+        slips->trackers[i - 1].frames[slips->added % ENCODE_RING] = all[i].frame.thumbnail;
     if (++slips->added > REACH)
         judge_next(slips);
 }

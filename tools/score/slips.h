@@ -1,4 +1,5 @@
-// Notices when an encode is out of step with its reference: offset, or dropping or repeating frames.
+// Notices when an encode is out of step with its reference: offset, or dropping or repeating
+// frames.
 #ifndef TOOLS_SCORE_SLIPS_H
 #define TOOLS_SCORE_SLIPS_H
 

@@ -18,11 +18,19 @@
 extern "C" {
 #endif
 
-enum { METRIC_MAX_OPTIONS = 24, METRIC_MAX_OUTPUTS = 32, METRIC_MAX_REACH = 2 };
+enum {
+    METRIC_MAX_OPTIONS = 24,
+    METRIC_MAX_OUTPUTS = 32,
+    METRIC_MAX_REACH = 2
+};
 
 // ---- Options and outputs ----
 
-enum metric_option_type { METRIC_OPTION_BOOL, METRIC_OPTION_INT, METRIC_OPTION_REAL };
+enum metric_option_type {
+    METRIC_OPTION_BOOL,
+    METRIC_OPTION_INT,
+    METRIC_OPTION_REAL
+};
 
 /** What two requests that differ in an option can still share. */
 enum metric_option_class {
@@ -50,7 +58,10 @@ struct metric_feature_output {
 
 // ---- Buffers, kernels and passes ----
 
-enum metric_side { METRIC_REFERENCE, METRIC_ENCODE };
+enum metric_side {
+    METRIC_REFERENCE,
+    METRIC_ENCODE
+};
 
 /** A handle from the plan; 0 is none. */
 typedef uint32_t metric_buffer;
@@ -114,7 +125,11 @@ struct metric_pass {
 
 // ---- The plan ----
 
-enum metric_isa { METRIC_ISA_C, METRIC_ISA_AVX2, METRIC_ISA_AVX512 };
+enum metric_isa {
+    METRIC_ISA_C,
+    METRIC_ISA_AVX2,
+    METRIC_ISA_AVX512
+};
 
 /** What `declare` works with. A failed call is remembered and reported afterwards, so only
  *  `table` needs its result checked. */

@@ -61,7 +61,10 @@ typedef enum metric_backend {
 } metric_backend;
 
 /** Bits of `cpu_mask`, with libvmaf's values. Without AVX2 there is no AVX-512 either. */
-enum { METRIC_CPU_AVX2 = 8, METRIC_CPU_AVX512 = 16 };
+enum {
+    METRIC_CPU_AVX2 = 8,
+    METRIC_CPU_AVX512 = 16
+};
 
 enum {
     METRIC_DEVICE_NO_CACHE = 1, ///< neither read nor write pipelines and tunings on disk
@@ -111,7 +114,9 @@ METRIC_API void metric_device_close(metric_device **device);
 
 // ---- Pictures ----
 
-enum { METRIC_MAX_SIDE = 16384 };
+enum {
+    METRIC_MAX_SIDE = 16384
+};
 
 typedef enum metric_layout {
     METRIC_LAYOUT_420 = 0,
@@ -133,7 +138,12 @@ struct metric_plane {
     ptrdiff_t stride; ///< in bytes; may be negative
 };
 
-enum { METRIC_PLANE_Y = 1, METRIC_PLANE_CB = 2, METRIC_PLANE_CR = 4, METRIC_PLANES_ALL = 7 };
+enum {
+    METRIC_PLANE_Y = 1,
+    METRIC_PLANE_CB = 2,
+    METRIC_PLANE_CR = 4,
+    METRIC_PLANES_ALL = 7
+};
 
 /** A plane's size as files and decoders hold it: odd sizes round up. The half-covered last
  *  chroma column or row is never read. */
@@ -190,7 +200,10 @@ METRIC_API bool metric_feature_option(const char *feature, uint32_t index,
 /** One regressor or a bootstrap collection. Immutable, so any number of scorers can share it. */
 typedef struct metric_model metric_model;
 
-enum { METRIC_MODEL_DISABLE_CLIP = 1, METRIC_MODEL_ENABLE_TRANSFORM = 2 };
+enum {
+    METRIC_MODEL_DISABLE_CLIP = 1,
+    METRIC_MODEL_ENABLE_TRANSFORM = 2
+};
 
 struct metric_model_params {
     size_t size;
@@ -215,7 +228,10 @@ METRIC_API void metric_model_destroy(metric_model **model);
 /** Scores one clip against one or more encodes. One caller at a time per scorer. */
 typedef struct metric_scorer metric_scorer;
 
-enum { METRIC_MAX_ENCODES = 64, METRIC_MAX_BATCH = 64 };
+enum {
+    METRIC_MAX_ENCODES = 64,
+    METRIC_MAX_BATCH = 64
+};
 
 enum {
     METRIC_SCORER_NO_PREDICTION = 1, ///< compute the models' features, but not their scores

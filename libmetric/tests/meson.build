@@ -1,0 +1,44 @@
+test_args = ['-DTESTDATA="@0@"'.format(meson.project_source_root() / 'testdata')]
+test_include = [private_include, feature_include]
+harness = declare_dependency(
+  link_with: static_library(
+    'harness',
+    files('clips.c', 'harness.c'),
+    c_args: test_args,
+    include_directories: test_include,
+    dependencies: [metric_dep, cmocka],
+  ),
+  compile_args: test_args,
+  include_directories: test_include,
+  dependencies: [metric_dep, cmocka, vulkan_headers],
+)
+
+probe_source = files('probe/probe.comp')
+probe_spirv = custom_target(
+  input: probe_source,
+  output: 'probe.spv',
+  depfile: 'probe.d',
+  command: [compile_shader, '-I' + meson.project_source_root() / 'libmetric'],
+)
+probe_shader = custom_target(
+  input: [probe_source, probe_spirv],
+  output: 'probe_shader.c',
+  command: [pack_shader, '@INPUT@', '@OUTPUT@', 'probe_shader', 'tests/probe/layout.h'],
+)
+
+c_tests = feature_tests + {
+  'engine': files('test_engine.c'),
+  'model': files('test_model.c'),
+  'probe': [files('test_probe.c'), probe_shader],
+  'scorer': files('test_scorer.c'),
+}
+foreach name, sources : c_tests
+  test(name, executable('test-' + name, sources, dependencies: harness), timeout: 300)
+endforeach
+
+twins = executable('test-twins', files('test_twins.c'), dependencies: harness)
+test('twins-simd', twins, args: 'simd', timeout: 300)
+test('twins-vulkan', twins, args: 'vulkan', timeout: 600, priority: 2)
+benchmark('kernels', twins, args: ['simd', '--bench'], timeout: 300)
+
+test('build', python, args: files('test_build.py'), env: {'PACK_SHADER': pack_shader.full_path()}, depends: pack_shader)

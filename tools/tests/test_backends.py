@@ -1,0 +1,144 @@
+"""Choosing a back end, metric-diff, metric-bench and the cache."""
+
+import json
+import subprocess
+from xml.etree import ElementTree
+
+from support import TOOLS, TOY, ToolTest, pair, y4m
+
+TINY = pair("tiny")
+# These compile in a moment, even on a software device.
+QUICK = "-n", "--feature", "psnr=enable_apsnr=true", "--feature", "motion"
+NO_DRIVER = {"VK_DRIVER_FILES": "/dev/null", "VK_ICD_FILENAMES": "/dev/null"}
+
+
+class Choice(ToolTest):
+    def backend(self, *flags, **more):
+        done = self.metric(*flags, *QUICK, "--json", "-o", "-", **more)
+        return json.loads(done.out)["libmetric"]["backend"]
+
+    def test_auto_takes_the_cpu_for_a_small_job_and_never_a_software_device(self):
+        self.assertEqual(self.backend(*TINY), "cpu")
+        listed = self.metric("--list-devices").out.splitlines()[1:]
+        has_gpu = any("software" not in line and "unusable" not in line for line in listed)
+        # Pipes may hold a film.
+        script = 'exec "$0" <(cat "$1") <(cat "$2") "${@:3}"'
+        done = self.call("bash", "-c", script, TOOLS / "metric", *TINY, *QUICK, "--json", "-o", "-")
+        self.assertEqual(
+            json.loads(done.out)["libmetric"]["backend"], "vulkan" if has_gpu else "cpu"
+        )
+
+    def test_vulkan_never_falls_back(self):
+        self.assertEqual(self.backend(*TINY, "--backend", "vulkan"), "vulkan")
+        done = self.metric(*TINY, *QUICK, "--backend", "vulkan", code=1, **NO_DRIVER)
+        self.assertIn("Vulkan", done.err)
+        self.assertEqual(len(self.metric("--list-devices", **NO_DRIVER).out.splitlines()), 1)
+
+    def test_a_name_that_matches_nothing_lists_the_devices(self):
+        name = self.metric("--list-devices").out.splitlines()[1].split()[1]
+        self.assertIn(name, self.metric(*TINY, *QUICK, "--device", "no such card", code=1).err)
+
+
+class Diff(ToolTest):
+    def diff(self, *words, **more):
+        return self.call(TOOLS / "metric-diff", *words, **more)
+
+    def test_every_feature_runs_by_default(self):
+        done = self.diff(
+            *TINY, "--runs", 2, "--all-devices", "--json", "o.json", "--junit", "o.xml"
+        )
+        self.assertRegex(done.out, r"Vulkan 1\.3\)\nagainst .*2 runs")
+        for key in "integer_adm2", "integer_vif_scale3", "integer_motion2", "psnr_cr", "sums":
+            self.assertRegex(done.out, rf"\n{key} +0 +0  OK\n")
+        result = json.loads(self.read("o.json"))
+        self.assertTrue(result["equal"])
+        self.assertEqual(result["comparisons"][0]["metrics"][0]["compared"], 2 * 3)
+        self.assertEqual(ElementTree.fromstring(self.read("o.xml"))[0].get("failures"), "0")
+
+    def test_a_planted_bit_is_caught(self):
+        planted = TOOLS / "tests/planted-diff", *TINY, *QUICK
+        self.call(*planted)
+        done = self.call(*planted, "--junit", "o.xml", code=1, PLANT="sum")
+        self.assertRegex(done.out, r"sums +1 +1  FAIL\n")
+        self.assertRegex(
+            done.out, r'frame 1 of .*: the sum "psnr cb squared error" is 9995, .* 9994'
+        )
+        self.assertEqual(len(ElementTree.fromstring(self.read("o.xml")).findall(".//failure")), 1)
+        self.assertRegex(
+            self.call(*planted, code=1, PLANT="score").out, r"psnr_y +3.55e-15 +1  FAIL"
+        )
+        self.call(*planted, "--places", 12, PLANT="score")
+
+    def test_the_cpu_is_never_compared_with_itself(self):
+        self.diff(*TINY, *QUICK, "--backend", "cpu", code=2)
+        self.diff(*TINY, *QUICK, code=2, **NO_DRIVER)
+        self.diff(*TINY, *QUICK, "--all-devices", code=2, **NO_DRIVER)
+        empty = self.write("empty.y4m", y4m([]))
+        self.diff(empty, empty, *QUICK, code=2)
+
+    def test_a_newer_api_than_the_device_s_is_trouble(self):
+        device = self.metric("--list-devices").out.splitlines()[1]
+        flags = "--device", device.split(";")[0].split()[-1], "--api", "1.4"
+        done = self.diff(*TINY, *QUICK, *flags, code=2 if "Vulkan 1.3" in device else 0)
+        self.assertIn("1.4", done.err + done.out)
+
+    def test_saved_reports_in_every_format(self):
+        flags = *TINY, "-m", TOY, "--feature", "psnr=enable_apsnr=true", "-o"
+        for name in "a.json", "a.xml", "a.csv", "a.sub":
+            self.metric(*flags, name)
+            self.assertRegex(self.diff("a.json", name).out, r"vmaf +0 +0  OK")
+        self.metric(*flags, "exact.json", "--precision", 17)
+        self.assertIn("first difference: frame 0", self.diff("a.xml", "exact.json", code=1).out)
+        self.diff("a.xml", "exact.json", "--places", 6)
+        self.diff("a.xml", "exact.json", "--places", 8, code=1)
+
+    def test_what_one_report_lacks_is_a_difference(self):
+        self.metric(*TINY, *QUICK, "-o", "all.csv")
+        self.metric(*TINY, *QUICK[:3], "-o", "fewer.csv")
+        self.metric(*TINY, *QUICK, "--subsample", 2, "-o", "some.csv")
+        for other in "fewer.csv", "some.csv":
+            self.assertIn("only in all.csv", self.diff("all.csv", other, "--places", 1, code=1).out)
+        for text in b"", b"{}", b"<VMAF>", b"Frame,a\n0,x\n", b"a;b\n":
+            self.assertIn(
+                "bad.json", self.diff("all.csv", self.write("bad.json", text), code=2).err
+            )
+
+
+class Bench(ToolTest):
+    def bench(self, *flags):
+        flags = *TINY, *QUICK, "--backend", "vulkan", "--frames", 8, "--runs", 1, *flags
+        return self.call(TOOLS / "metric-bench", *flags).out
+
+    def test_scores_are_checked_before_they_are_timed(self):
+        self.assertRegex(
+            self.bench(),
+            r"(?s)command .*Vulkan 1\.3.*equal plain C's\nspeed +best .*median .*"
+            r"\nupload .*\nmotion +\d+ on",
+        )
+
+    def test_the_tuned_shape_is_used_until_its_entry_is_damaged(self):
+        def shape_of_motion(text):
+            return next(line for line in text.splitlines() if line.startswith("motion"))[13:29]
+
+        default, tuned = shape_of_motion(self.bench()), self.bench("--tune")
+        number = tuned.split(" for motion")[0].split()[-1]
+        wanted = shape_of_motion(self.bench("--shape", number))
+        self.assertEqual(shape_of_motion(self.bench()), wanted)
+        self.assertEqual(shape_of_motion(self.bench("--no-cache")), default)
+        entries = list(self.folder.glob("cache/libmetric/*"))
+        self.assertEqual({entry.suffix for entry in entries}, {".shape", ".pipeline"})
+        for entry in entries:
+            entry.write_bytes(entry.read_bytes()[::-1])
+        self.assertEqual(shape_of_motion(self.bench()), default)
+
+    def test_many_processes_share_the_cache_or_do_without(self):
+        flags = *TINY, *QUICK, "--backend", "vulkan", "--csv", "-o", "-"
+        command = [TOOLS / "metric", *flags]
+        racers = [
+            subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE)
+            for _ in range(6)
+        ]
+        outputs = {racer.communicate()[0] for racer in racers}
+        outputs.add(self.metric(*flags, XDG_CACHE_HOME="/dev/null/cache").stdout)
+        self.assertEqual(outputs, {self.metric(*flags, "--backend", "cpu").stdout})
+        self.assertEqual(list(self.folder.glob("cache/libmetric/new-*")), [])

@@ -1,0 +1,120 @@
+"""Compressed video and images, against what FFmpeg makes of the same files."""
+
+import json
+import struct
+
+from support import TOY, ToolTest, needs_ffmpeg, pair, scores
+
+REF, DIS = pair("scene8")
+SCALE = "scale=320:240:flags=bicubic+accurate_rnd+bitexact"
+LOSSLESS = "-c:v libx264 -qp 0"
+
+
+@needs_ffmpeg
+class Containers(ToolTest):
+    def decoded(self, name, filters="null"):
+        return self.ffmpeg(name, f"-vf {filters} -vsync passthrough -strict -1", f"{name}.y4m")
+
+    def assert_same(self, got, wanted):
+        self.assertEqual(scores(self.report(*got)), scores(self.report(*wanted)))
+
+    def test_a_ladder_equals_ffmpeg_s_scaler_rung_by_rung(self):
+        source = self.ffmpeg(REF, LOSSLESS, "source.mp4")
+        rungs = [
+            self.ffmpeg(source, "-crf 25 -bf 3", "high.mp4"),
+            self.ffmpeg(source, "-vf scale=214:160 -crf 30", "middle.mkv"),
+            self.ffmpeg(source, "-vf scale=106:80 -c:v libvpx-vp9", "low.webm"),
+        ]
+        # Without PSNR only luma is scaled, which must give the same samples.
+        for more in [], ["--feature", "psnr"]:
+            flags = "-m", TOY, *more, "--precision", 17, "-o"
+            summary = self.metric(source, *rungs, *flags, "{name}.json").out
+            self.assertRegex(summary, r"middle.mkv +214x160 +\d+ +7 ")
+            for rung in rungs:
+                self.metric(REF, self.decoded(rung, SCALE), *flags, "alone.json")
+                together = json.loads(self.read(rung.split(".")[0] + ".json"))
+                self.assertEqual(scores(together), scores(json.loads(self.read("alone.json"))))
+
+    def test_a_deep_encode_is_scaled_at_its_own_depth(self):
+        ref, dis = pair("scene10")
+        small = self.ffmpeg(dis, "-vf scale=200:150 -c:v ffv1", "small.mkv")
+        self.assert_same((ref, small), (ref, self.decoded(small, SCALE)))
+
+    def test_an_mp4_and_its_remux_score_alike_also_from_a_pipe(self):
+        mp4 = self.ffmpeg(DIS, "-crf 28 -bf 2", "encode.mp4")
+        mkv = self.ffmpeg(mp4, "-c copy -output_ts_offset 3", "encode.mkv")
+        self.assert_same((REF, mp4), (REF, mkv))
+        piped = self.report(REF, "-", stdin=(self.folder / mkv).read_bytes())
+        self.assertEqual(scores(piped), scores(self.report(REF, mp4)))
+        self.assertEqual(self.report(mp4, mkv)["pooled_metrics"]["psnr_y"]["min"], 60)
+
+    def test_other_chroma_layouts_leave_luma_alone(self):
+        clean = scores(self.report(REF, DIS))
+        for layout in "yuv422p", "yuv444p":
+            source = self.ffmpeg(REF, f"-pix_fmt {layout} -c:v ffv1", f"{layout}.mkv")
+            for got, wanted in zip(scores(self.report(source, DIS)), clean, strict=True):
+                self.assertEqual((got["vmaf"], got["psnr_y"]), (wanted["vmaf"], wanted["psnr_y"]))
+                self.assertAlmostEqual(got["psnr_cb"], wanted["psnr_cb"], delta=2)
+
+    def test_packed_layouts(self):
+        for layout in "nv12", "nv21":
+            packed = self.ffmpeg(DIS, f"-pix_fmt {layout} -c:v rawvideo", f"{layout}.nut")
+            self.assert_same((REF, packed), (REF, DIS))
+        packed = self.ffmpeg(DIS, "-pix_fmt uyvy422 -c:v rawvideo", "packed.nut")
+        planar = self.ffmpeg(packed, "-pix_fmt yuv422p", "planar.y4m")
+        self.assertEqual(self.report(planar, packed)["pooled_metrics"]["psnr_cr"]["min"], 60)
+
+    def test_rotation_and_mirroring_are_undone(self):
+        for source, stored, (a, b, c, d) in (
+            (DIS, "transpose=cclock", (0, 1, -1, 0)),
+            (DIS, "hflip,vflip", (-1, 0, 0, -1)),
+            (DIS, "hflip", (-1, 0, 0, 1)),
+            (DIS, "transpose=cclock_flip", (0, 1, 1, 0)),
+            (pair("scene10")[1], "transpose=clock", (0, -1, 1, 0)),
+        ):
+            with self.subTest(stored):
+                name = self.ffmpeg(source, f"-vf {stored} {LOSSLESS}", "turned.mp4")
+                data = bytearray((self.folder / name).read_bytes())
+                matrix = (value << 16 for value in (a, b, 0, c, d))
+                struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, *matrix)
+                pooled = self.report(source, self.write(name, data))["pooled_metrics"]
+                self.assertGreaterEqual(min(pooled["psnr_y"]["min"], pooled["psnr_cb"]["min"]), 60)
+
+    def test_rgb_images(self):
+        png = self.ffmpeg(REF, "-frames:v 1 -pix_fmt rgb24", "a.png")
+        for name, options in ("b.bmp", ""), ("b.png", "-pix_fmt rgba"), ("b.tiff", ""):
+            pooled = self.report(png, self.ffmpeg(png, options, name))["pooled_metrics"]
+            self.assertEqual((pooled["psnr_y"]["min"], pooled["psnr_cr"]["min"]), (60, 60))
+        for name, options in (
+            ("c.jpg", "-q:v 1 -qmin 1"),
+            ("deep.png", "-pix_fmt rgb48be"),
+            ("hd.mp4", f"-vf scale=out_color_matrix=bt709 -colorspace bt709 {LOSSLESS}"),
+        ):
+            pooled = self.report(png, self.ffmpeg(png, options, name))["pooled_metrics"]
+            self.assertGreater(pooled["psnr_y"]["min"], 45, name)
+
+    def test_hdr_is_warned_about(self):
+        hdr = self.ffmpeg(DIS, f"-color_trc smpte2084 {LOSSLESS}", "hdr.mp4")
+        self.assertIn("HDR", self.report(REF, hdr)["said"])
+
+    def test_a_change_of_size_in_mid_stream(self):
+        parts = [self.ffmpeg(DIS, f"-vf scale={w}:-2 -crf 10", f"{w}.h264") for w in (320, 160)]
+        both = self.write("both.h264", b"".join((self.folder / p).read_bytes() for p in parts))
+        twice = self.ffmpeg(REF, "-vf loop=1:7", "twice.y4m")
+        report = self.report(twice, both)
+        self.assertIn("mid-stream", report["said"])
+        wanted = [frame["psnr_y"] for part in parts for frame in scores(self.report(REF, part))]
+        self.assertEqual([frame["psnr_y"] for frame in scores(report)], wanted)
+
+    def test_both_lengths_are_given(self):
+        longer = self.ffmpeg(DIS, "-vf loop=9:7 -bf 3", "long.mp4")
+        self.assertRegex(self.report(REF, longer)["said"], "has 7 frames .* has 70;")
+
+    def test_a_playlist_opens_no_other_file(self):
+        mp4 = self.ffmpeg(DIS, LOSSLESS, "inner.mp4")
+        playlist = self.write("list.txt", f"ffconcat version 1.0\nfile {mp4}\n".encode())
+        self.assertIn("other files", self.metric(REF, playlist, "-m", TOY, code=1).err)
+
+    def test_a_file_without_video(self):
+        self.call("ffmpeg", "-v", "error", "-f", "lavfi", "-t", 1, "-i", "anullsrc", "sound.wav")
+        self.assertIn("no video", self.metric(REF, "sound.wav", "-m", TOY, code=1).err)
