@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # By folder, the first parts of the paths that quoted includes may have. OWN is a feature's name.
-ALLOWED = {
+ALLOWED: dict[str, set[str]] = {
     "libmetric/include": set(),
     "libmetric/core": {"core"},
     "libmetric/audit": {"audit", "core"},

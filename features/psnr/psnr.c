@@ -75,7 +75,7 @@ static metric_status declare(metric_plan *plan, void *state)
     const bool chroma = plan->options[0][OPTION_CHROMA] && format->layout != METRIC_LAYOUT_400;
     psnr->plane_count = chroma ? 3 : 1;
     psnr->depth = format->depth;
-    for (uint32_t p = 0; p < psnr->plane_count; p++) {
+    for (uint32_t p = 0; p < (chroma ? 3 : 1); p++) {
         const uint32_t width = metric_plane_width(format, p),
                        height = metric_plane_height(format, p);
         if (!width || !height)

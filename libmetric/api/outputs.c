@@ -108,7 +108,7 @@ static metric_status add_output(struct output **list, uint32_t *count, struct ou
             status = FAIL(error, METRIC_ERR_OPTION,
                           "two outputs are called \"%s\"; give each model its own name", name);
     }
-    struct output *added = status == METRIC_OK ? APPEND(*list, *count) : NULL;
+    struct output *added = status == METRIC_OK ? array_grow(list, count, sizeof **list) : NULL;
     if (!added) {
         free(name);
         return status == METRIC_OK ? FAIL_MEMORY(error) : status;

@@ -75,7 +75,7 @@ bool compare_reports(const char *first, const char *second, int places, struct v
         verdict_add_tally(verdict, keys.items[k]);
         free((char *)keys.items[k]);
     }
-    if (read) {
+    if (read && verdict->tallies) {
         for (int i = 0; i < 2; i++)
             qsort(saved[i].values, saved[i].count, sizeof *saved[i].values, order);
         merge(verdict, saved);

@@ -53,7 +53,7 @@ static size_t held_size(const struct stream *stream)
 
 static uint8_t *room_for(struct stream *stream, size_t size)
 {
-    if (stream->held_from) {
+    if (stream->held && stream->held_from) {
         memmove(stream->held, stream->held + stream->held_from, held_size(stream));
         stream->held_to -= stream->held_from;
         stream->held_from = 0;

@@ -53,14 +53,16 @@ static double advantage(const struct opening *reference, const struct opening *e
         sum += MAX(MIN(gain, MOST_GAIN), -MOST_GAIN);
     }
     *frames = end - first;
-    return *frames * 4 >= MIN(encode->count, reference->count) && *frames > 1 ? sum / *frames
-                                                                              : -INFINITY;
+    return *frames > 1 ? sum / *frames : -INFINITY;
 }
 
-// A picture that sticks resembles some stretch of the reference best, but follows none.
+// A picture that sticks resembles some stretch of the reference best, but follows none. The two
+// must also overlap for a quarter of their length.
 static bool follows(const struct opening *reference, const struct opening *encode, int offset)
 {
     const int end = MIN(encode->count, reference->count - offset);
+    if ((end - MAX(-offset, 0)) * 4 < MIN(encode->count, reference->count))
+        return false;
     int frames = 0;
     for (int i = MAX(-offset, 0) + 1; i < end && frames < FOLLOWED_FRAMES; i++)
         frames += thumbnails_move_alike(&encode->frames[i - 1], &encode->frames[i],
