@@ -1,5 +1,5 @@
 # The registry. A new feature is a folder here, one in shaders/, and its name in this list.
-feature_names = ['adm', 'motion', 'psnr', 'vif']
+feature_names = ['adm', 'cambi', 'motion', 'psnr', 'speed', 'vif']
 
 feature_sources = []
 feature_simd_sources = []
@@ -7,7 +7,8 @@ feature_tests = {}
 feature_declarations = ''
 feature_entries = ''
 foreach name : feature_names
-  # Each folder sets `sources`, `simd_sources` and `shaders`.
+  # Each folder sets `sources`, `simd_sources` and `shaders`, and `features` if it has several.
+  features = [name]
   subdir(name)
   feature_tests += {name: files(name / 'test.c')}
   feature_sources += sources
@@ -23,8 +24,10 @@ foreach name : feature_names
       command: [pack_shader, '@INPUT@', '@OUTPUT@', symbol, name / 'layout.h'],
     )
   endforeach
-  feature_declarations += f'extern const struct metric_feature @name@_feature;\n'
-  feature_entries += f'&@name@_feature, '
+  foreach feature : features
+    feature_declarations += f'extern const struct metric_feature @feature@_feature;\n'
+    feature_entries += f'&@feature@_feature, '
+  endforeach
 endforeach
 
 feature_sources += configure_file(
@@ -46,7 +49,7 @@ foreach build : feature_builds
   feature_libraries += static_library(
     'features_' + build[0],
     build[1],
-    c_args: ['-fwrapv'] + build[2],
+    c_args: ['-fwrapv', '-DFEATURE_ISA_' + build[0]] + build[2],
     include_directories: public_include,
     dependencies: libm,
     gnu_symbol_visibility: 'hidden',

@@ -100,8 +100,8 @@ metric_status adm_find_weights(metric_plan *plan, const double *options, int lev
                                struct adm_weights *weights);
 
 // score.c
-void adm_finish(const void *state, const struct metric_request *request,
-                const struct metric_window *window, double *scores);
+uint32_t adm_finish(const void *state, const struct metric_request *request,
+                    const struct metric_window *window, double *scores);
 
 // plain.c: the definitions of the steps that depend on floating-point rounding.
 bool adm_aligned(int32_t x_h, int32_t x_v, int32_t y_h, int32_t y_v);

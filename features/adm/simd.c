@@ -284,4 +284,4 @@ static void sum_masked(const struct adm_level *level, const struct adm_terms *co
         sum_masked_at(0, level->args.cube_shifts, rows, first, count, sums);
 }
 
-const struct adm_dsp SIMD_NAME(adm_dsp) = {transform, sum_pristine, split, sum_masked};
+const struct adm_dsp DSP_NAME(adm_dsp) = {transform, sum_pristine, split, sum_masked};

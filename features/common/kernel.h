@@ -25,18 +25,26 @@
 #define CHOOSE_DSP(name, isa) (&name##_c)
 #endif
 
+// For a file that is compiled for every instruction set, and leaves the vectors to the compiler.
+#if defined(FEATURE_ISA_avx512)
+#define DSP_NAME(name) name##_avx512
+#elif defined(FEATURE_ISA_avx2)
+#define DSP_NAME(name) name##_avx2
+#else
+#define DSP_NAME(name) name##_c
+#endif
+
+#define OPTION(name, tag, type, sharing, help, ...)                                                \
+    {                                                                                              \
+        name, tag, help, METRIC_OPTION_##type, METRIC_CLASS_##sharing, __VA_ARGS__                 \
+    }
 #define BOOL_OPTION(name, tag, sharing, help)                                                      \
-    {                                                                                              \
-        name, tag, help, METRIC_OPTION_BOOL, METRIC_CLASS_##sharing, 0, 0, 1, false                \
-    }
+    OPTION(name, tag, BOOL, sharing, help, 0, 0, 1, false, NULL)
 #define NUMBER_OPTION(name, tag, type, sharing, initial, min, max, help)                           \
-    {                                                                                              \
-        name, tag, help, METRIC_OPTION_##type, METRIC_CLASS_##sharing, initial, min, max, false    \
-    }
-#define OUTPUT_OPTION(name, help)                                                                  \
-    {                                                                                              \
-        name, NULL, help, METRIC_OPTION_BOOL, METRIC_CLASS_FINISH, 0, 0, 1, true                   \
-    }
+    OPTION(name, tag, type, sharing, help, initial, min, max, false, NULL)
+#define CHOICE_OPTION(name, tag, choices, help)                                                    \
+    OPTION(name, tag, CHOICE, SHAPE, help, 0, 0, 0, false, choices)
+#define OUTPUT_OPTION(name, help) OPTION(name, NULL, BOOL, FINISH, help, 0, 0, 1, true, NULL)
 
 static inline metric_status require_size(metric_plan *plan, const char *feature, uint32_t side)
 {
@@ -52,8 +60,8 @@ static inline void declare_kernel_like(metric_plan *plan, const struct metric_pa
                                        void (*run)(const void *, const struct metric_job *),
                                        const void *args, uint32_t items, size_t local_size)
 {
-    struct metric_kernel kernel = {pass->name,      run,  args, items, local_size,
-                                   pass->first_sum, {{0}}};
+    struct metric_kernel kernel = {
+        pass->name, run, args, items, local_size, pass->first_sum, {{0}}, pass->reads_sums};
     memcpy(kernel.bindings, pass->bindings, sizeof kernel.bindings);
     plan->kernel(plan, &kernel);
 }
@@ -72,6 +80,13 @@ static inline int64_t round_shift(int64_t value, int bits)
 static inline uint64_t double_bits(double value)
 {
     uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline uint32_t float_bits(float value)
+{
+    uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }

@@ -8,7 +8,6 @@
 #include <immintrin.h>
 
 #ifdef __AVX512BW__
-#define SIMD_NAME(name) name##_avx512
 #define INTRINSIC(name) _mm512_##name
 enum {
     LANES = 16
@@ -17,7 +16,6 @@ typedef __m512i vec_bits;
 typedef __m256i vec_half;
 typedef __m512d vec_double;
 #else
-#define SIMD_NAME(name) name##_avx2
 #define INTRINSIC(name) _mm256_##name
 enum {
     LANES = 8

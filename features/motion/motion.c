@@ -40,10 +40,10 @@ enum {
 };
 
 static const struct metric_feature_output outputs[] = {
-    {"VMAF_integer_feature_motion_sad_score", NULL, false, false},
-    {"integer_motion", "VMAF_integer_feature_motion_score", false, false},
-    {"integer_motion2", "VMAF_integer_feature_motion2_score", true, false},
-    {"integer_motion3", "VMAF_integer_feature_motion3_score", true, false},
+    {.name = "VMAF_integer_feature_motion_sad_score"},
+    {.name = "integer_motion", .model_name = "VMAF_integer_feature_motion_score"},
+    {.name = "integer_motion2", .model_name = "VMAF_integer_feature_motion2_score", .late = true},
+    {.name = "integer_motion3", .model_name = "VMAF_integer_feature_motion3_score", .late = true},
 };
 
 struct motion {
@@ -159,8 +159,8 @@ static double blended(const struct view *view, int offset)
     return MIN(blend, view->options[OPTION_MAX]);
 }
 
-static void finish(const void *state, const struct metric_request *request,
-                   const struct metric_window *window, double *scores)
+static uint32_t finish(const void *state, const struct metric_request *request,
+                       const struct metric_window *window, double *scores)
 {
     const struct view view = {state, request->options, window};
     scores[OUT_DISTANCE] = scores[OUT_DEBUG] = distance(&view, 0);
@@ -168,6 +168,7 @@ static void finish(const void *state, const struct metric_request *request,
     scores[OUT_MOTION3] = blended(&view, 0);
     if (request->options[OPTION_MOVING_AVERAGE] && index_at(&view, 0) >= view.motion->lag)
         scores[OUT_MOTION3] = (scores[OUT_MOTION3] + blended(&view, -1)) / 2;
+    return 0;
 }
 
 const struct metric_feature motion_feature = {

@@ -46,4 +46,4 @@ static uint64_t sum_across(const int32_t *row, int width)
     return vec_total(sum);
 }
 
-const struct motion_dsp SIMD_NAME(motion_dsp) = {filter_down, sum_across};
+const struct motion_dsp DSP_NAME(motion_dsp) = {filter_down, sum_across};

@@ -21,7 +21,7 @@ enum {
 static const struct metric_option options[] = {
     OUTPUT_OPTION("enable_apsnr", "also report the PSNR of the whole clip's error"),
     {"enable_chroma", NULL, "measure Cb and Cr too", METRIC_OPTION_BOOL, METRIC_CLASS_SHAPE, 1, 0,
-     1, true},
+     1, true, NULL},
     OUTPUT_OPTION("enable_mse", "also report the mean squared errors"),
     NUMBER_OPTION("min_sse", NULL, REAL, FINISH, 0, 0, DBL_MAX,
                   "the squared error that sets the ceiling; 0 means 6 dB a bit plus 12"),
@@ -125,8 +125,8 @@ static uint64_t sample_count(const struct psnr_plane *plane)
     return (uint64_t)plane->args.width * (uint64_t)plane->args.height;
 }
 
-static void finish(const void *state, const struct metric_request *request,
-                   const struct metric_window *window, double *scores)
+static uint32_t finish(const void *state, const struct metric_request *request,
+                       const struct metric_window *window, double *scores)
 {
     const struct psnr *psnr = state;
     const double peak = (double)squared_peak(psnr, request->options);
@@ -140,6 +140,7 @@ static void finish(const void *state, const struct metric_request *request,
         scores[OUT_PSNR] = MIN(decibels, ceiling);
         scores[OUT_MSE] = mse;
     }
+    return 0;
 }
 
 static void summarize(const void *state, const struct metric_request *request,

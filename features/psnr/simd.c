@@ -21,4 +21,4 @@ static uint64_t row_error(const void *reference, const void *encode, int first, 
            psnr_dsp_c.row_error(reference, encode, x, end, wide);
 }
 
-const struct psnr_dsp SIMD_NAME(psnr_dsp) = {row_error};
+const struct psnr_dsp DSP_NAME(psnr_dsp) = {row_error};

@@ -311,4 +311,4 @@ static void halve(const struct vif_scale *scale, struct vif_tile *tile, vif_row 
         halve_at(3, 16, tile, picture, next);
 }
 
-const struct vif_dsp SIMD_NAME(vif_dsp) = {measure_reference, measure_encode, halve};
+const struct vif_dsp DSP_NAME(vif_dsp) = {measure_reference, measure_encode, halve};

@@ -155,8 +155,8 @@ static bool reports(const void *state, const double *values, uint32_t output)
     return output < OUT_ALL || values[OPTION_DEBUG];
 }
 
-static void finish(const void *state, const struct metric_request *request,
-                   const struct metric_window *window, double *scores)
+static uint32_t finish(const void *state, const struct metric_request *request,
+                       const struct metric_window *window, double *scores)
 {
     const struct vif *vif = state;
     double numerators = 0, denominators = 0;
@@ -181,6 +181,7 @@ static void finish(const void *state, const struct metric_request *request,
     scores[OUT_ALL] = denominators == 0 ? 1 : numerators / denominators;
     scores[OUT_NUM] = numerators;
     scores[OUT_DEN] = denominators;
+    return 0;
 }
 
 const struct metric_feature vif_feature = {

@@ -29,8 +29,10 @@ void scorer_finish_item(void *context, uint32_t item, uint32_t thread)
         if (index < known)
             neighbours.sums[i] = entry_of(self, index)->frame.sums;
     }
-    outputs_score(&self->outputs, &neighbours, encode,
-                  self->values + (size_t)thread * self->outputs.value_count, scores);
+    const struct finisher finisher = {self->values + (size_t)thread * self->outputs.value_count,
+                                      self->finish_memory + thread * self->plan.finish_memory,
+                                      self->notices};
+    outputs_score(&self->outputs, &neighbours, encode, &finisher, scores);
 }
 
 static uint64_t *outbox_entry(const struct outbox *box, size_t position)
@@ -78,6 +80,8 @@ static void add_to_totals(metric_scorer *self, const struct frame *frame)
 // Takes in the frames of the finish task, which has ended.
 static metric_status retire(metric_scorer *self)
 {
+    if (self->scored < self->finishing)
+        TRY(outputs_read_notices(&self->outputs, self->notices, false, &self->cause));
     for (; self->scored < self->finishing; self->scored++) {
         const struct ring_entry *entry = entry_of(self, self->scored);
         if (entry->frame.kept) {
@@ -230,14 +234,15 @@ static metric_status end_clip(metric_scorer *self)
     for (size_t e = 0; e < self->plan.encodes; e++) {
         if (self->lengths[e] > self->sent)
             self->lengths[e] = self->sent;
-        outputs_summarize(&self->outputs, self->totals + e * self->plan.sum_count, self->lengths[e],
-                          self->values, self->aggregates + e * self->outputs.aggregate_count);
+        outputs_summarize(&self->outputs, (uint32_t)e, self->totals + e * self->plan.sum_count,
+                          self->lengths[e], self->values,
+                          self->aggregates + e * self->outputs.aggregate_count);
     }
     if (self->flags & METRIC_SCORER_GUARD && self->gpu)
         TRY(self->gpu->check_guards(self->gpu, &self->cause));
     if (self->flags & METRIC_SCORER_GUARD && self->cpu)
         TRY(self->cpu->check_guards(self->cpu, &self->cause));
-    return METRIC_OK;
+    return outputs_read_notices(&self->outputs, self->notices, true, &self->cause);
 }
 
 metric_status metric_scorer_flush(metric_scorer *scorer, metric_error *error)

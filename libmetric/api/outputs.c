@@ -25,12 +25,13 @@ static metric_status request_input(const struct requester *requester, const metr
     request_init(&request, feature);
     for (uint32_t i = 0; i < input->option_count; i++) {
         const struct model_option *option = &input->options[i];
-        const struct setting setting = {option->key, option->value, option->exact, true};
+        const struct setting setting = {option->key, option->value, option->exact, true, true};
         TRY(request_set(&request, &setting, &requester->warner, error));
     }
     for (uint32_t i = 0; i < model->override_count; i++) {
         const struct model_option *option = &model->overrides[i];
-        const struct setting setting = {option->key, option->value, false, requester->lenient};
+        const struct setting setting = {option->key, option->value, false, requester->lenient,
+                                        false};
         if (!strcmp(option->feature, feature->name))
             TRY(request_set(&request, &setting, &requester->warner, error));
     }
@@ -105,8 +106,9 @@ static metric_status add_output(struct output **list, uint32_t *count, struct ou
     metric_status status = METRIC_OK;
     for (uint32_t i = 0; i < *count; i++) {
         if (!strcmp((*list)[i].info.name, name))
-            status = FAIL(error, METRIC_ERR_OPTION,
-                          "two outputs are called \"%s\"; give each model its own name", name);
+            status =
+                FAIL(error, METRIC_ERR_OPTION,
+                     "two outputs would be called \"%s\"; rename a model, or drop a request", name);
     }
     struct output *added = status == METRIC_OK ? array_grow(list, count, sizeof **list) : NULL;
     if (!added) {
@@ -140,7 +142,8 @@ static metric_status name_instance(struct outputs *outputs, uint32_t index, bool
         };
         struct output **list = declared->aggregate ? &outputs->aggregates : &outputs->per_frame;
         uint32_t *count = declared->aggregate ? &outputs->aggregate_count : &outputs->count;
-        TRY(add_output(list, count, output, declared->name, suffix, error));
+        TRY(add_output(list, count, output, declared->name, declared->unsuffixed ? "" : suffix,
+                       error));
     }
     return METRIC_OK;
 }

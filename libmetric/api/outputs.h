@@ -39,10 +39,23 @@ metric_status outputs_request(struct outputs *outputs, struct plan *plan,
 metric_status outputs_name(struct outputs *outputs, metric_error *error);
 void outputs_free(struct outputs *outputs);
 
-// `values` is room for value_count numbers. Both can run on any thread.
+typedef _Atomic uint64_t notice_counts[METRIC_MAX_NOTICES];
+
+// One thread's means to finish frames.
+struct finisher {
+    double *values; // room for value_count numbers
+    void *memory;
+    notice_counts *notices; // by instance; shared by all threads
+};
+
+// Can run on any thread.
 void outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
-                   uint32_t encode, double *values, double *scores);
-void outputs_summarize(const struct outputs *outputs, const struct metric_total *totals,
-                       uint64_t frames, double *values, double *aggregates);
+                   uint32_t encode, const struct finisher *finisher, double *scores);
+// Fails if a frame had a notice that is an error. With `last`, it gives the warnings.
+metric_status outputs_read_notices(const struct outputs *outputs, notice_counts *notices, bool last,
+                                   metric_error *error);
+void outputs_summarize(const struct outputs *outputs, uint32_t encode,
+                       const struct metric_total *totals, uint64_t frames, double *values,
+                       double *aggregates);
 
 #endif

@@ -17,11 +17,24 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
 {
     self->plan.format = params->format;
     self->plan.encodes = MAX(params->encodes, 1);
+    self->plan.warner = (struct warner){params->warn, params->warn_context};
+    for (uint32_t e = 0; params->coded_formats && e < self->plan.encodes; e++) {
+        // The layout is no part of how coarsely a picture was coded.
+        const struct metric_format *coded = &params->coded_formats[e];
+        if (!coded->width)
+            continue;
+        TRY(format_check(coded, error));
+        self->plan.coded[e] = (struct metric_format){coded->width, coded->height, coded->depth, 0};
+    }
+    const metric_device *device = self->device;
+    const struct plan_machine machine = {device->isa, device->info.threads, device->gpu,
+                                         device->gpu_rounds_to_even,
+                                         params->flags & METRIC_SCORER_ALL_SHADERS};
     struct c_locale locale;
     TRY(c_locale_enter(&locale, error));
     metric_status status = outputs_request(&self->outputs, &self->plan, params, error);
     if (status == METRIC_OK)
-        status = plan_build(&self->plan, self->device->isa, self->device->gpu, error);
+        status = plan_build(&self->plan, &machine, error);
     if (status == METRIC_OK)
         status = outputs_name(&self->outputs, error);
     c_locale_leave(&locale);
@@ -56,10 +69,14 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     }
     const size_t threads = workers_thread_count(self->device->workers);
     self->values = allocate_zeroed(threads * self->outputs.value_count, sizeof(double));
+    self->finish_memory = allocate_aligned(threads * plan->finish_memory);
+    self->notices = allocate_zeroed(plan->instance_count, sizeof *self->notices);
     self->totals = allocate_zeroed(sums, sizeof *self->totals);
     self->aggregates = allocate_zeroed(encodes * self->outputs.aggregate_count, sizeof(double));
     self->outbox.entry_words = 1 + scores + (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
-    return self->values && self->totals && self->aggregates ? METRIC_OK : FAIL_MEMORY(error);
+    return self->values && self->finish_memory && self->notices && self->totals && self->aggregates
+               ? METRIC_OK
+               : FAIL_MEMORY(error);
 }
 
 static metric_status init(metric_scorer *self, const struct metric_scorer_params *params,
@@ -92,7 +109,7 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
     if (ours.encodes > METRIC_MAX_ENCODES || ours.batch > METRIC_MAX_BATCH)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the limits are %d encodes and %d frames a batch",
                     METRIC_MAX_ENCODES, METRIC_MAX_BATCH);
-    if (ours.reserved || ours.flags >= 2 * METRIC_SCORER_PROFILE)
+    if (ours.reserved || ours.flags >= 2 * METRIC_SCORER_ALL_SHADERS)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     metric_scorer *self = calloc(1, sizeof *self);
     if (!self)
@@ -126,6 +143,8 @@ void metric_scorer_destroy(metric_scorer **scorer)
     }
     free(self->ring);
     free(self->values);
+    free(self->finish_memory);
+    free((void *)self->notices);
     free(self->totals);
     free(self->aggregates);
     free(self->outbox.entries);

@@ -36,7 +36,9 @@ struct metric_scorer {
     struct {
         uint64_t first, known; // frames from `known` on count as beyond the clip
     } finish_range;
-    double *values; // outputs.value_count for each thread
+    double *values;         // outputs.value_count for each thread
+    uint8_t *finish_memory; // plan.finish_memory for each thread
+    notice_counts *notices; // for each instance
 
     struct metric_total *totals; // plan.sum_count for each encode
     double *aggregates;          // outputs.aggregate_count for each encode

@@ -47,6 +47,7 @@ void module_free(struct module *module);
 
 // In rules.c: fails with the first of the shader rules that the module breaks.
 metric_status module_audit(const struct module *module, metric_error *error);
+bool module_has_capability(const struct module *module, SpvCapability capability);
 void module_count_accesses(const struct module *module, uint32_t *loads, uint32_t *atomics);
 
 #endif

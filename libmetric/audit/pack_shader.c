@@ -169,7 +169,7 @@ static void write_shader(FILE *out, const struct packed *packed, const char *sym
             shader->word_count, shader->shape_count, shader->software_shape);
     for (uint32_t c = 0; c < METRIC_MAX_PASS_CONSTANTS; c++)
         fprintf(out, "0x%x,", shader->permitted[c]);
-    fprintf(out, "}, %u, %u};\n", shader->loads, shader->atomics);
+    fprintf(out, "}, %u, %u, %d};\n", shader->loads, shader->atomics, shader->rounds_to_even);
 }
 
 static metric_status pack(struct packed *packed, struct module *module, char **argv,
@@ -180,6 +180,7 @@ static metric_status pack(struct packed *packed, struct module *module, char **a
     TRY(module_open(module, packed->words, packed->shader.word_count, error));
     TRY(audit_all(packed, module, error));
     module_count_accesses(module, &packed->shader.loads, &packed->shader.atomics);
+    packed->shader.rounds_to_even = module_has_capability(module, SpvCapabilityRoundingModeRTE);
     FILE *out = fopen(argv[3], "we");
     if (!out)
         return FAIL(error, METRIC_ERR_IO, "cannot write %s", argv[3]);

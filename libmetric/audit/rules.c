@@ -103,6 +103,16 @@ metric_status module_audit(const struct module *module, metric_error *error)
     return METRIC_OK;
 }
 
+bool module_has_capability(const struct module *module, SpvCapability capability)
+{
+    for (uint32_t i = 0; i < module->instruction_count; i++) {
+        if (module->instructions[i].opcode == SpvOpCapability &&
+            module->instructions[i].words[1] == capability)
+            return true;
+    }
+    return false;
+}
+
 void module_count_accesses(const struct module *module, uint32_t *loads, uint32_t *atomics)
 {
     *loads = *atomics = 0;

@@ -36,15 +36,17 @@ void arena_free(struct arena *arena)
 }
 
 static void place_scratch(struct scratch_layout *layout, const struct plan *plan,
-                          metric_buffer handle)
+                          metric_buffer handle, uint64_t encodes)
 {
     const struct plan_buffer *buffer = plan_buffer(plan, handle);
     size_t *offsets = &layout->offsets[(size_t)(handle - 1) * plan->encodes];
-    if (buffer->kind != BUFFER_SCRATCH || offsets[0])
+    const size_t *first = &offsets[first_encode(encodes)];
+    if (buffer->kind != BUFFER_SCRATCH || *first)
         return;
-    for (uint32_t e = 0; e < plan->encodes; e++) {
-        const bool shared = e && buffer->side == METRIC_REFERENCE;
-        offsets[e] = shared ? offsets[0] : arena_place(&layout->arena, buffer->size);
+    for (; encodes; encodes &= encodes - 1) {
+        const bool shared = *first && buffer->side == METRIC_REFERENCE;
+        offsets[first_encode(encodes)] =
+            shared ? *first : arena_place(&layout->arena, buffer->size);
     }
 }
 
@@ -58,7 +60,8 @@ metric_status scratch_layout_init(struct scratch_layout *layout, const struct pl
         const struct plan_step *step = &plan->steps[s];
         for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
             if (step->on_gpu == on_gpu && step->bindings[b].buffer)
-                place_scratch(layout, plan, step->bindings[b].buffer);
+                place_scratch(layout, plan, step->bindings[b].buffer,
+                              plan->groups[step->group].encodes);
         }
     }
     return layout->arena.out_of_memory ? FAIL_MEMORY(error) : METRIC_OK;

@@ -122,8 +122,31 @@ static void reach(metric_plan *api, uint32_t behind, uint32_t ahead)
     group_of(api)->ahead = ahead;
 }
 
+static void finish_memory(metric_plan *api, size_t size)
+{
+    plan_of(api)->finish_memory = MAX(plan_of(api)->finish_memory, round_up(size, 64));
+}
+
+static void kernel_cost(metric_plan *api, double seconds)
+{
+    group_of(api)->kernel_seconds = seconds;
+}
+
+__attribute__((format(printf, 2, 3))) static void warn_user(metric_plan *api, const char *message,
+                                                            ...)
+{
+    metric_error text;
+    va_list args;
+    va_start(args, message);
+    vsnprintf(text.message, sizeof text.message, message, args);
+    va_end(args);
+    // A feature that is declared for several coded formats would repeat itself.
+    if (group_of(api)->encodes & 1)
+        warn(&plan_of(api)->warner, "%s", text.message);
+}
+
 static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t first_sum,
-                                  const struct metric_binding *bindings)
+                                  bool reads_sums, const struct metric_binding *bindings)
 {
     struct plan *plan = plan_of(api);
     struct plan_step *step = checked(api, APPEND(plan->steps, plan->step_count));
@@ -133,6 +156,8 @@ static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t f
     step->group = ((struct declaration *)api)->group;
     step->every_frame = group_of(api)->feature->every_frame;
     step->first_sum = group_of(api)->first_sum + first_sum;
+    step->reads_sums = reads_sums;
+    step->encodes = 1ULL << first_encode(group_of(api)->encodes);
     for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
         if (bindings[b].buffer > plan->buffer_count) {
             break_contract(api, "binds an unknown buffer");
@@ -141,7 +166,7 @@ static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t f
             if (bindings[b].writes && buffer->kind != BUFFER_SCRATCH)
                 break_contract(api, "writes to a picture or a table");
             step->bindings[b] = bindings[b];
-            step->per_encode |= buffer->side == METRIC_ENCODE;
+            step->encodes |= buffer->side == METRIC_ENCODE ? group_of(api)->encodes : 0;
             step->age = MAX(step->age, buffer->age);
         }
     }
@@ -150,7 +175,8 @@ static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t f
 
 static void kernel(metric_plan *api, const struct metric_kernel *declared)
 {
-    struct plan_step *step = add_step(api, declared->name, declared->first_sum, declared->bindings);
+    struct plan_step *step = add_step(api, declared->name, declared->first_sum,
+                                      declared->reads_sums, declared->bindings);
     if (step)
         step->kernel = *declared;
 }
@@ -167,7 +193,8 @@ static void pass(metric_plan *api, const struct metric_pass *declared)
         break_contract(api, "gives a pass too many arguments or an unknown shape");
         return;
     }
-    struct plan_step *step = add_step(api, declared->name, declared->first_sum, declared->bindings);
+    struct plan_step *step = add_step(api, declared->name, declared->first_sum,
+                                      declared->reads_sums, declared->bindings);
     if (!step)
         return;
     step->on_gpu = true;
@@ -185,6 +212,10 @@ metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_
                 .format = plan->format,
                 .isa = isa,
                 .variant_count = declared->variant_count,
+                .path = plan->instances[declared->variants[0]].request.path,
+                .coded = plan->coded[first_encode(declared->encodes)],
+                .encode_count = plan->encodes,
+                .encodes = declared->encodes,
                 .input = input,
                 .scratch = scratch,
                 .table = table,
@@ -192,6 +223,9 @@ metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_
                 .reach = reach,
                 .kernel = kernel,
                 .pass = pass,
+                .finish_memory = finish_memory,
+                .kernel_cost = kernel_cost,
+                .warn = warn_user,
                 .refuse = refuse},
         .plan = plan,
         .group = group,

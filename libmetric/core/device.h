@@ -28,6 +28,7 @@ struct metric_device {
     struct workers *workers;
     struct gpu *gpu; // NULL for the CPU
     const struct gpu_ops *gpu_ops;
+    bool gpu_rounds_to_even;
 };
 
 metric_device *device_ref(metric_device *device);

@@ -46,15 +46,88 @@ static metric_status join_group(struct plan *plan, uint32_t index, metric_error 
         return FAIL_MEMORY(error);
     group->feature = instance->request.feature;
     group->variants[group->variant_count++] = index;
+    group->encodes = UINT64_MAX >> (64 - plan->encodes);
     instance->group = plan->group_count - 1;
     return METRIC_OK;
 }
 
-// A group runs its passes if it has any and there is a GPU, and else its kernels.
-static void choose_steps(struct plan *plan, bool gpu)
+// Hands the encodes that were coded unlike the group's first one to a copy that follows it.
+static metric_status split_group(struct plan *plan, uint32_t index, metric_error *error)
 {
-    for (uint32_t s = 0; s < plan->step_count; s++)
-        plan->groups[plan->steps[s].group].on_gpu |= gpu && plan->steps[s].on_gpu;
+    const uint64_t encodes = plan->groups[index].encodes;
+    uint64_t others = 0;
+    for (uint32_t e = 0; plan->groups[index].feature->heeds_coded_format && e < plan->encodes;
+         e++) {
+        if (memcmp(&plan->coded[e], &plan->coded[first_encode(encodes)], sizeof plan->coded[e]) !=
+            0)
+            others |= encodes & 1ULL << e;
+    }
+    if (!others)
+        return METRIC_OK;
+    if (!APPEND(plan->groups, plan->group_count))
+        return FAIL_MEMORY(error);
+    struct plan_group *group = &plan->groups[index];
+    memmove(group + 1, group, (plan->group_count - 1 - index) * sizeof *group);
+    group[0].encodes &= ~others;
+    group[1].encodes = others;
+    for (uint32_t i = 0; i < plan->instance_count; i++)
+        plan->instances[i].group += plan->instances[i].group > index;
+    return METRIC_OK;
+}
+
+static bool passes_can_run(const struct plan *plan, uint32_t group,
+                           const struct plan_machine *machine)
+{
+    bool any = false;
+    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
+         step++) {
+        if (step->group != group || !step->on_gpu)
+            continue;
+        if (step->pass.shader->rounds_to_even && !machine->gpu_rounds_to_even)
+            return false;
+        any = true;
+    }
+    return any && machine->gpu;
+}
+
+// The planes, by side, that the passes of the groups now on the GPU read.
+static double upload_bytes(const struct plan *plan)
+{
+    double sizes[2][3] = {{0}}, total = 0;
+    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
+         step++) {
+        for (uint32_t b = 0;
+             b < METRIC_MAX_BINDINGS && step->on_gpu && plan->groups[step->group].on_gpu; b++) {
+            const struct plan_buffer *buffer =
+                step->bindings[b].buffer ? plan_buffer(plan, step->bindings[b].buffer) : NULL;
+            if (buffer && buffer->kind == BUFFER_INPUT)
+                sizes[buffer->side][buffer->plane] = (double)buffer->size;
+        }
+    }
+    for (int plane = 0; plane < 3; plane++)
+        total += sizes[METRIC_REFERENCE][plane] + sizes[METRIC_ENCODE][plane] * plan->encodes;
+    return total;
+}
+
+// Pictures come from host memory, so kernels can be cheaper than the upload that passes need.
+static void place_groups(struct plan *plan, const struct plan_machine *machine)
+{
+    const double bus_bytes_per_second = 40e9;
+    for (uint32_t g = 0; g < plan->group_count; g++)
+        plan->groups[g].on_gpu = passes_can_run(plan, g, machine);
+    for (struct plan_group *group = plan->groups; group < plan->groups + plan->group_count;
+         group++) {
+        if (!group->on_gpu || group->kernel_seconds == 0 || machine->all_shaders)
+            continue;
+        const double with = upload_bytes(plan);
+        group->on_gpu = false;
+        const double upload_seconds = (with - upload_bytes(plan)) / bus_bytes_per_second;
+        group->on_gpu = upload_seconds < group->kernel_seconds / machine->threads;
+    }
+}
+
+static void drop_unchosen_steps(struct plan *plan)
+{
     uint32_t chosen = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
         if (plan->steps[s].on_gpu == plan->groups[plan->steps[s].group].on_gpu)
@@ -65,6 +138,8 @@ static void choose_steps(struct plan *plan, bool gpu)
 
 static bool steps_conflict(const struct plan_step *first, const struct plan_step *second)
 {
+    if (second->reads_sums && first->first_sum == second->first_sum)
+        return true;
     for (uint32_t i = 0; i < METRIC_MAX_BINDINGS; i++) {
         for (uint32_t j = 0; j < METRIC_MAX_BINDINGS; j++) {
             const struct metric_binding *a = &first->bindings[i], *b = &second->bindings[j];
@@ -92,24 +167,30 @@ static void order_steps(struct plan *plan)
     }
 }
 
-metric_status plan_build(struct plan *plan, enum metric_isa isa, bool gpu, metric_error *error)
+metric_status plan_build(struct plan *plan, const struct plan_machine *machine, metric_error *error)
 {
     for (uint32_t i = 0; i < plan->instance_count; i++)
         TRY(join_group(plan, i, error));
     for (uint32_t g = 0; g < plan->group_count; g++) {
-        TRY(plan_declare_group(plan, g, isa, error));
+        TRY(split_group(plan, g, error));
+        TRY(plan_declare_group(plan, g, machine->isa, error));
         plan->behind = MAX(plan->behind, plan->groups[g].behind);
         plan->ahead = MAX(plan->ahead, plan->groups[g].ahead);
     }
-    choose_steps(plan, gpu);
+    place_groups(plan, machine);
+    drop_unchosen_steps(plan);
     order_steps(plan);
     return METRIC_OK;
 }
 
 void plan_free(struct plan *plan)
 {
-    for (uint32_t g = 0; g < plan->group_count; g++)
-        free(plan->groups[g].state);
+    for (uint32_t g = 0; g < plan->group_count; g++) {
+        const struct plan_group *group = &plan->groups[g];
+        if (group->state && group->feature->release)
+            group->feature->release(group->state);
+        free(group->state);
+    }
     for (uint32_t b = 0; b < plan->buffer_count; b++)
         free(plan->buffers[b].table);
     free(plan->instances);

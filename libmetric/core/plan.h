@@ -27,12 +27,14 @@ struct plan_group {
     uint32_t variants[METRIC_MAX_VARIANTS]; // the first instance of each
     uint32_t first_sum, sum_count;
     uint32_t behind, ahead;
+    uint64_t encodes;      // a bit for each that it measures
+    double kernel_seconds; // 0 if the feature gave no estimate
     bool on_gpu;
 };
 
 struct plan_instance {
     struct request request;
-    uint32_t group, variant;
+    uint32_t group, variant; // further groups follow for encodes that were coded otherwise
 };
 
 // A kernel or a pass.
@@ -40,7 +42,8 @@ struct plan_step {
     char name[48];
     uint32_t group;
     bool on_gpu;
-    bool per_encode;    // false if it touches only the reference's side
+    uint64_t encodes; // a bit for each; only one if it touches just the reference's side
+    bool reads_sums;
     bool every_frame;   // false if subsampling skips it
     uint32_t age;       // of its oldest input
     uint32_t wave;      // steps of one wave are independent; a barrier separates waves
@@ -59,6 +62,9 @@ struct plan_sums {
 struct plan {
     struct metric_format format;
     uint32_t encodes;
+    struct metric_format coded[METRIC_MAX_ENCODES];
+    struct warner warner;
+    size_t finish_memory;
     uint32_t instance_count, group_count, buffer_count, step_count, sums_count;
     struct plan_instance *instances;
     struct plan_group *groups;
@@ -72,8 +78,17 @@ struct plan {
 // Adds a request, or joins it to the instance with the same output names.
 metric_status plan_add(struct plan *plan, const struct request *request, bool first_wins,
                        uint32_t *instance, metric_error *error);
+// What there is to run on.
+struct plan_machine {
+    enum metric_isa isa;
+    uint32_t threads;
+    bool gpu, gpu_rounds_to_even;
+    bool all_shaders;
+};
+
 // Groups the instances, has each group declare its work, and orders that work.
-metric_status plan_build(struct plan *plan, enum metric_isa isa, bool gpu, metric_error *error);
+metric_status plan_build(struct plan *plan, const struct plan_machine *machine,
+                         metric_error *error);
 void plan_free(struct plan *plan);
 
 // The METRIC_PLANE_* bits that the CPU's or the GPU's steps read from one side of a frame.
@@ -89,13 +104,25 @@ static inline const struct plan_buffer *plan_buffer(const struct plan *plan, met
     return &plan->buffers[handle - 1];
 }
 
-// How many of a frame's encodes a step runs for.
-static inline uint32_t step_runs(const struct plan *plan, const struct plan_step *step,
-                                 uint64_t index, bool kept)
+static inline uint32_t first_encode(uint64_t encodes)
 {
-    if (index < step->age || (!kept && !step->every_frame))
-        return 0;
-    return step->per_encode ? plan->encodes : 1;
+    return (uint32_t)__builtin_ctzll(encodes);
+}
+
+// The group that measures an encode for an instance.
+static inline const struct plan_group *
+plan_group_of(const struct plan *plan, const struct plan_instance *instance, uint32_t encode)
+{
+    const struct plan_group *group = &plan->groups[instance->group];
+    while (!(group->encodes >> encode & 1))
+        group++;
+    return group;
+}
+
+// A bit for each of a frame's encodes that a step runs for.
+static inline uint64_t step_encodes(const struct plan_step *step, uint64_t index, bool kept)
+{
+    return index < step->age || (!kept && !step->every_frame) ? 0 : step->encodes;
 }
 
 #endif

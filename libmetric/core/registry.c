@@ -75,7 +75,7 @@ const char *metric_feature_output(const char *feature, uint32_t index)
 
 bool metric_feature_option(const char *feature, uint32_t index, struct metric_option_info *info)
 {
-    static const char *const types[] = {"bool", "int", "real"};
+    static const char *const types[] = {"bool", "int", "real", "choice", "path"};
     const struct metric_feature *found = find(feature);
     if (!found || index >= found->option_count)
         return false;
@@ -88,6 +88,7 @@ bool metric_feature_option(const char *feature, uint32_t index, struct metric_op
         .initial = option->initial,
         .min = option->min,
         .max = option->max,
+        .choices = option->choices,
     };
     memcpy(info, &ours, ours.size);
     return true;

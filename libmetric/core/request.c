@@ -22,10 +22,40 @@ static double six_digits(const char *text)
     return strtod(kept, NULL);
 }
 
+static metric_status parse_choice(const struct metric_option *option, const char *text,
+                                  double *value, metric_error *error)
+{
+    explain(error, "the option %s cannot be \"%s\"; it is one of:", option->name, text);
+    for (int i = 0; option->choices[i]; i++) {
+        if (!strcmp(option->choices[i], text)) {
+            *value = i;
+            return METRIC_OK;
+        }
+        explain_more(error, " %s", option->choices[i]);
+    }
+    return METRIC_ERR_OPTION;
+}
+
+static metric_status set_path(struct request *request, uint32_t index,
+                              const struct setting *setting, metric_error *error)
+{
+    if (setting->from_file)
+        return FAIL(error, METRIC_ERR_MODEL, "a model file may not set the option %s",
+                    setting->key);
+    if (!setting->value[0] ||
+        snprintf(request->path, PATH_CAPACITY, "%s", setting->value) >= PATH_CAPACITY)
+        return FAIL(error, METRIC_ERR_OPTION, "the option %s needs 1 to %d bytes", setting->key,
+                    PATH_CAPACITY - 1);
+    request->options[index] = 1;
+    return METRIC_OK;
+}
+
 static metric_status parse_value(const struct metric_option *option, const struct setting *setting,
                                  double *value, metric_error *error)
 {
     const char *text = setting->value;
+    if (option->type == METRIC_OPTION_CHOICE)
+        return parse_choice(option, text, value, error);
     if (option->type == METRIC_OPTION_BOOL) {
         if (strcmp(text, "true") != 0 && strcmp(text, "false") != 0)
             return FAIL(error, METRIC_ERR_OPTION, "the option %s must be true or false, not \"%s\"",
@@ -54,8 +84,11 @@ metric_status request_set(struct request *request, const struct setting *setting
 {
     const struct metric_feature *feature = request->feature;
     for (uint32_t i = 0; i < feature->option_count; i++) {
-        if (!strcmp(feature->options[i].name, setting->key))
-            return parse_value(&feature->options[i], setting, &request->options[i], error);
+        const struct metric_option *option = &feature->options[i];
+        if (!strcmp(option->name, setting->key))
+            return option->type == METRIC_OPTION_PATH
+                       ? set_path(request, i, setting, error)
+                       : parse_value(option, setting, &request->options[i], error);
     }
     if (setting->lenient) {
         warn(warner, "%s has no option \"%s\"; it is ignored", feature->name, setting->key);
@@ -107,6 +140,9 @@ void request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY])
         const size_t used = strlen(suffix);
         if (option->type == METRIC_OPTION_BOOL)
             snprintf(suffix + used, SUFFIX_CAPACITY - used, "_%s", option->tag);
+        else if (option->type == METRIC_OPTION_CHOICE)
+            snprintf(suffix + used, SUFFIX_CAPACITY - used, "_%s_%s", option->tag,
+                     option->choices[(int)value]);
         else
             snprintf(suffix + used, SUFFIX_CAPACITY - used, "_%s_%g", option->tag, value);
     }
@@ -114,6 +150,11 @@ void request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY])
 
 metric_status request_unite(struct request *first, const struct request *later, metric_error *error)
 {
+    if (first->path[0] && later->path[0] && strcmp(first->path, later->path) != 0)
+        return FAIL(error, METRIC_ERR_OPTION, "%s is requested twice with different paths",
+                    first->feature->name);
+    if (later->path[0])
+        memcpy(first->path, later->path, PATH_CAPACITY);
     for (uint32_t i = 0; i < first->feature->option_count; i++) {
         const struct metric_option *option = &first->feature->options[i];
         if (option->adds_outputs)
@@ -130,7 +171,7 @@ metric_status request_unite(struct request *first, const struct request *later, 
 bool requests_agree(const struct request *a, const struct request *b,
                     enum metric_option_class sharing)
 {
-    if (a->feature != b->feature)
+    if (a->feature != b->feature || strcmp(a->path, b->path) != 0)
         return false;
     for (uint32_t i = 0; i < a->feature->option_count; i++) {
         if (a->feature->options[i].sharing == sharing && a->options[i] != b->options[i])

@@ -7,18 +7,21 @@
 #include <metric/feature.h>
 
 enum {
-    SUFFIX_CAPACITY = 512
+    SUFFIX_CAPACITY = 512,
+    PATH_CAPACITY = 2048
 };
 
 struct request {
     const struct metric_feature *feature;
     double options[METRIC_MAX_OPTIONS];
+    char path[PATH_CAPACITY];
 };
 
 struct setting {
     const char *key, *value;
-    bool exact;   // skips the rounding to six digits, as a string in a model file does
-    bool lenient; // an unknown key is a warning
+    bool exact;     // skips the rounding to six digits, as a string in a model file does
+    bool lenient;   // an unknown key is a warning
+    bool from_file; // a model file must not make us write anywhere
 };
 
 void request_init(struct request *request, const struct metric_feature *feature);

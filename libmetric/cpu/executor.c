@@ -36,7 +36,7 @@ struct cpu_executor {
 static uint32_t step_items(const struct slot *slot, const struct plan_step *step)
 {
     const struct frame *frame = slot->frame;
-    if (step->on_gpu || !step_runs(slot->executor->plan, step, frame->index, frame->kept))
+    if (step->on_gpu || !step_encodes(step, frame->index, frame->kept))
         return 0;
     return step->kernel.items;
 }
@@ -66,13 +66,13 @@ static void run_item(void *context, uint32_t item, uint32_t thread)
 
     struct metric_job job = {.local = self->local + self->local_arena.regions[thread].offset,
                              .item = item};
-    const uint32_t encodes = step_runs(plan, step, slot->frame->index, slot->frame->kept);
-    for (; job.encode < encodes; job.encode++) {
+    for (uint64_t left = step->encodes; left; left &= left - 1, job.encode++) {
+        const uint32_t encode = first_encode(left);
         for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
             if (step->bindings[b].buffer)
-                job.planes[b] = bind(slot, step->bindings[b].buffer, job.encode);
+                job.planes[b] = bind(slot, step->bindings[b].buffer, encode);
         }
-        job.sums = slot->frame->sums + (size_t)job.encode * plan->sum_count + step->first_sum;
+        job.sums = slot->frame->sums + (size_t)encode * plan->sum_count + step->first_sum;
         step->kernel.run(step->kernel.args, &job);
     }
 }
@@ -160,11 +160,11 @@ static uint32_t choose_depth(const struct cpu_executor *self)
     return (uint32_t)MIN(MAX(depth, 1), MAX_SLOTS);
 }
 
-// Kernels compute on whole vectors and discard the surplus, so even unused bytes get a value.
-static uint8_t *allocate_filled(size_t size, bool guard)
+// Without guards it stays untouched, so that pages which no kernel uses cost nothing.
+static uint8_t *allocate_working_memory(size_t size, bool guard)
 {
     uint8_t *memory = allocate_aligned(size);
-    return memory ? memset(memory, guard ? GUARD_VALUE : 0, size) : NULL;
+    return memory && guard ? memset(memory, GUARD_VALUE, size) : memory;
 }
 
 static metric_status init(struct cpu_executor *self, const struct executor_params *params,
@@ -178,7 +178,7 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
         local_size = MAX(local_size, plan->steps[s].kernel.local_size);
     for (uint32_t t = 0; t < workers_thread_count(self->workers); t++)
         arena_place(&self->local_arena, local_size);
-    self->local = allocate_filled(self->local_arena.size, guard);
+    self->local = allocate_working_memory(self->local_arena.size, guard);
     if (!self->local || self->local_arena.out_of_memory)
         return FAIL_MEMORY(error);
 
@@ -191,7 +191,7 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
         slot->task.next_round = next_wave;
         slot->task.context = slot;
         slot->task.owner = params->owner;
-        slot->scratch = guard ? allocate_filled(size, true) : allocate_aligned(size);
+        slot->scratch = allocate_working_memory(size, guard);
         if (!slot->scratch)
             return FAIL_MEMORY(error);
     }

@@ -86,6 +86,11 @@ static void draw(enum pattern pattern, int peak, uint32_t x, uint32_t y, uint32_
     } else if (pattern == RAMPS) {
         pair[0] = ramp + first / 100;
         pair[1] = ramp;
+    } else if (pattern == BANDS) {
+        // Flat patches of every brightness, one small step apart.
+        const int patch = (int)((y / 9 * 37 + x / 40 * 11) % 64) * (peak + 1) / 64;
+        pair[0] = patch + (int)(x / 7 % 3) * (peak + 1) / 256;
+        pair[1] = patch + (int)((x + frame) / 13 % 2) * (peak + 1) / 256 + (second == 0);
     }
 }
 

@@ -41,6 +41,7 @@ enum pattern {
     FLAT,
     IDENTICAL,
     RAMPS,
+    BANDS,
     PATTERN_COUNT
 };
 

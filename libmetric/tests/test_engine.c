@@ -108,8 +108,7 @@ static void variants_share_passes_and_unread_planes_stay_at_home(void **state)
     assert_int_equal(plan->step_count, 4 + 4 + 1);
     assert_int_equal(metric_scorer_planes(outcome.scorer), METRIC_PLANE_Y);
     for (uint32_t s = 0; s < plan->step_count; s++)
-        assert_int_equal(step_runs(plan, &plan->steps[s], 1, true),
-                         strcmp(plan->steps[s].name, "motion") ? 3 : 1);
+        assert_int_equal(plan->steps[s].encodes, strcmp(plan->steps[s].name, "motion") ? 7 : 1);
     outcome_free(&outcome);
     metric_device_close(&device);
 }

@@ -178,6 +178,24 @@ static void published_models_give_libvmaf_s_scores(void **state)
     outcome_free(&bootstrap);
 }
 
+static void a_model_file_may_not_name_a_path(void **state)
+{
+    (void)state;
+    metric_model *model = NULL;
+    metric_scorer *scorer = NULL;
+    metric_device *device = open_cpu(0, 1);
+    assert_ok(load_text(MODEL("\"feature_names\": [\"Cambi_feature_cambi_score\"], "
+                              "\"feature_opts_dicts\": [{\"heatmaps_path\": \"/dev/null\"}]"),
+                        0, &model));
+    assert_fails(metric_scorer_create(
+                     device,
+                     METRIC_SCORER_PARAMS(.format = SCENE(8), .models = &model, .model_count = 1),
+                     &scorer, &last_error),
+                 METRIC_ERR_MODEL, "may not set");
+    metric_model_destroy(&model);
+    metric_device_close(&device);
+}
+
 static void pooling_nothing_is_an_error(void **state)
 {
     (void)state;
@@ -194,6 +212,7 @@ int main(void)
         cmocka_unit_test(malformed_models_name_their_cause),
         cmocka_unit_test(overrides_reach_their_feature_and_no_other),
         cmocka_unit_test(published_models_give_libvmaf_s_scores),
+        cmocka_unit_test(a_model_file_may_not_name_a_path),
         cmocka_unit_test(pooling_nothing_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -125,11 +125,12 @@ static metric_status declare(metric_plan *plan, void *state)
     return METRIC_OK;
 }
 
-static void finish(const void *state, const struct metric_request *request,
-                   const struct metric_window *window, double *scores)
+static uint32_t finish(const void *state, const struct metric_request *request,
+                       const struct metric_window *window, double *scores)
 {
     (void)state, (void)request;
     scores[0] = (double)window->encode[0][0];
+    return 0;
 }
 
 static const struct metric_option options[] = {

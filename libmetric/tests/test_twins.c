@@ -48,6 +48,34 @@ static void compare(metric_device *device, metric_device *plain,
     clip_free(&clip);
 }
 
+// CAMBI and SpEED need larger pictures.
+static void compare_larger(metric_device *device, metric_device *plain, uint32_t shape)
+{
+    static const struct metric_format larger[] = {{217, 163, 8, METRIC_LAYOUT_444},
+                                                  {523, 270, 10, METRIC_LAYOUT_420},
+                                                  {163, 395, 16, METRIC_LAYOUT_444},
+                                                  {335, 161, 13, METRIC_LAYOUT_422}};
+    const struct metric_scorer_params *params =
+        METRIC_SCORER_PARAMS(.shape = shape, .encodes = 2, .flags = METRIC_SCORER_ALL_SHADERS,
+                             FEATURES("cambi=full_ref=true:topk=0.05",
+                                      "cambi=max_log_contrast=5:window_size=127:eotf=pq:enc_"
+                                      "bitdepth=10:cambi_vis_lum_threshold=0.3",
+                                      "speed_chroma",
+                                      "speed_chroma=speed_prescale=1.3:speed_prescale_method="
+                                      "bilinear:speed_kernelscale=2",
+                                      "speed_temporal=speed_use_ref_diff=true:speed_prescale=0.7:"
+                                      "speed_prescale_method=bicubic"));
+    static const enum pattern patterns[] = {RAMPS, SIMILAR, BANDS, FLAT};
+    for (uint32_t i = 0; i < 2 * COUNT_OF(larger); i++)
+        compare(device, plain, params, larger[i / 2], patterns[(i + i / 4) % COUNT_OF(patterns)],
+                i);
+    params = METRIC_SCORER_PARAMS(
+            .shape = shape,
+            FEATURES("cambi=cambi_high_res_speedup=1080:enc_width=1921:enc_height=1081"));
+    compare(device, plain, params, (struct metric_format){1933, 1087, 8, METRIC_LAYOUT_400}, BANDS,
+            0);
+}
+
 static void compare_widely(metric_device *device, uint32_t shape)
 {
     metric_device *plain = open_cpu(UINT32_MAX, 0);
@@ -74,6 +102,7 @@ static void compare_widely(metric_device *device, uint32_t shape)
                 METRIC_SCORER_PARAMS(.shape = shape, FEATURES("vif", "vif=vif_enhn_gain_limit=1")),
                 larger, SIMILAR, seed++);
     }
+    compare_larger(device, plain, shape);
     metric_device_close(&plain);
 }
 

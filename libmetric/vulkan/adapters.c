@@ -95,6 +95,7 @@ static void describe(const struct instance *instance, struct adapter *adapter)
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
     format_uuid(v11.deviceUUID, info->uuid);
     snprintf(info->missing, sizeof info->missing, "%s", missing_item(instance, adapter, &v11));
+    adapter->rounds_to_even = v12.shaderRoundingModeRTEFloat32;
     adapter->max_subgroup_size = v13.maxSubgroupSize;
     adapter->max_allocation = MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
 }

@@ -10,6 +10,7 @@ struct adapter {
     VkPhysicalDeviceProperties properties;
     uint32_t max_subgroup_size;
     uint64_t max_allocation;
+    bool rounds_to_even;
 };
 
 // The features that we enable, chained from `core`.

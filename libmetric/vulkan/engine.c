@@ -110,7 +110,7 @@ static uint64_t step_bytes(const struct plan *plan, const struct plan_step *step
     uint64_t bytes = 0;
     for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++)
         bytes += step->bindings[b].buffer ? plan_buffer(plan, step->bindings[b].buffer)->size : 0;
-    return bytes * (step->per_encode ? plan->encodes : 1);
+    return bytes * (uint64_t)__builtin_popcountll(step->encodes);
 }
 
 static void describe_pass(const struct engine *engine, struct engine_pass *pass, uint32_t forced)

@@ -221,5 +221,6 @@ metric_status vulkan_open(metric_device *device, const struct metric_device_para
     device->info = gpu->adapter.info;
     device->gpu = gpu;
     device->gpu_ops = &ops;
+    device->gpu_rounds_to_even = gpu->adapter.rounds_to_even;
     return METRIC_OK;
 }

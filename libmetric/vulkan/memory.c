@@ -138,7 +138,9 @@ metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metr
 {
     struct engine_layout *layout = &engine->layout;
     TRY(lay_out_frame(engine, error));
-    const size_t fitting = BATCH_BYTES / MAX(layout->frame_inputs.size, 1);
+    // The host holds each frame's sums several times over, which counts once they carry maps.
+    const size_t fitting = MIN(BATCH_BYTES / MAX(layout->frame_inputs.size, 1),
+                               BATCH_BYTES / 4 / MAX(layout->frame_sums_bytes, 1));
     layout->batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
     layout->batch_count = MAX_BATCHES;
     TRY(create_fitting_buffers(engine, error));

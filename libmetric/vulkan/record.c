@@ -29,11 +29,11 @@ static metric_address bind(const struct engine *engine, const struct batch *batc
     return address;
 }
 
-static uint32_t runs_on(const struct engine *engine, const struct batch *batch, uint32_t position,
-                        const struct plan_step *step)
+static uint64_t encodes_at(const struct batch *batch, uint32_t position,
+                           const struct plan_step *step)
 {
     const struct frame *frame = batch->frames[position];
-    return step_runs(engine->plan, step, frame->index, frame->kept);
+    return step_encodes(step, frame->index, frame->kept);
 }
 
 // Writes the slots of all passes, one after the other, and returns their size.
@@ -46,10 +46,12 @@ static size_t write_slots(const struct engine *engine, const struct batch *batch
     for (uint32_t p = 0; p < engine->pass_count; p++) {
         const struct plan_step *step = engine->passes[p].step;
         for (uint32_t f = 0; f < batch->count; f++) {
-            for (uint32_t e = 0; e < runs_on(engine, batch, f, step); e++, slot++) {
+            uint32_t ordinal = 0;
+            for (uint64_t left = encodes_at(batch, f, step); left; left &= left - 1, slot++) {
+                const uint32_t e = first_encode(left);
                 const size_t index = ((size_t)f * plan->encodes + e) * plan->sum_count;
                 *slot = (metric_slot){.sums = sums + (index + step->first_sum) * sizeof(uint64_t),
-                                      .encode = e};
+                                      .encode = ordinal++};
                 for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
                     if (step->bindings[b].buffer)
                         slot->bindings[b] = bind(engine, batch, f, e, step->bindings[b].buffer);
@@ -143,7 +145,7 @@ void engine_record_compute(struct engine *engine, struct batch *batch)
             engine_barrier(engine, commands, computing, computing);
         uint32_t slot_count = 0;
         for (uint32_t f = 0; f < batch->count; f++)
-            slot_count += runs_on(engine, batch, f, pass->step);
+            slot_count += (uint32_t)__builtin_popcountll(encodes_at(batch, f, pass->step));
         stamp(engine, batch, QUEUE_COMPUTE, 2 * p + 2);
         if (slot_count)
             dispatch(engine, commands, pass, slots, slot_count);

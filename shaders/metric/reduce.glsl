@@ -30,6 +30,18 @@ void metric_sum_add_own(uint index, uint64_t value)
         atomicAdd(sum.high, high);
 }
 
+// The low half of a sum that an earlier pass has completed.
+uint metric_sum_read(uint index)
+{
+    return metric_u32(METRIC_SLOT.sums + uint64_t(8u * index)).value;
+}
+
+// For an array of 32-bit elements in the place of sums, each with one writer.
+void metric_sum_store(uint element, uint value)
+{
+    metric_u32_out(METRIC_SLOT.sums + uint64_t(4u * element)).value = value;
+}
+
 void metric_sums_begin()
 {
     if (gl_LocalInvocationIndex < METRIC_WORKGROUP_SUMS) {
@@ -56,13 +68,14 @@ void metric_sums_add(int index, uint64_t value)
     }
 }
 
-// Adds the workgroup's first `count` sums to the pass's.
-void metric_sums_end(int count)
+// Adds the workgroup's first `count` sums to the pass's, from its sum `first` on.
+void metric_sums_end(int first, int count)
 {
     barrier();
     uint index = gl_LocalInvocationIndex;
     if (index < uint(count))
-        metric_sum_add_own(index, uint64_t(metric_high[index]) << 32 | uint64_t(metric_low[index]));
+        metric_sum_add_own(first + index,
+                           uint64_t(metric_high[index]) << 32 | uint64_t(metric_low[index]));
 }
 
 #endif

@@ -99,5 +99,5 @@ void main()
     }
     metric_sums_begin();
     metric_sums_add(0, uint64_t(sum));
-    metric_sums_end(1);
+    metric_sums_end(0, 1);
 }

@@ -44,5 +44,5 @@ void main()
     }
     metric_sums_begin();
     metric_sums_add(0, sum);
-    metric_sums_end(1);
+    metric_sums_end(0, 1);
 }

@@ -249,5 +249,5 @@ void main()
     metric_sums_add(VIF_FLAT_VARIANCE, flat_variance);
     [[unroll]] for (int v = 0; v < VARIANTS; v++)
         metric_sums_add(VIF_NUMERATOR + v, uint64_t(numerators[v]));
-    metric_sums_end(VIF_NUMERATOR + VARIANTS);
+    metric_sums_end(0, VIF_NUMERATOR + VARIANTS);
 }

@@ -6,11 +6,11 @@
 bool clip_create_scorer(const struct clip *clip, metric_device *device, uint32_t flags,
                         uint32_t shape, metric_scorer **scorer, metric_error *error)
 {
-    return settings_create_scorer(clip->settings, device,
-                                  METRIC_SCORER_PARAMS(.format = clip->format, .flags = flags,
-                                                       .shape = shape,
-                                                       .encodes = clip->pictures_per_frame - 1),
-                                  scorer, error);
+    return settings_create_scorer(
+        clip->settings, device,
+        METRIC_SCORER_PARAMS(.format = clip->format, .coded_formats = clip->coded, .flags = flags,
+                             .shape = shape, .encodes = clip->pictures_per_frame - 1),
+        scorer, error);
 }
 
 static bool read_frames(struct clip *clip, struct inputs *inputs, metric_device *device,
@@ -46,6 +46,7 @@ bool clip_load(struct clip *clip, const struct settings *settings, metric_device
     bool loaded = inputs_open(&inputs, &settings->input, error);
     *clip = (struct clip){
         .settings = settings, .format = inputs.target.format, .pictures_per_frame = inputs.count};
+    memcpy(clip->coded, inputs.coded, sizeof clip->coded);
     loaded = loaded && read_frames(clip, &inputs, device, frames, error);
     inputs_close(&inputs);
     return loaded;

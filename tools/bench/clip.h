@@ -6,7 +6,7 @@
 
 struct clip {
     const struct settings *settings;
-    struct metric_format format;
+    struct metric_format format, coded[METRIC_MAX_ENCODES];
     uint32_t frames, pictures_per_frame;
     metric_picture **pictures; // for each frame: the reference, then the encodes
 };

@@ -42,13 +42,13 @@ bool print_passes(const struct clip *clip, metric_device *device, uint64_t frame
     metric_scorer *scorer = NULL;
     if (!profile(clip, device, 0, frames, &scorer, error))
         return false;
-    printf("\n%-12s %-16s %9s %9s %9s %9s %9s %9s %9s\n", "pass", "shape", "us/frame", "MB/frame",
+    printf("\n%-16s %-16s %9s %9s %9s %9s %9s %9s %9s\n", "pass", "shape", "us/frame", "MB/frame",
            "GB/s", "loads", "atomics", "registers", "spilled");
     double total = 0;
     const struct metric_pass_info *pass;
     for (uint32_t p = 0; (pass = metric_scorer_pass(scorer, p)); p++) {
         const double bytes = (double)pass->bytes_per_frame;
-        printf("%-12s %-16s %9.1f %9.2f %9.1f", pass->name, pass->shape_text, microseconds(pass),
+        printf("%-16s %-16s %9.1f %9.2f %9.1f", pass->name, pass->shape_text, microseconds(pass),
                bytes / 1e6, bytes / 1e3 / microseconds(pass));
         print_count(p ? (int32_t)pass->loads : -1);
         print_count(p ? (int32_t)pass->atomics : -1);
@@ -57,7 +57,7 @@ bool print_passes(const struct clip *clip, metric_device *device, uint64_t frame
         putchar('\n');
         total += p ? microseconds(pass) : 0;
     }
-    printf("%-29s %9.1f\n", "all passes, one by one", total);
+    printf("%-33s %9.1f\n", "all passes, one by one", total);
     metric_scorer_destroy(&scorer);
     return true;
 }
@@ -85,7 +85,7 @@ static bool try_shape(const struct clip *clip, metric_device *device,
             continue;
         const bool incumbent = shape == metric_scorer_pass(current, p)->shape;
         const double time = microseconds(pass) * (incumbent ? TUNING_MARGIN : 1);
-        printf("shape %u: %-12s %-16s %9.1f us/frame\n", shape, pass->name, pass->shape_text,
+        printf("shape %u: %-16s %-16s %9.1f us/frame\n", shape, pass->name, pass->shape_text,
                microseconds(pass));
         if (!winners[p].shape || time < winners[p].microseconds)
             winners[p] = (struct winner){shape, time};

@@ -91,6 +91,8 @@ void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_F
         {"shape", 0, FLAG_NUMBER, &s->shape, "N", "give every GPU pass its Nth tile shape", NULL},
         {"device-memory", 0, FLAG_NUMBER, &s->memory_mib, "MIB", "the most GPU memory to use",
          NULL},
+        {"all-shaders", 0, FLAG_SWITCH, &s->all_shaders, NULL,
+         "use the GPU even where the CPU is faster", NULL},
         {"no-cache", 0, FLAG_SWITCH, &s->no_cache, NULL, "ignore cached pipelines and tunings",
          NULL},
         {"validate", 0, FLAG_SWITCH, &s->validate, NULL, "run under Vulkan's validation layer",
@@ -202,6 +204,7 @@ bool settings_create_scorer(const struct settings *settings, metric_device *devi
     params.batch = settings->batch;
     params.shape = extra->shape ? extra->shape : settings->shape;
     params.flags |= (settings->no_prediction ? METRIC_SCORER_NO_PREDICTION : 0) |
+                    (settings->all_shaders ? METRIC_SCORER_ALL_SHADERS : 0) |
                     (settings->as_libvmaf ? METRIC_SCORER_LENIENT : 0);
     const metric_status status = metric_scorer_create(device, &params, scorer, error);
     free(models);

@@ -17,7 +17,7 @@ struct settings {
     uint32_t model_count;
     uint32_t backend, threads, subsample, cpu_mask, gpu_mask, batch, shape, memory_mib;
     const char *device;
-    bool no_prediction, no_cache, validate, help, version;
+    bool no_prediction, all_shaders, no_cache, validate, help, version;
     bool as_libvmaf; // under the name vmaf
 };
 

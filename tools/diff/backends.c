@@ -8,7 +8,7 @@
 
 enum {
     MAX_DEVICES = 32,
-    FLAGS = METRIC_SCORER_KEEP_SUMS | METRIC_SCORER_GUARD
+    FLAGS = METRIC_SCORER_KEEP_SUMS | METRIC_SCORER_GUARD | METRIC_SCORER_ALL_SHADERS
 };
 
 // The CPU's results for one frame, kept until every run has been compared with them.
@@ -78,7 +78,8 @@ static bool create_scorer(const struct contest *contest, metric_device *device,
 {
     return settings_create_scorer(
         contest->settings, device,
-        METRIC_SCORER_PARAMS(.format = contest->inputs.target.format, .encodes = contest->encodes,
+        METRIC_SCORER_PARAMS(.format = contest->inputs.target.format,
+                             .coded_formats = contest->inputs.coded, .encodes = contest->encodes,
                              .flags = FLAGS,
                              .warn = device == contest->cpu ? warn_for_library : NULL),
         scorer, error);
@@ -274,14 +275,35 @@ static bool compare_all(struct contest *contest, metric_error *error)
     return inputs_finish(&contest->inputs, error);
 }
 
-bool compare_backends(const struct settings *settings, const struct comparison *comparison,
+static void add_fitting_features(const struct contest *contest, struct words *features)
+{
+    const char *name;
+    for (uint32_t f = 0; (name = metric_feature_name(f)); f++) {
+        metric_scorer *scorer = NULL;
+        metric_error refusal;
+        if (metric_scorer_create(contest->cpu,
+                                 METRIC_SCORER_PARAMS(.format = contest->inputs.target.format,
+                                                      .coded_formats = contest->inputs.coded,
+                                                      .encodes = contest->encodes,
+                                                      .features = &name, .feature_count = 1),
+                                 &scorer, &refusal) == METRIC_ERR_FORMAT)
+            warning("%s is left out: %s", name, refusal.message);
+        else
+            words_add(features, name);
+        metric_scorer_destroy(&scorer);
+    }
+}
+
+bool compare_backends(struct settings *settings, const struct comparison *comparison,
                       struct verdicts *verdicts, metric_error *error)
 {
     struct contest contest = {.settings = settings, .encodes = settings->input.encode_count};
     contest.end = &contest.oldest;
-    const bool compared = inputs_open(&contest.inputs, &settings->input, error) &&
-                          open_devices(&contest, comparison, error) &&
-                          create_trials(&contest, comparison, verdicts, error) &&
+    const bool opened = inputs_open(&contest.inputs, &settings->input, error) &&
+                        open_devices(&contest, comparison, error);
+    if (opened && comparison->all_features)
+        add_fitting_features(&contest, &settings->features);
+    const bool compared = opened && create_trials(&contest, comparison, verdicts, error) &&
                           compare_all(&contest, error);
     inputs_close(&contest.inputs);
     while (contest.oldest)

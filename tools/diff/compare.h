@@ -9,9 +9,10 @@ struct comparison {
     int places;
     uint32_t runs, vulkan_minor;
     bool all_devices;
+    bool all_features; // adds each one that takes pictures of this format
 };
 
-bool compare_backends(const struct settings *settings, const struct comparison *comparison,
+bool compare_backends(struct settings *settings, const struct comparison *comparison,
                       struct verdicts *verdicts, metric_error *error);
 bool compare_reports(const char *first, const char *second, int places, struct verdicts *verdicts,
                      metric_error *error);

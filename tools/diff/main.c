@@ -87,11 +87,9 @@ static bool is_named_like_report(const char *path)
                    !strcasecmp(dot, ".csv") || !strcasecmp(dot, ".sub"));
 }
 
-// Every feature, and VMAF-NEG for the shaders' second variant.
-static bool request_everything(struct settings *settings, metric_error *error)
+// VMAF-NEG is there for the shaders' second variant.
+static bool add_usual_models(struct settings *settings, metric_error *error)
 {
-    for (uint32_t f = 0; metric_feature_name(f); f++)
-        words_add(&settings->features, metric_feature_name(f));
     return !metric_model_builtin(0) ||
            (settings_add_default_model(settings, error) &&
             settings_add_model(settings, "version=vmaf_v0.6.1neg:name=vmaf_neg", error));
@@ -126,9 +124,10 @@ static bool compare(struct command *command, struct verdicts *verdicts, metric_e
                                verdicts, error);
     }
     const bool named = settings->model_count || settings->features.count;
+    command->comparison.all_features = !named;
     return settings_finish(settings, files, error) &&
            (named ? settings_add_default_model(settings, error)
-                  : request_everything(settings, error)) &&
+                  : add_usual_models(settings, error)) &&
            settings_load_models(settings, error) &&
            compare_backends(settings, &command->comparison, verdicts, error);
 }

@@ -40,6 +40,8 @@ bool inputs_harmonise(struct inputs *inputs, metric_error *error)
         const struct video *video = &input->source.video;
         const bool resizes = !same_size(&video->format, target);
         input->preparation.scaler = settings->scaler;
+        if (resizes)
+            inputs->coded[i - 1] = video->format;
         if (resizes ||
             (video->format.layout != target->layout && target->layout != METRIC_LAYOUT_400))
             input->scaler = settings->scaler ? settings->scaler : scaler_default(resizes);

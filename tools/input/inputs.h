@@ -36,7 +36,8 @@ struct inputs {
     struct input *all; // the reference, then the encodes
     uint32_t count;
     struct target target;
-    metric_picture *encodes[METRIC_MAX_ENCODES]; // the current frame's, as the scorer takes them
+    metric_picture *encodes[METRIC_MAX_ENCODES];    // the current frame's, as the scorer takes them
+    struct metric_format coded[METRIC_MAX_ENCODES]; // each encode's own, if it is resized
     int stop_pipe[2];
 };
 

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void put_text_member(FILE *out, const char *before, const char *key, const char *text)
 {
@@ -35,6 +36,21 @@ static void put_input(FILE *out, const char *key, const struct input *input)
     fprintf(out, input->length_known ? "%" PRIu64 "}" : "null}", input->length);
 }
 
+// What CAMBI is told of an encode that was scaled, unless its own options say otherwise.
+static void put_coded_format(FILE *out, const struct report *report)
+{
+    const struct metric_format *coded = &report->inputs->coded[report->encode];
+    bool has_cambi = false;
+    for (uint32_t o = 0; o < report->table->outputs; o++) {
+        const char *feature = metric_scorer_output(report->scorer, o)->feature;
+        has_cambi |= feature && !strcmp(feature, "cambi");
+    }
+    if (has_cambi && coded->width)
+        fprintf(out,
+                ",\n    \"cambi\": {\"enc_width\": %u, \"enc_height\": %u, \"enc_bitdepth\": %u}",
+                coded->width, coded->height, coded->depth);
+}
+
 void write_provenance(FILE *out, const struct report *report)
 {
     const struct settings *settings = report->settings;
@@ -53,6 +69,7 @@ void write_provenance(FILE *out, const struct report *report)
     char *scaler = encode->scaler ? scaler_describe(encode->scaler) : NULL;
     put_text_member(out, line, "scaler", scaler);
     free(scaler);
+    put_coded_format(out, report);
     fprintf(out, "%s\"range_converted\": %s", line,
             encode->preparation.new_range ? "true" : "false");
     fprintf(out, "%s\"models\": [", line);

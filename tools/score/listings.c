@@ -29,10 +29,21 @@ bool list_devices(const struct settings *settings, metric_error *error)
     return metric_device_list(print_device, NULL, error) == METRIC_OK;
 }
 
+static void print_choices(const struct metric_option_info *option)
+{
+    printf("  %s=%s (", option->name, option->choices[(int)option->initial]);
+    for (const char *const *choice = option->choices; *choice; choice++)
+        printf("%s%s", *choice, choice[1] ? ", " : ")");
+}
+
 static void print_option(const struct metric_option_info *option)
 {
     if (!strcmp(option->type, "bool"))
         printf("  %s=%s", option->name, option->initial ? "true" : "false");
+    else if (option->choices)
+        print_choices(option);
+    else if (!strcmp(option->type, "path"))
+        printf("  %s=PATH", option->name);
     else
         printf("  %s=%g (%s, %g to %g)", option->name, option->initial, option->type, option->min,
                option->max);

@@ -43,6 +43,7 @@ bool run_open(struct run *run, metric_error *error)
     return metric_device_open(&device, &run->device, error) == METRIC_OK &&
            settings_create_scorer(settings, run->device,
                                   METRIC_SCORER_PARAMS(.format = run->inputs.target.format,
+                                                       .coded_formats = run->inputs.coded,
                                                        .warn = warn_for_library,
                                                        .encodes = settings->input.encode_count),
                                   &run->scorer, error);

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import zlib
 from xml.etree import ElementTree
 
 from support import TOOLS, TOY, ToolTest, pair, y4m
@@ -39,6 +40,23 @@ class Choice(ToolTest):
         self.assertIn(name, self.metric(*TINY, *QUICK, "--device", "no such card", code=1).err)
 
 
+class HeatMaps(ToolTest):
+    def test_both_back_ends_write_libvmaf_s_files(self):
+        for backend in "cpu", "vulkan":
+            feature = f"cambi=heatmaps_path=maps/{backend}"
+            self.metric(*pair("scene8"), "-n", "--feature", feature, "--backend", backend)
+            files = sorted((self.folder / "maps" / backend).iterdir())
+            self.assertEqual(files[4].name, "cambi_heatmap_scale_4_20x15_16b.gray")
+            self.assertEqual(zlib.crc32(b"".join(file.read_bytes() for file in files)), 0xF2889ED1)
+
+    def test_each_encode_has_a_folder_and_failures_are_named(self):
+        ref, dis = pair("scene8")
+        self.metric(ref, dis, ref, "-n", "--feature", "cambi=heatmaps_path=maps")
+        self.assertEqual(len(list(self.folder.glob("maps/[12]/*.gray"))), 10)
+        done = self.metric(ref, dis, "-n", "--feature", "cambi=heatmaps_path=/dev/null/x", code=1)
+        self.assertIn("heat map", done.err)
+
+
 class Diff(ToolTest):
     def diff(self, *words, **more):
         return self.call(TOOLS / "metric-diff", *words, **more)
@@ -50,6 +68,7 @@ class Diff(ToolTest):
         self.assertRegex(done.out, r"Vulkan 1\.3\)\nagainst .*2 runs")
         for key in "integer_adm2", "integer_vif_scale3", "integer_motion2", "psnr_cr", "sums":
             self.assertRegex(done.out, rf"\n{key} +0 +0  OK\n")
+        self.assertIn("cambi is left out", done.err)
         result = json.loads(self.read("o.json"))
         self.assertTrue(result["equal"])
         self.assertEqual(result["comparisons"][0]["metrics"][0]["compared"], 2 * 3)
@@ -118,7 +137,7 @@ class Bench(ToolTest):
 
     def test_the_tuned_shape_is_used_until_its_entry_is_damaged(self):
         def shape_of_motion(text):
-            return next(line for line in text.splitlines() if line.startswith("motion"))[13:29]
+            return next(line for line in text.splitlines() if line.startswith("motion"))[17:33]
 
         default, tuned = shape_of_motion(self.bench()), self.bench("--tune")
         number = tuned.split(" for motion")[0].split()[-1]

@@ -35,6 +35,26 @@ class Containers(ToolTest):
                 together = json.loads(self.read(rung.split(".")[0] + ".json"))
                 self.assertEqual(scores(together), scores(json.loads(self.read("alone.json"))))
 
+    def test_cambi_is_told_how_each_scaled_rung_was_coded(self):
+        rungs = [self.ffmpeg(DIS, f"-vf scale={w}:-2 {LOSSLESS}", f"{w}.mp4") for w in (320, 240)]
+        flags = "-n", "--precision", 17, "-o", "{name}.json", "--feature"
+        self.metric(REF, *rungs, *flags, "cambi")
+        full, small = (json.loads(self.read(f"{width}.json")) for width in (320, 240))
+        coded = {"enc_width": 240, "enc_height": 180, "enc_bitdepth": 8}
+        self.assertEqual(
+            (full["libmetric"].get("cambi"), small["libmetric"]["cambi"]), (None, coded)
+        )
+        told = "cambi=" + ":".join(f"{key}={value}" for key, value in coded.items())
+        for report, encode, feature in (
+            (full, DIS, "cambi"),
+            (small, self.decoded(rungs[1], SCALE), told),
+        ):
+            self.metric(REF, encode, *flags[:4], "alone.json", "--feature", feature)
+            alone = scores(json.loads(self.read("alone.json")))
+            self.assertEqual(
+                [[*f.values()] for f in scores(report)], [[*f.values()] for f in alone]
+            )
+
     def test_a_deep_encode_is_scaled_at_its_own_depth(self):
         ref, dis = pair("scene10")
         small = self.ffmpeg(dis, "-vf scale=200:150 -c:v ffv1", "small.mkv")

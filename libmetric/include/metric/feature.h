@@ -6,7 +6,8 @@
  *  calls.
  *
  *  With several encodes, whatever depends on the reference alone (scratch on the reference's side,
- *  and its sums) is written for encode 0 only.
+ *  and its sums) is written for encode 0 only. Where an array has to reach `finish`, it takes the
+ *  place of sums, with one writer for each element.
  */
 #ifndef METRIC_FEATURE_H
 #define METRIC_FEATURE_H
@@ -21,7 +22,8 @@ extern "C" {
 enum {
     METRIC_MAX_OPTIONS = 24,
     METRIC_MAX_OUTPUTS = 32,
-    METRIC_MAX_REACH = 2
+    METRIC_MAX_REACH = 2,
+    METRIC_MAX_NOTICES = 8
 };
 
 // ---- Options and outputs ----
@@ -29,7 +31,9 @@ enum {
 enum metric_option_type {
     METRIC_OPTION_BOOL,
     METRIC_OPTION_INT,
-    METRIC_OPTION_REAL
+    METRIC_OPTION_REAL,
+    METRIC_OPTION_CHOICE, ///< the value is an index into `choices`
+    METRIC_OPTION_PATH,   ///< the value is 1 if it is set; at most one for each feature
 };
 
 /** What two requests that differ in an option can still share. */
@@ -46,7 +50,8 @@ struct metric_option {
     enum metric_option_type type;
     enum metric_option_class sharing;
     double initial, min, max;
-    bool adds_outputs; ///< a switch that changes no value, so requests for it are united
+    bool adds_outputs;          ///< a switch that changes no value, so requests for it are united
+    const char *const *choices; ///< ends with NULL
 };
 
 struct metric_feature_output {
@@ -54,6 +59,13 @@ struct metric_feature_output {
     const char *model_name; ///< what model files call it; NULL if they use `name`
     bool late;              ///< libvmaf's reports list it after the other features' outputs
     bool aggregate;         ///< one value for the clip, from `summarize`
+    bool unsuffixed;        ///< its name takes no tags
+};
+
+/** Something that `finish` can find in a frame. */
+struct metric_notice {
+    const char *text;
+    metric_status status; ///< METRIC_OK gives one warning at the end, with a count; others fail
 };
 
 // ---- Buffers, kernels and passes ----
@@ -77,7 +89,7 @@ struct metric_job {
     uint64_t *sums; ///< from the kernel's first sum on; add with metric_sum_add()
     void *local;    ///< 64-byte aligned; keeps its contents from encode to encode of one item
     uint32_t item;
-    uint32_t encode;
+    uint32_t encode; ///< counts those that this declaration is for
 };
 
 static inline void metric_sum_add(const struct metric_job *job, uint32_t index, uint64_t value)
@@ -93,6 +105,7 @@ struct metric_kernel {
     size_t local_size;
     uint32_t first_sum;
     struct metric_binding bindings[METRIC_MAX_BINDINGS];
+    bool reads_sums; ///< waits for the earlier steps that have the same first sum
 };
 
 /** Values for METRIC_ID_THREADS to METRIC_ID_SHAPE_EXTRA. */
@@ -109,6 +122,7 @@ struct metric_shader {
     uint32_t software_shape; ///< the one that a software device compiles fastest
     uint32_t permitted[METRIC_MAX_PASS_CONSTANTS]; ///< bit v is set if the constant may be v
     uint32_t loads, atomics;
+    bool rounds_to_even; ///< declares that rounding, so without it the kernels run instead
 };
 
 struct metric_pass {
@@ -121,6 +135,7 @@ struct metric_pass {
     size_t args_size;
     uint32_t first_sum;
     struct metric_binding bindings[METRIC_MAX_BINDINGS];
+    bool reads_sums; ///< waits for the earlier steps that have the same first sum
 };
 
 // ---- The plan ----
@@ -140,6 +155,12 @@ struct metric_plan {
     enum metric_isa isa;
     uint32_t variant_count;
     const double *options[METRIC_MAX_VARIANTS]; ///< only SHAPE and VARIANT options are meaningful
+    const char *path;                           ///< of the PATH option, until `declare` returns
+    /** For a feature that `heeds_coded_format`: how the encodes were coded, before they were scaled
+     *  to `format`; zeros if they were not. It is declared once for each that differs. */
+    struct metric_format coded;
+    uint32_t encode_count; ///< of the whole scorer
+    uint64_t encodes;      ///< a bit for each that this declaration is for
 
     /** A plane as it was `age` frames ago. Steps that read it are skipped until there is one. */
     metric_buffer (*input)(metric_plan *plan, enum metric_side side, uint32_t plane, uint32_t age);
@@ -156,6 +177,12 @@ struct metric_plan {
     /** Steps run in the order of these calls wherever their bindings conflict. */
     void (*kernel)(metric_plan *plan, const struct metric_kernel *kernel);
     void (*pass)(metric_plan *plan, const struct metric_pass *pass);
+    /** Gives `finish` this much memory of its own. */
+    void (*finish_memory)(metric_plan *plan, size_t size);
+    /** One thread's time for the kernels of a frame. With it, they run instead of the passes where
+     *  that costs less than uploading planes that no other feature needs. */
+    void (*kernel_cost)(metric_plan *plan, double seconds);
+    void (*warn)(metric_plan *plan, const char *message, ...) __attribute__((format(printf, 2, 3)));
     /** Explains a refusal, and returns `status`. */
     metric_status (*refuse)(metric_plan *plan, metric_status status, const char *message, ...)
         __attribute__((format(printf, 3, 4)));
@@ -184,6 +211,8 @@ struct metric_window {
     /** Both can be indexed from -behind to ahead; 0 is this frame. NULL beyond the clip. */
     const uint64_t *const *encode;
     const uint64_t *const *reference; ///< encode 0's sums, which hold the reference's own
+    void *memory;                     ///< 64-byte aligned; see finish_memory
+    uint32_t encode_index;            ///< among all the scorer's
 };
 
 /** A sum added up over all frames. */
@@ -200,17 +229,22 @@ struct metric_feature {
     uint32_t output_count;
     size_t state_size;
     bool every_frame; ///< also measures the frames that subsampling leaves out
+    bool heeds_coded_format;
+    const struct metric_notice *notices; ///< up to METRIC_MAX_NOTICES
 
     /** Once: fills the zeroed state, and lists buffers, sums, kernels and passes. */
     metric_status (*declare)(metric_plan *plan, void *state);
     /** Optional: whether a request reports an output. */
     bool (*reports)(const void *state, const double *options, uint32_t output);
-    /** For each frame, request and encode, on any thread: writes scores[output]. */
-    void (*finish)(const void *state, const struct metric_request *request,
-                   const struct metric_window *window, double *scores);
+    /** For each frame, request and encode, on any thread: writes scores[output].
+     *  @return a bit for each notice that applies. */
+    uint32_t (*finish)(const void *state, const struct metric_request *request,
+                       const struct metric_window *window, double *scores);
     /** Optional, once at the end: writes scores[output] for the aggregate outputs. */
     void (*summarize)(const void *state, const struct metric_request *request,
                       const struct metric_total *totals, uint64_t frames, double *scores);
+    /** Optional: lets go of what the state holds, even after a failed `declare`. */
+    void (*release)(void *state);
 };
 
 #ifdef __cplusplus

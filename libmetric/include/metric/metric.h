@@ -183,8 +183,9 @@ struct metric_option_info {
     size_t size;
     const char *name;
     const char *help;
-    const char *type; ///< "bool", "int" or "real"
+    const char *type; ///< "bool", "int", "real", "choice" or "path"
     double initial, min, max;
+    const char *const *choices; ///< ends with NULL; `initial` is an index into it
 };
 
 /** The name of the index-th feature, or NULL past the last. */
@@ -239,6 +240,7 @@ enum {
     METRIC_SCORER_KEEP_SUMS = 4,     ///< return the integer sums behind each frame's scores
     METRIC_SCORER_GUARD = 8,         ///< poison working memory; the flush fails on a stray write
     METRIC_SCORER_PROFILE = 16,      ///< run the GPU passes one by one, and time them
+    METRIC_SCORER_ALL_SHADERS = 32,  ///< use the GPU even for what the CPU would do faster
 };
 
 struct metric_scorer_params {
@@ -246,7 +248,10 @@ struct metric_scorer_params {
     struct metric_format format;
     metric_model *const *models;
     const char *const *features; ///< each "name" or "name=option=value:option=value"
-    metric_warn_fn warn;
+    /** Optional, for each encode: its format before the caller scaled it, or zeros if it was not
+     *  scaled. CAMBI takes it as enc_width, enc_height and enc_bitdepth where those are unset. */
+    const struct metric_format *coded_formats;
+    metric_warn_fn warn; ///< called until the scorer is flushed
     void *warn_context;
     uint32_t model_count;
     uint32_t feature_count;

@@ -40,7 +40,7 @@ void main()
     if (TASK == PROBE_REDUCE) {
         metric_sums_begin();
         metric_sums_add(0, uint64_t(operands.y) << 32 | uint64_t(operands.x));
-        metric_sums_end(1);
+        metric_sums_end(0, 1);
     }
     if (TASK == PROBE_STRAY && index == 0)
         metric_u32_out(metric_at(metric_bound(1), 0, 1)).value = 0u;

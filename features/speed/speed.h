@@ -1,0 +1,109 @@
+// SpEED's result moves by whole VMAF points if its float arithmetic is done in any other order or
+// precision. Vectors may span independent sums, but never the terms of one.
+#ifndef FEATURES_SPEED_H
+#define FEATURES_SPEED_H
+
+#include "common/kernel.h"
+#include "speed/layout.h"
+
+enum {
+    SPEED_PATCH = 5,
+    SPEED_ORDER = SPEED_PATCH * SPEED_PATCH,
+    SPEED_PITCH = 32, // of a matrix's rows, whose ends are zero
+    SPEED_MAX_TAPS = 37,
+    SPEED_STRIP_ROWS = 17,
+    SPEED_SPARE = 16, // floats after an array, for whole vectors
+};
+
+// Below it, an eigenvalue or a pivot makes a plane singular.
+#define SPEED_EPSILON 1e-6
+
+// The last option is the mode for chroma, and the choice of subtrahend for temporal.
+enum {
+    SPEED_OPTION_KERNEL_SCALE,
+    SPEED_OPTION_MAX,
+    SPEED_OPTION_FLOOR,
+    SPEED_OPTION_PRESCALE,
+    SPEED_OPTION_METHOD,
+    SPEED_OPTION_NOISE,
+    SPEED_OPTION_LAST,
+};
+
+enum speed_method {
+    SPEED_NEAREST,
+    SPEED_BILINEAR,
+    SPEED_BICUBIC,
+    SPEED_LANCZOS
+};
+enum {
+    SPEED_NOTICE_SINGULAR,
+    SPEED_NOTICE_NOT_A_NUMBER
+};
+
+typedef float speed_matrix[SPEED_ORDER][SPEED_PITCH];
+
+struct speed_filter {
+    int count;
+    float taps[SPEED_MAX_TAPS];
+};
+
+struct speed {
+    speed_args args;
+    int picture_width;
+    bool wide, difference;
+    bool normalises; // divides by the sum of the prescaler's weights
+    struct speed_filter local_mean;
+    uint32_t first_sums[2][2]; // by plane and side
+    const struct speed_reducer *reducer;
+    const struct speed_algebra *algebra;
+};
+
+// Both are written once, and compiled for every instruction set.
+struct speed_reducer {
+    void (*reduce)(const void *args, const struct metric_job *job); // takes the struct speed
+};
+
+// `detail` is the reduced plane less its local mean.
+struct speed_algebra {
+    void (*remove_mean)(const struct speed *speed, const float *reduced, float *row, float *detail);
+    void (*covariance)(const speed_args *args, const float *detail, speed_matrix covariance);
+    // False if a pivot is too small.
+    bool (*block_variances)(const speed_args *args, const float *detail, speed_matrix covariance,
+                            float *variances);
+};
+
+extern const struct speed_reducer speed_reducer_c, speed_reducer_avx2, speed_reducer_avx512;
+extern const struct speed_algebra speed_algebra_c, speed_algebra_avx2, speed_algebra_avx512;
+
+// geometry.c
+struct speed_axis {
+    int size, scaled_size; // the picture's, and after prescaling
+    bool prescales;
+    enum speed_method method;
+};
+void speed_make_filter(float length, float width_factor, struct speed_filter *filter);
+int speed_source_count(const struct speed_axis *axis);
+void speed_fill_axis(const struct speed_axis *axis, int taps, uint32_t *table);
+
+// eigenvalues.c: in the order in which the iteration leaves them.
+void speed_eigenvalues(speed_matrix covariance, float values[SPEED_ORDER]);
+
+// score.c
+size_t speed_finish_memory(const speed_args *args);
+uint32_t speed_finish_chroma(const void *state, const struct metric_request *request,
+                             const struct metric_window *window, double *scores);
+uint32_t speed_finish_temporal(const void *state, const struct metric_request *request,
+                               const struct metric_window *window, double *scores);
+
+static inline int speed_block_count(const speed_args *args)
+{
+    return (args->width / SPEED_PATCH) * (args->height / SPEED_PATCH);
+}
+
+// Patches start wherever they fit within the whole blocks.
+static inline int speed_positions(int size)
+{
+    return size / SPEED_PATCH * SPEED_PATCH - (SPEED_PATCH - 1);
+}
+
+#endif
