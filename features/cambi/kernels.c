@@ -108,7 +108,7 @@ static void slide_mask(const uint16_t *restrict here, const uint16_t *restrict b
 // The strip's share of the whole picture, since resampling may skip a bad sample.
 static uint64_t count_oversized(const cambi_prepare_args *args, const struct metric_job *job)
 {
-    const int strips = divide_up(args->height, CAMBI_STRIP_ROWS), strip = (int)job->item;
+    const int strip = (int)job->item, strips = MAX(divide_up(args->height, CAMBI_STRIP_ROWS), 1);
     const uint16_t peak = (uint16_t)((1 << args->depth) - 1);
     uint64_t total = 0;
     for (int y = args->picture_height * strip / strips;

@@ -10,15 +10,14 @@ static struct ring_entry *entry_of(const metric_scorer *self, uint64_t index)
     return &self->ring[index % self->ring_size];
 }
 
-void scorer_finish_item(void *context, uint32_t item, uint32_t thread)
+void scorer_finish_item(void *context, uint32_t encode, uint32_t thread)
 {
-    const metric_scorer *self = context;
-    const uint32_t encode = item % self->plan.encodes;
-    struct neighbours neighbours = {.index = self->finish_range.first + item / self->plan.encodes};
-    const struct ring_entry *entry = entry_of(self, neighbours.index);
+    const struct ring_entry *entry = context;
+    const metric_scorer *self = entry->scorer;
+    struct neighbours neighbours = {.index = entry->frame.index};
     double *scores = entry->scores + (size_t)encode * self->outputs.count;
-    const uint64_t length = self->lengths[encode], known = MIN(self->finish_range.known, length);
-    if (!entry->frame.kept || neighbours.index >= known) {
+    const uint64_t length = self->lengths[encode], known = MIN(entry->known, length);
+    if (neighbours.index >= known) {
         for (uint32_t o = 0; o < self->outputs.count; o++)
             scores[o] = NAN;
         return;
@@ -77,13 +76,16 @@ static void add_to_totals(metric_scorer *self, const struct frame *frame)
     }
 }
 
-// Takes in the frames of the finish task, which has ended.
-static metric_status retire(metric_scorer *self)
+// Takes in the frames that are finished, in order, and waits for those before `count`.
+static metric_status retire(metric_scorer *self, uint64_t count)
 {
-    if (self->scored < self->finishing)
-        TRY(outputs_read_notices(&self->outputs, self->notices, false, &self->cause));
     for (; self->scored < self->finishing; self->scored++) {
-        const struct ring_entry *entry = entry_of(self, self->scored);
+        struct ring_entry *entry = entry_of(self, self->scored);
+        if (self->scored < count)
+            workers_wait(self->device->workers, &entry->finish);
+        else if (task_is_busy(&entry->finish))
+            break;
+        TRY(outputs_read_notices(&self->outputs, self->notices, false, &self->cause));
         if (entry->frame.kept) {
             uint64_t *words = outbox_add(&self->outbox);
             if (!words)
@@ -126,29 +128,17 @@ static uint64_t final_count(const metric_scorer *self, uint64_t known)
     return known - MIN(known, self->plan.ahead);
 }
 
-static void start_finishing(metric_scorer *self)
-{
-    self->finishing = final_count(self, self->measured);
-    self->finish_range.first = self->scored;
-    self->finish_range.known = self->measured;
-    self->finish_task.items = (uint32_t)(self->finishing - self->scored) * self->plan.encodes;
-    workers_post(self->device->workers, &self->finish_task);
-}
-
 // Does all that needs no waiting, and waits until `count` frames are scored.
 static metric_status advance(metric_scorer *self, uint64_t count)
 {
-    do {
-        const bool short_of_sums = count > self->finishing;
-        TRY(measure(self, short_of_sums ? MIN(count + self->plan.ahead, self->sent) : 0));
-        if (count > self->scored)
-            workers_wait(self->device->workers, &self->finish_task);
-        if (!task_is_busy(&self->finish_task)) {
-            TRY(retire(self));
-            start_finishing(self);
-        }
-    } while (self->scored < count);
-    return METRIC_OK;
+    TRY(measure(self, count > self->finishing ? MIN(count + self->plan.ahead, self->sent) : 0));
+    for (; self->finishing < final_count(self, self->measured); self->finishing++) {
+        struct ring_entry *entry = entry_of(self, self->finishing);
+        entry->known = self->measured;
+        entry->finish.items = entry->frame.kept ? self->plan.encodes : 0;
+        workers_post(self->device->workers, &entry->finish);
+    }
+    return retire(self, count);
 }
 
 static metric_status report(metric_scorer *self, metric_status status, metric_error *error)

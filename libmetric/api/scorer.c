@@ -53,21 +53,26 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     const size_t encodes = plan->encodes, sums = encodes * plan->sum_count;
     const size_t scores = encodes * self->outputs.count;
     const uint32_t depth = MAX(self->cpu ? self->cpu->depth : 0, self->gpu ? self->gpu->depth : 0);
+    const size_t threads = workers_thread_count(self->device->workers);
     // Beside those in the executors, there are frames being finished, and their neighbours.
-    const uint32_t size = depth + (depth + 1) / 2 + 2 * METRIC_MAX_REACH + 1;
+    const uint32_t size =
+        depth + MAX(depth / 2, (uint32_t)(threads / encodes) + 1) + 2 * METRIC_MAX_REACH + 1;
     self->ring = allocate_zeroed(size, sizeof *self->ring);
     if (!self->ring)
         return FAIL_MEMORY(error);
     self->ring_size = size;
     for (uint32_t i = 0; i < size; i++) {
         struct ring_entry *entry = &self->ring[i];
+        entry->scorer = self;
+        entry->finish.run = scorer_finish_item;
+        entry->finish.context = entry;
+        entry->finish.owner = self;
         entry->frame.pictures = allocate_zeroed(1 + encodes, sizeof(metric_picture *));
         entry->frame.sums = allocate_zeroed(sums, sizeof(uint64_t));
         entry->scores = allocate_zeroed(scores, sizeof(double));
         if (!entry->frame.pictures || !entry->frame.sums || !entry->scores)
             return FAIL_MEMORY(error);
     }
-    const size_t threads = workers_thread_count(self->device->workers);
     self->values = allocate_zeroed(threads * self->outputs.value_count, sizeof(double));
     self->finish_memory = allocate_aligned(threads * plan->finish_memory);
     self->notices = allocate_zeroed(plan->instance_count, sizeof *self->notices);
@@ -86,9 +91,6 @@ static metric_status init(metric_scorer *self, const struct metric_scorer_params
     self->flags = params->flags;
     for (uint32_t e = 0; e < METRIC_MAX_ENCODES; e++)
         self->lengths[e] = UINT64_MAX;
-    self->finish_task.run = scorer_finish_item;
-    self->finish_task.context = self;
-    self->finish_task.owner = self;
     TRY(make_plan(self, params, error));
     const struct executor_params executor = {self->device, &self->plan, params, self};
     if (plan_uses(&self->plan, false))
@@ -128,7 +130,8 @@ void metric_scorer_destroy(metric_scorer **scorer)
     *scorer = NULL;
     if (!self)
         return;
-    workers_wait(self->device->workers, &self->finish_task);
+    for (uint32_t i = 0; i < self->ring_size; i++)
+        workers_wait(self->device->workers, &self->ring[i].finish);
     if (self->cpu)
         self->cpu->destroy(self->cpu);
     if (self->gpu)

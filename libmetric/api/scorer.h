@@ -14,6 +14,9 @@ struct outbox {
 struct ring_entry {
     struct frame frame;
     double *scores; // outputs.count for each encode
+    const metric_scorer *scorer;
+    struct task finish; // an item for each encode
+    uint64_t known;     // frames from this one on count as beyond the clip
 };
 
 // Only the caller's thread moves frames on; workers just run the items of tasks.
@@ -32,10 +35,6 @@ struct metric_scorer {
     bool ended;
     _Atomic uint64_t lengths[METRIC_MAX_ENCODES]; // UINT64_MAX until an encode ends
 
-    struct task finish_task; // for the frames from `scored` up to `finishing`
-    struct {
-        uint64_t first, known; // frames from `known` on count as beyond the clip
-    } finish_range;
     double *values;         // outputs.value_count for each thread
     uint8_t *finish_memory; // plan.finish_memory for each thread
     notice_counts *notices; // for each instance
@@ -49,7 +48,7 @@ struct metric_scorer {
     metric_error cause;
 };
 
-// In flow.c: an item of finish_task.
+// In flow.c: an item of a ring entry's task.
 void scorer_finish_item(void *context, uint32_t item, uint32_t thread);
 
 #endif
