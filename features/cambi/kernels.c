@@ -155,7 +155,7 @@ static void prepare(const void *context, const struct metric_job *job)
 static inline int16_t mode(int16_t a, int16_t b, int16_t c)
 {
     const int16_t least = (int16_t)MIN(b, c);
-    return (int16_t)((a == b) | (a == c) ? a : b == c ? b : MIN(a, least));
+    return (int16_t)(((a == b) | (a == c)) ? a : b == c ? b : MIN(a, least));
 }
 
 static void filter_across(const cambi_scale_args *args, const struct metric_job *job, int y,
@@ -241,7 +241,7 @@ static inline void visit(struct counts *counts, uint16_t key, int x, bool enters
         *row = ++counts->used;
         memset(counts->rows[*row], 0, sizeof counts->rows[0]);
     }
-    const size_t start = (size_t)(x - counts->radius - counts->left + RADIUS_ROOM),
+    const size_t start = (size_t)(x - counts->radius - counts->left) + RADIUS_ROOM,
                  offset = start % BLOCK;
     int16_t *to = &counts->rows[*row][start - offset];
     for (size_t i = 0; i <= offset + 2 * (size_t)counts->radius; i += BLOCK) {
@@ -286,7 +286,7 @@ static void find_values(const cambi_scale_args *args, const struct counts *count
                         float *restrict values)
 {
     const uint16_t *row_of = &counts->row_of[level + CAMBI_MAX_STEP];
-    const size_t at = (size_t)(x - counts->left + RADIUS_ROOM);
+    const size_t at = (size_t)(x - counts->left) + RADIUS_ROOM;
     const int16_t *own = &counts->rows[row_of[0]][at];
     const float *restrict reciprocals = (const float *)&table[CAMBI_RECIPROCALS];
     for (int step = 1; step <= args->steps; step++) {

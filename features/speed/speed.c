@@ -166,7 +166,8 @@ static uint32_t declare_plane(metric_plan *plan, const struct speed *speed, stru
     // A shader's division is not correctly rounded.
     if (!speed->normalises)
         plan->pass(plan, &pass);
-    const size_t floats = (size_t)(2 * speed->picture_width + 3 * args->width * args->taps);
+    const size_t floats =
+        2 * (size_t)speed->picture_width + 3 * (size_t)args->width * (size_t)args->taps;
     declare_kernel_like(plan, &pass, speed->reducer->reduce, speed,
                         (uint32_t)divide_up(args->height, SPEED_STRIP_ROWS),
                         floats * sizeof(float));

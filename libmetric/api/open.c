@@ -13,8 +13,8 @@ enum {
 static bool cpu_finishes_first(const metric_device *device, uint64_t workload)
 {
     // VMAF's luma samples per second and thread, by instruction set; see the performance page.
-    static const double rates[] = {20e6, 130e6, 180e6};
-    const double gpu_start_seconds = 0.35;
+    static const double rates[] = {9e6, 55e6, 73e6};
+    const double gpu_start_seconds = 0.25;
     const double rate = rates[device->isa] * MIN(device->info.threads, host_core_count());
     return workload && (double)workload / rate < gpu_start_seconds;
 }

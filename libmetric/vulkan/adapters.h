@@ -9,8 +9,8 @@ struct adapter {
     struct metric_device_info info;
     VkPhysicalDeviceProperties properties;
     uint32_t max_subgroup_size;
-    uint64_t max_allocation;
     bool rounds_to_even;
+    uint64_t max_allocation;
 };
 
 // The features that we enable, chained from `core`.

@@ -152,15 +152,14 @@ static bool read_xml(struct reader *reader, const char *text)
 static char *next_field(char **line)
 {
     char *field = *line, *to = field, *from = field;
-    for (bool quoted = false; from && *from && (quoted || *from != ','); from++) {
+    for (bool quoted = false; *from && (quoted || *from != ','); from++) {
         if (*from != '"' || (quoted && from[1] == '"' && from++))
             *to++ = *from;
         else
             quoted = !quoted;
     }
-    *line = from && *from ? from + 1 : NULL;
-    if (to)
-        *to = '\0';
+    *line = *from ? from + 1 : NULL;
+    *to = '\0';
     return field;
 }
 
