@@ -63,8 +63,10 @@ library_sources += custom_target(
   command: [embed_models, 'embed', models_lock, '@OUTPUT@', model_folder],
 )
 
-# Only Vulkan's headers: the loader is opened at run time.
-vulkan_headers = dependency('vulkan').partial_dependency(compile_args: true, includes: true)
+# Only Vulkan's headers, wrapped to keep them out of the pkg-config file: the loader is opened at run time.
+vulkan_headers = declare_dependency(
+  compile_args: '-I' + dependency('vulkan').get_variable(pkgconfig: 'includedir'),
+)
 library_dependencies = [libm, threads, jansson, dependency('dl')]
 libmetric = both_libraries(
   'metric',
