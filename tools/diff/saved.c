@@ -51,10 +51,10 @@ static bool add_text(struct reader *reader, const char *name, int64_t place, con
 
 static bool parse_frame_number(struct reader *reader, const char *text, int64_t *frame)
 {
-    char *end = NULL;
-    *frame = text ? strtoll(text, &end, 10) : -1;
+    char *end;
+    *frame = strtoll(text, &end, 10);
     return (*frame >= 0 && end != text && !end[strspn(end, " ")]) ||
-           FAIL(reader->error, "\"%.40s\" is not a frame's number", text ? text : "");
+           FAIL(reader->error, "\"%.40s\" is not a frame's number", text);
 }
 
 static int64_t pooling_place(const char *name)
@@ -112,23 +112,23 @@ static const char *attribute(const char **attributes, const char *name)
 {
     while (attributes[0] && strcmp(attributes[0], name) != 0)
         attributes += 2;
-    return attributes[0] ? attributes[1] : NULL;
+    return attributes[0] ? attributes[1] : "";
 }
 
 static void read_element(void *context, const char *element, const char **attributes)
 {
     struct reader *reader = context;
-    const char *metric = strcmp(element, "metric") != 0 ? NULL : attribute(attributes, "name");
+    const char *metric = strcmp(element, "metric") != 0 ? "" : attribute(attributes, "name");
     int64_t place = PLACE_AGGREGATE;
     if (!strcmp(element, "frame"))
         reader->failed = reader->failed ||
                          !parse_frame_number(reader, attribute(attributes, "frameNum"), &place);
-    else if (!metric && strcmp(element, "aggregate_metrics") != 0)
+    else if (!metric[0] && strcmp(element, "aggregate_metrics") != 0)
         return;
     for (; attributes[0] && !reader->failed; attributes += 2) {
-        if (metric && pooling_place(attributes[0]) != PLACE_AGGREGATE)
+        if (metric[0] && pooling_place(attributes[0]) != PLACE_AGGREGATE)
             reader->failed = !add_text(reader, metric, pooling_place(attributes[0]), attributes[1]);
-        else if (!metric && strcmp(attributes[0], "frameNum") != 0)
+        else if (!metric[0] && strcmp(attributes[0], "frameNum") != 0)
             reader->failed = !add_text(reader, attributes[0], place, attributes[1]);
     }
 }
