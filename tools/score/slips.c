@@ -36,8 +36,8 @@ enum {
 
 struct tracker {
     struct thumbnail frames[ENCODE_RING];
-    int offset;     // frame i is taken to show the reference's i + offset
-    bool confirmed; // whether some frame has clearly borne that out
+    int offset;        // frame i is taken to show the reference's i + offset
+    int64_t confirmed; // how many frames there are up to the last that clearly bore that out
     double evidence[OFFSETS];
     int64_t since[OFFSETS]; // the frame at which each began to gather
     double last_mismatch;
@@ -78,6 +78,8 @@ static void report_slip(struct input *input, const struct tracker *tracker, int 
 {
     const int64_t frame = tracker->since[offset + REACH];
     const int change = offset - tracker->offset, size = abs(change);
+    // A held frame fits the new offset only at its last showing; a replayed stretch does at once.
+    const int64_t first_repeat = MIN(MAX(frame - size + 1, tracker->confirmed), frame);
     if (!count_slip(input))
         return;
     if (!tracker->confirmed && input->slips == 1)
@@ -88,7 +90,7 @@ static void report_slip(struct input *input, const struct tracker *tracker, int 
     else
         warning("%s %s %d frame%s at about frame %" PRId64 "; from there the likely offset is %+d",
                 input->source.path, change > 0 ? "drops" : "repeats", size, size == 1 ? "" : "s",
-                change > 0 ? frame : MAX(frame - size + 1, 0), offset);
+                change > 0 ? frame : first_repeat, offset);
 }
 
 static void report_glitch(struct input *input, struct tracker *tracker)
@@ -169,7 +171,8 @@ static void judge(const struct slips *slips, struct input *input, struct tracker
     // The usual cases need no search: the frame fits far better than its neighbours, or perfectly.
     const bool clear = nearest - present > EVIDENCE_CAP;
     if (clear || present - log(NOISE_FLOOR) < EVIDENCE_THRESHOLD) {
-        tracker->confirmed |= clear;
+        if (clear)
+            tracker->confirmed = slips->judged + 1;
         memset(tracker->evidence, 0, sizeof tracker->evidence);
         return;
     }
@@ -180,7 +183,7 @@ static void judge(const struct slips *slips, struct input *input, struct tracker
         tracker->glitch = -1;
         memset(tracker->evidence, 0, sizeof tracker->evidence);
     } else if (best == tracker->offset && nearest - present > EVIDENCE_THRESHOLD) {
-        tracker->confirmed = true;
+        tracker->confirmed = slips->judged + 1;
     }
 }
 

@@ -49,6 +49,10 @@ class Slips(ToolTest):
         said = self.said(FRAMES, ENCODE[:30] + ENCODE[29:30] * 2 + ENCODE[30:-2])
         self.assertRegex(said, r"repeats 2 frames at about frame 30; .* offset is -2\n")
 
+    def test_a_replayed_stretch(self):
+        said = self.said(FRAMES, ENCODE[:60] + ENCODE[40:-20])
+        self.assertRegex(said, r"repeats 20 frames at about frame 60; .* offset is -20\n")
+
     def test_a_frame_replaced_by_its_neighbour(self):
         fast = pan(40, speed=5)
         encode = spoil(fast[:20] + fast[19:20] + fast[21:], 4)
