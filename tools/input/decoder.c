@@ -163,6 +163,20 @@ static void close_decoder(struct source *source)
     free(decoder);
 }
 
+// Whether the way to a pipe's index has led past frames, which cannot be read again.
+static bool index_came_late(const struct source *source)
+{
+    const struct decoder *decoder = source->state;
+    const int64_t oldest = avio_tell(decoder->io) - (decoder->io->buf_ptr - decoder->io->buffer);
+    for (unsigned i = 0; !source->stream.seekable && i < decoder->demuxer->nb_streams; i++) {
+        AVStream *stream = decoder->demuxer->streams[i];
+        const AVIndexEntry *first = avformat_index_get_entry(stream, 0);
+        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && first && first->pos < oldest)
+            return strstr(decoder->demuxer->iformat->name, "mp4") != NULL;
+    }
+    return false;
+}
+
 // libav sees our bytes and no name, so a name is never taken for a protocol or a pattern.
 static bool open_demuxer(struct source *source, metric_error *error)
 {
@@ -181,6 +195,9 @@ static bool open_demuxer(struct source *source, metric_error *error)
     // A playlist must not make us open other files or addresses.
     decoder->demuxer->protocol_whitelist = av_strdup("none");
     int result = avformat_open_input(&decoder->demuxer, "", format, NULL);
+    if (result >= 0 && index_came_late(source))
+        return FAIL(error, "an MP4 with its index at the end cannot be read from a pipe. Name the "
+                           "file, or write it with -movflags +faststart");
     if (result >= 0)
         result = avformat_find_stream_info(decoder->demuxer, NULL);
     if (result < 0)

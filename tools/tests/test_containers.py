@@ -68,6 +68,18 @@ class Containers(ToolTest):
         self.assertEqual(scores(piped), scores(self.report(REF, mp4)))
         self.assertEqual(self.report(mp4, mkv)["pooled_metrics"]["psnr_y"]["min"], 60)
 
+    def test_a_piped_mp4_needs_its_index_first(self):
+        # Too large for the demuxer's buffer to hold.
+        late = self.ffmpeg(DIS, f"-vf loop=7:7,noise=alls=40:allf=t {LOSSLESS}", "late.mp4")
+        done = self.metric(late, "-", "-m", TOY, stdin=(self.folder / late).read_bytes(), code=1)
+        self.assertIn("index at the end", done.err)
+        self.assertNotIn("damaged", done.err)
+        for layout in "faststart", "frag_keyframe", "empty_moov":
+            early = self.ffmpeg(late, f"-c copy -movflags +{layout}", f"{layout}.mp4")
+            piped = self.report(late, "-", stdin=(self.folder / early).read_bytes())
+            self.assertEqual(piped["pooled_metrics"]["psnr_y"]["min"], 60)
+            self.assertEqual(piped["said"], "")
+
     def test_other_chroma_layouts_leave_luma_alone(self):
         clean = scores(self.report(REF, DIS))
         for layout in "yuv422p", "yuv444p":
