@@ -90,18 +90,13 @@ static bool choose_length(const struct bench *bench, uint64_t *frames, metric_er
     return true;
 }
 
-static int compare_rates(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static bool print_speed(const struct bench *bench, uint64_t frames, metric_error *error)
 {
     double *rates = allocate(bench->runs, sizeof *rates);
     bool timed = true;
     for (uint32_t r = 0; timed && r < bench->runs; r++)
         timed = time_run(bench, frames, &rates[r], error);
-    qsort(rates, bench->runs, sizeof *rates, compare_rates);
+    qsort(rates, bench->runs, sizeof *rates, compare_doubles);
     if (timed)
         printf("speed    best %.1f, median %.1f frames/s over %u runs of %llu frames\n",
                rates[bench->runs - 1], (rates[(bench->runs - 1) / 2] + rates[bench->runs / 2]) / 2,

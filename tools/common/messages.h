@@ -31,5 +31,7 @@ void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 double seconds_now(void);
+// For qsort().
+int compare_doubles(const void *a, const void *b);
 
 #endif

@@ -95,27 +95,12 @@ static bool add_usual_models(struct settings *settings, metric_error *error)
             settings_add_model(settings, "version=vmaf_v0.6.1neg:name=vmaf_neg", error));
 }
 
-static bool check_output(const struct command *command, const char *path, metric_error *error)
-{
-    const struct settings *settings = &command->settings;
-    bool is_input =
-        path && settings->input.reference && is_same_file(path, settings->input.reference);
-    const struct words *lists[] = {&command->positional, &settings->encodes};
-    for (size_t list = 0; path && list < COUNT_OF(lists); list++) {
-        for (uint32_t i = 0; i < lists[list]->count; i++)
-            is_input |= is_same_file(path, lists[list]->items[i]);
-    }
-    if (is_input)
-        return FAIL(error, "the output %s is the same file as an input", path);
-    return !path || output_check(path, error);
-}
-
 static bool compare(struct command *command, struct verdicts *verdicts, metric_error *error)
 {
     struct settings *settings = &command->settings;
     const struct words *files = &command->positional;
-    if (!check_output(command, command->json, error) ||
-        !check_output(command, command->junit, error))
+    if ((command->json && !output_check(command->json, settings, files, error)) ||
+        (command->junit && !output_check(command->junit, settings, files, error)))
         return false;
     if (command->reports || (files->count && is_named_like_report(files->items[0]))) {
         if (files->count != 2)

@@ -104,10 +104,11 @@ static enum step advance(struct source *source, const struct target *target, str
 {
     struct decoder *decoder = source->state;
     AVFrame *frame = decoder->first ? decoder->first : av_frame_alloc();
-    explain_failure(error, "out of memory");
-    const enum step step = decoder->first ? STEP_FRAME
-                           : frame        ? decode(source, frame, error)
-                                          : STEP_FAILED;
+    if (!frame) {
+        explain_failure(error, "out of memory");
+        return STEP_FAILED;
+    }
+    const enum step step = decoder->first ? STEP_FRAME : decode(source, frame, error);
     decoder->first = NULL;
     decoder->frames += step == STEP_FRAME;
     if (step != STEP_FRAME || !target) {

@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *range_name(enum range range)
-{
-    return range == RANGE_FULL ? "full" : "limited";
-}
-
 // RGB is converted as the video beside it was.
 static void share_matrix(struct inputs *inputs)
 {
@@ -97,7 +92,7 @@ static void announce_colour(const struct inputs *inputs, const struct input *inp
     const char *path = input->source.path;
     if (input->preparation.new_range)
         warning("%s is converted from %s range to the reference's %s range", path,
-                range_name(video->range), range_name(reference->range));
+                range_names[video->range], range_names[reference->range]);
     else if ((video->range == RANGE_FULL) != (reference->range == RANGE_FULL))
         warning("of %s and the reference, only one is marked as full range; the samples are "
                 "compared as they are",

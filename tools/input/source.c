@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+const char *const range_names[] = {"unknown", "limited", "full"};
+
 bool check_picture_size(long long width, long long height, metric_error *error)
 {
     if (width < 1 || height < 1 || width > METRIC_MAX_SIDE || height > METRIC_MAX_SIDE)

@@ -13,6 +13,7 @@ enum range {
     RANGE_LIMITED,
     RANGE_FULL
 };
+extern const char *const range_names[];
 enum matrix {
     MATRIX_UNKNOWN,
     MATRIX_601,

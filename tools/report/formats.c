@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LIBVMAF_VERSION "3.2.0"
-
 static const char *const pooling_names[] = {"min", "max", "mean", "harmonic_mean"};
 
 // libvmaf gives more decimals where six would show a fraction as zeros.

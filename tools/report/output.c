@@ -56,8 +56,29 @@ static bool cannot_write(const char *path, int cause, metric_error *error)
     return FAIL(error, "cannot write the output %s: %s", path, strerror(cause));
 }
 
-bool output_check(const char *path, metric_error *error)
+static bool is_among(const char *path, const struct words *files)
 {
+    bool found = false;
+    for (uint32_t i = 0; files && i < files->count; i++)
+        found |= is_same_file(path, files->items[i]);
+    return found;
+}
+
+static bool is_input(const char *path, const struct settings *settings)
+{
+    bool found = settings->input.reference && is_same_file(path, settings->input.reference);
+    for (uint32_t m = 0; m < settings->model_count; m++) {
+        const char *model = settings->models[m].params.path;
+        found |= model && is_same_file(path, model);
+    }
+    return found || is_among(path, &settings->encodes);
+}
+
+bool output_check(const char *path, const struct settings *settings,
+                  const struct words *more_inputs, metric_error *error)
+{
+    if (is_input(path, settings) || is_among(path, more_inputs))
+        return FAIL(error, "the output %s is the same file as an input", path);
     if (output_is_stdout(path))
         return true;
     struct stat facts;

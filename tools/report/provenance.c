@@ -17,10 +17,10 @@ static void put_text_member(FILE *out, const char *before, const char *key, cons
 
 static void put_format(FILE *out, const struct metric_format *format, enum range range)
 {
-    static const char *const ranges[] = {"unknown", "limited", "full"};
-    fprintf(
-        out, "\"width\": %u, \"height\": %u, \"layout\": \"%s\", \"depth\": %u, \"range\": \"%s\"",
-        format->width, format->height, layout_names[format->layout], format->depth, ranges[range]);
+    fprintf(out,
+            "\"width\": %u, \"height\": %u, \"layout\": \"%s\", \"depth\": %u, \"range\": \"%s\"",
+            format->width, format->height, layout_names[format->layout], format->depth,
+            range_names[range]);
 }
 
 static void put_input(FILE *out, const char *key, const struct input *input)

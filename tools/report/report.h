@@ -6,6 +6,8 @@
 #include "report/stills.h"
 #include "report/table.h"
 
+#define LIBVMAF_VERSION "3.2.0"
+
 enum {
     REPORT_FORMAT_VERSION = 1
 };

@@ -45,12 +45,6 @@ struct metric_pooled series_pool(struct series series)
     return pooled;
 }
 
-static int compare_scores(const void *a, const void *b)
-{
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 double series_percentile(struct series series, double percent)
 {
     double *sorted = allocate(series.count, sizeof *sorted);
@@ -61,7 +55,7 @@ double series_percentile(struct series series, double percent)
     }
     double result = NAN;
     if (ordered) {
-        qsort(sorted, series.count, sizeof *sorted, compare_scores);
+        qsort(sorted, series.count, sizeof *sorted, compare_doubles);
         const double rank = percent * (double)(series.count - 1) / 100;
         const double below = sorted[(size_t)rank], above = sorted[(size_t)ceil(rank)];
         result = below == above ? below : below + (above - below) * (rank - floor(rank));

@@ -75,32 +75,18 @@ bool destinations_expand(struct destinations *destinations, const struct setting
     return FAIL(error, "with several encodes, the path after -o needs %s in it", placeholder);
 }
 
-static bool check_path(const char *path, const struct settings *settings, metric_error *error)
-{
-    const struct input_settings *input = &settings->input;
-    bool is_input = is_same_file(path, input->reference);
-    for (uint32_t e = 0; e < input->encode_count; e++)
-        is_input |= is_same_file(path, input->encodes[e]);
-    for (uint32_t m = 0; m < settings->model_count; m++)
-        is_input |=
-            settings->models[m].params.path && is_same_file(path, settings->models[m].params.path);
-    if (is_input)
-        return FAIL(error, "the output %s is the same file as an input", path);
-    return output_check(path, error);
-}
-
 bool destinations_check(const struct destinations *destinations, const struct settings *settings,
                         metric_error *error)
 {
     const char *html = destinations->html;
     for (uint32_t e = 0; e < METRIC_MAX_ENCODES && destinations->paths[e]; e++) {
         const char *path = destinations->paths[e];
-        if (!check_path(path, settings, error))
+        if (!output_check(path, settings, NULL, error))
             return false;
         if (html && (is_same_file(path, html) || !strcmp(path, html)))
             return FAIL(error, "-o and --html name the same output, %s", path);
     }
-    return !html || check_path(html, settings, error);
+    return !html || output_check(html, settings, NULL, error);
 }
 
 bool destinations_use_stdout(const struct destinations *destinations)

@@ -70,7 +70,7 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
     if (command->settings.help)
         flags_print_help(stdout, introduction, tables);
     else if (command->settings.version)
-        fprintf(stderr, "%s\n", command->settings.as_libvmaf ? "3.2.0" : metric_version());
+        fprintf(stderr, "%s\n", command->settings.as_libvmaf ? LIBVMAF_VERSION : metric_version());
     return command->precision <= 17 || FAIL(error, "--precision must be from 1 to 17");
 }
 

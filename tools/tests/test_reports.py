@@ -142,6 +142,14 @@ class Reports(ToolTest):
             done = self.metric(pair("tiny")[0], dis, "-m", TOY, flag, "link", code=1)
             self.assertIn("same file", done.err)
 
+    def test_no_tool_writes_over_a_model(self):
+        model = self.write("model.json", (TESTDATA / "toy_model.json").read_bytes())
+        for tool, flag, code in ("metric", "-o", 1), ("metric-diff", "--json", 2):
+            done = self.call(
+                TOOLS / tool, *pair("tiny"), "-m", f"path={model}", flag, model, code=code
+            )
+            self.assertIn("same file", done.err)
+
     def test_wrong_usage(self):
         for flags, cause in (
             (["--bogus"], "unknown"),
