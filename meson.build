@@ -34,9 +34,12 @@ subdir('shaders')
 subdir('features')
 subdir('libmetric')
 subdir('tools')
-
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('libmetric/tests')
+  subdir('libmetric/plugin/tests')
   subdir('tools/tests')
 endif
+subdir('libvmaf')
+subdir('tools/python')
+subdir('resource/examples')

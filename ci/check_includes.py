@@ -16,13 +16,15 @@ ALLOWED: dict[str, set[str]] = {
     "libmetric/cpu": {"cpu", "core"},
     "libmetric/vulkan": {"vulkan", "core"},
     "libmetric/model": {"model", "core"},
+    "libmetric/plugin": {"plugin", "audit", "core"},
     "libmetric/api": {"api", "core", "cpu", "model", "vulkan"},
-    "features": {"OWN", "common", "metric"},
-    "shaders": {"OWN", "metric"},
+    "features": {"OWN", "common", "map", "metric"},
+    "shaders": {"OWN", "map", "metric"},
     "tools/common": {"common", "input"},
     "tools/input": {"input", "common"},
     "tools/report": {"report", "input", "common"},
-    "tools/score": {"score", "report", "input", "common"},
+    "tools/maps": {"maps", "report", "input", "common"},
+    "tools/score": {"score", "maps", "report", "input", "common"},
     "tools/diff": {"diff", "report", "input", "common"},
     "tools/bench": {"bench", "report", "input", "common"},
 }
@@ -47,6 +49,7 @@ def main() -> int:
         for folder in ALLOWED
         for path in sorted((ROOT / folder).rglob("*"))
         if path.suffix in (".c", ".h", ".comp", ".glsl") and path.name != "test.c"
+        if "tests" not in path.relative_to(ROOT).parts
         for offence in offences(folder, path)
     ]
     print("\n".join(found) or "The include rules hold.")

@@ -1,5 +1,5 @@
 # The registry. A new feature is a folder here, one in shaders/, and its name in this list.
-feature_names = ['adm', 'cambi', 'motion', 'psnr', 'speed', 'vif']
+feature_names = ['adm', 'cambi', 'ciede', 'map', 'motion', 'psnr', 'psnr_hvs', 'speed', 'ssim', 'vif']
 
 feature_sources = []
 feature_simd_sources = []
@@ -7,6 +7,9 @@ feature_tests = {}
 feature_declarations = ''
 feature_entries = ''
 foreach name : feature_names
+  if not import('fs').exists(name / 'meson.build')
+    continue
+  endif
   # Each folder sets `sources`, `simd_sources` and `shaders`, and `features` if it has several.
   features = [name]
   subdir(name)

@@ -58,6 +58,8 @@ library_sources = files(
   'vulkan/record.c',
   'vulkan/staging.c',
 )
+subdir('plugin')
+library_sources += plugin_sources
 library_sources += custom_target(
   output: 'builtin_models.c',
   command: [embed_models, 'embed', models_lock, '@OUTPUT@', model_folder],
@@ -67,11 +69,11 @@ library_sources += custom_target(
 vulkan_headers = declare_dependency(
   compile_args: '-I' + dependency('vulkan').get_variable(pkgconfig: 'includedir'),
 )
-library_dependencies = [libm, threads, jansson, dependency('dl')]
+library_dependencies = [libm, threads, jansson, dependency('dl'), plugin_dependencies]
 libmetric = both_libraries(
   'metric',
   library_sources,
-  c_args: '-DMETRIC_VERSION="@0@"'.format(meson.project_version()),
+  c_args: ['-DMETRIC_VERSION="@0@"'.format(meson.project_version()), plugin_args],
   include_directories: public_include,
   dependencies: [library_dependencies, vulkan_headers],
   link_whole: feature_libraries,

@@ -48,9 +48,11 @@ page = custom_target(
     ['page_markup', '@INPUT1@', 'page_style', '@INPUT2@', 'page_script', '@INPUT3@'],
   ],
 )
+subdir('maps')
 metric = executable(
   'metric',
   page,
+  maps_sources,
   files(
     'score/align.c',
     'score/destinations.c',
@@ -67,7 +69,7 @@ metric = executable(
     'report/summary.c',
     'report/table.c',
   ),
-  dependencies: [tools_dep, dependency('libjpeg')],
+  dependencies: [tools_dep, dependency('libjpeg'), maps_dependencies],
   install: true,
 )
 

@@ -111,7 +111,7 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
     if (ours.encodes > METRIC_MAX_ENCODES || ours.batch > METRIC_MAX_BATCH)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the limits are %d encodes and %d frames a batch",
                     METRIC_MAX_ENCODES, METRIC_MAX_BATCH);
-    if (ours.reserved || ours.flags >= 2 * METRIC_SCORER_ALL_SHADERS)
+    if (ours.reserved || ours.verify || ours.flags >= 2 * METRIC_SCORER_ALL_SHADERS)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     metric_scorer *self = calloc(1, sizeof *self);
     if (!self)

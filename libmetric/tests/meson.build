@@ -3,7 +3,7 @@ test_include = [private_include, feature_include]
 harness = declare_dependency(
   link_with: static_library(
     'harness',
-    files('clips.c', 'harness.c'),
+    files('clips.c', 'harness.c', 'twins.c'),
     c_args: test_args,
     include_directories: test_include,
     dependencies: [metric_dep, cmocka],
@@ -37,8 +37,7 @@ foreach name, sources : c_tests
 endforeach
 
 twins = executable('test-twins', files('test_twins.c'), dependencies: harness)
-test('twins-simd', twins, args: 'simd', timeout: 300)
-test('twins-vulkan', twins, args: 'vulkan', timeout: 600, priority: 2)
-benchmark('kernels', twins, args: ['simd', '--bench'], timeout: 300)
+test('twins', twins, timeout: 600, priority: 2)
+benchmark('kernels', twins, args: '--bench', timeout: 300)
 
 test('build', python, args: files('test_build.py'), env: {'PACK_SHADER': pack_shader.full_path()}, depends: pack_shader)

@@ -22,6 +22,7 @@ extern "C" {
 enum {
     METRIC_MAX_OPTIONS = 24,
     METRIC_MAX_OUTPUTS = 32,
+    METRIC_MAX_MAPS = 4,
     METRIC_MAX_REACH = 2,
     METRIC_MAX_NOTICES = 8
 };
@@ -60,6 +61,12 @@ struct metric_feature_output {
     bool late;              ///< libvmaf's reports list it after the other features' outputs
     bool aggregate;         ///< one value for the clip, from `summarize`
     bool unsuffixed;        ///< its name takes no tags
+};
+
+struct metric_feature_map {
+    const char *name;
+    const char *meaning;
+    bool higher_is_better;
 };
 
 /** Something that `finish` can find in a frame. */
@@ -123,6 +130,7 @@ struct metric_shader {
     uint32_t permitted[METRIC_MAX_PASS_CONSTANTS]; ///< bit v is set if the constant may be v
     uint32_t loads, atomics;
     bool rounds_to_even; ///< declares that rounding, so without it the kernels run instead
+    bool needs_float64;  ///< and 64-bit atomics on shared memory; likewise
 };
 
 struct metric_pass {
@@ -161,6 +169,8 @@ struct metric_plan {
     struct metric_format coded;
     uint32_t encode_count; ///< of the whole scorer
     uint64_t encodes;      ///< a bit for each that this declaration is for
+    uint32_t maps;         ///< a bit for each of the feature's maps that is asked for
+    uint32_t map_block;    ///< luma samples along a side of a map's block: 8, 16, 32 or 64
 
     /** A plane as it was `age` frames ago. Steps that read it are skipped until there is one. */
     metric_buffer (*input)(metric_plan *plan, enum metric_side side, uint32_t plane, uint32_t age);
@@ -186,6 +196,9 @@ struct metric_plan {
     /** Explains a refusal, and returns `status`. */
     metric_status (*refuse)(metric_plan *plan, metric_status status, const char *message, ...)
         __attribute__((format(printf, 3, 4)));
+    /** Adds the sums that hold a map, as METRIC_MAP_* says, for the first variant. Returns the
+     *  index of the first. Every map that is asked for needs this call. */
+    uint32_t (*map)(metric_plan *plan, uint32_t map);
 };
 
 /** A plane's size as it is measured: odd sizes round down. */
@@ -215,11 +228,6 @@ struct metric_window {
     uint32_t encode_index;            ///< among all the scorer's
 };
 
-/** A sum added up over all frames. */
-struct metric_total {
-    uint64_t low, high;
-};
-
 struct metric_feature {
     size_t size;
     const char *name;
@@ -231,6 +239,8 @@ struct metric_feature {
     bool every_frame; ///< also measures the frames that subsampling leaves out
     bool heeds_coded_format;
     const struct metric_notice *notices; ///< up to METRIC_MAX_NOTICES
+    const struct metric_feature_map *maps;
+    uint32_t map_count; ///< up to METRIC_MAX_MAPS
 
     /** Once: fills the zeroed state, and lists buffers, sums, kernels and passes. */
     metric_status (*declare)(metric_plan *plan, void *state);

@@ -30,6 +30,11 @@
 #define METRIC_ID_PASS 5
 #define METRIC_MAX_PASS_CONSTANTS 6
 
+// A map's sums, each with a float's bits in its low half: the range, then the blocks row by row.
+#define METRIC_MAP_MIN 0
+#define METRIC_MAP_MAX 1
+#define METRIC_MAP_BLOCKS 2
+
 METRIC_STRUCT(metric_address)
 {
     uint64_t base;

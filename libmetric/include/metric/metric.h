@@ -39,6 +39,8 @@ typedef enum metric_status {
     METRIC_ERR_NO_DEVICE = -6, ///< no usable device, or several, match the request
     METRIC_ERR_DEVICE = -7,    ///< the driver failed
     METRIC_ERR_IO = -8,        ///< a file could not be written
+    METRIC_ERR_PLUGIN = -9,    ///< a plugin cannot be loaded, or is refused
+    METRIC_ERR_MISMATCH = -10, ///< the GPU gave another result than the CPU
 } metric_status;
 
 typedef struct metric_error {
@@ -195,6 +197,40 @@ METRIC_API const char *metric_feature_output(const char *feature, uint32_t index
 /** Fills `info`, whose size the caller sets. False past the last option. */
 METRIC_API bool metric_feature_option(const char *feature, uint32_t index,
                                       struct metric_option_info *info);
+/** The name of a feature's index-th quality map, or NULL past the last. */
+METRIC_API const char *metric_feature_map(const char *feature, uint32_t index);
+
+// ---- Plugins ----
+
+/** A shared object with further features; <metric/plugin.h> is its side of the contract.
+ *  Immutable, so any number of scorers can share it. Only those that name it see its features. */
+typedef struct metric_plugin metric_plugin;
+
+enum {
+    METRIC_PLUGIN_NO_CACHE = 1 ///< neither read nor write checked shaders on disk
+};
+
+struct metric_plugin_params {
+    size_t size;
+    const char *path; ///< a file, whose code runs in this process; no search path is used
+    uint32_t flags;   ///< METRIC_PLUGIN_*
+    uint32_t reserved;
+};
+#define METRIC_PLUGIN_PARAMS(...)                                                                  \
+    (&(struct metric_plugin_params){.size = sizeof(struct metric_plugin_params), __VA_ARGS__})
+
+METRIC_API metric_status metric_plugin_load(const struct metric_plugin_params *params,
+                                            metric_plugin **plugin, metric_error *error);
+METRIC_API void metric_plugin_unload(metric_plugin **plugin);
+
+/** As metric_feature_*(), for a plugin's features; with NULL, for the built-in ones. */
+METRIC_API const char *metric_plugin_feature_name(const metric_plugin *plugin, uint32_t index);
+METRIC_API const char *metric_plugin_feature_output(const metric_plugin *plugin,
+                                                    const char *feature, uint32_t index);
+METRIC_API bool metric_plugin_feature_option(const metric_plugin *plugin, const char *feature,
+                                             uint32_t index, struct metric_option_info *info);
+METRIC_API const char *metric_plugin_feature_map(const metric_plugin *plugin, const char *feature,
+                                                 uint32_t index);
 
 // ---- Models ----
 
@@ -260,6 +296,14 @@ struct metric_scorer_params {
     uint32_t batch;     ///< frames in one GPU submission, at most; 0 chooses by size
     uint32_t shape;     ///< n > 0 gives every pass its n-th tile shape, counting round; 0 the best
     uint32_t flags;     ///< METRIC_SCORER_*
+    uint32_t verify;    ///< n > 0 measures every n-th frame on the CPU too, and compares
+    metric_plugin *const *plugins;
+    /** Quality maps to draw for each frame, by name. Each comes from the first request for its
+     *  feature; if there is none, one with the default options is added. */
+    const char *const *maps;
+    uint32_t plugin_count;
+    uint32_t map_count;
+    uint32_t map_block; ///< luma samples along a side of a map's block: 8, 16, 32 or 64; 0 means 16
     uint32_t reserved;
 };
 #define METRIC_SCORER_PARAMS(...)                                                                  \
@@ -273,9 +317,21 @@ struct metric_output {
     uint32_t backend;    ///< where the pixels are read
 };
 
+/** Where the damage is: a value for each block. Those at the right and bottom can be smaller. */
+struct metric_map {
+    size_t size;
+    const char *name;
+    const char *meaning;    ///< what a value measures
+    const float *values;    ///< row by row, with no padding
+    float min, max;         ///< of the values
+    uint32_t columns, rows; ///< of blocks
+    uint32_t block;
+    uint32_t higher_is_better;
+};
+
 struct metric_frame {
     size_t size;
-    uint64_t index;       ///< counts the pictures sent, from 0
+    uint64_t index;       ///< in the clip, from 0
     const double *scores; ///< output o of encode e is scores[e * output count + o]
     const uint64_t *sums; ///< laid out likewise; NULL without METRIC_SCORER_KEEP_SUMS
 };
@@ -301,6 +357,25 @@ METRIC_API const struct metric_output *metric_scorer_output(const metric_scorer 
 METRIC_API metric_status metric_scorer_send(metric_scorer *scorer, metric_picture *reference,
                                             metric_picture *const encodes[], metric_error *error);
 
+/** How many frames before and after its own a frame's scores depend on. */
+METRIC_API void metric_scorer_context(const metric_scorer *scorer, uint32_t *before,
+                                      uint32_t *after);
+
+/** As metric_scorer_send(), for a neighbour of the range to score: it gets no scores and adds to
+ *  no totals. With all the context that the clip has on both sides, a range scores exactly as it
+ *  does within the whole clip. Too little before the range is refused; too little after it means
+ *  that the clip ends there. `encodes` may be NULL unless a feature compares successive pictures of
+ *  an encode, as speed_temporal does. */
+METRIC_API metric_status metric_scorer_send_context(metric_scorer *scorer,
+                                                    metric_picture *reference,
+                                                    metric_picture *const encodes[],
+                                                    metric_error *error);
+
+/** Starts another range or clip, at no cost: the next picture sent has this index in its clip.
+ *  Waits for work in flight, and drops totals and the scores that have not been received. */
+METRIC_API metric_status metric_scorer_restart(metric_scorer *scorer, uint64_t index,
+                                               metric_error *error);
+
 /** Ends the clip and waits until every frame is scored. */
 METRIC_API metric_status metric_scorer_flush(metric_scorer *scorer, metric_error *error);
 
@@ -312,10 +387,31 @@ METRIC_API metric_status metric_scorer_receive(metric_scorer *scorer, bool wait,
                                                const struct metric_frame **frame,
                                                metric_error *error);
 
+/** The index-th map of the frame that was received last, in the order of the parameters, or NULL
+ *  past the last map or the encode's end. Valid as long as that frame. */
+METRIC_API const struct metric_map *metric_scorer_map(metric_scorer *scorer, uint32_t encode,
+                                                      uint32_t index);
+
 /** After the flush: the index-th value that covers the whole clip, such as "apsnr_y".
  *  @return its name, or NULL past the last. */
 METRIC_API const char *metric_scorer_aggregate(const metric_scorer *scorer, uint32_t encode,
                                                uint32_t index, double *value);
+
+/** An integer added up over frames. */
+struct metric_total {
+    uint64_t low, high;
+};
+
+/** After the flush: the index-th of the totals that aggregates are made from. The first is
+ *  "frames". Their names and meaning are stable, so they can be stored.
+ *  @return its name, or NULL past the last. */
+METRIC_API const char *metric_scorer_total(const metric_scorer *scorer, uint32_t encode,
+                                           uint32_t index, struct metric_total *total);
+/** Before the flush: adds a total from a scorer with the same requests, which scored another range.
+ *  The aggregates then cover both. No picture need be sent. */
+METRIC_API metric_status metric_scorer_add_total(metric_scorer *scorer, uint32_t encode,
+                                                 uint32_t index, const struct metric_total *total,
+                                                 metric_error *error);
 
 struct metric_pooled {
     double min, max, mean, harmonic_mean;

@@ -1,0 +1,4 @@
+# Loading plugins. These are added to the library.
+plugin_sources = []
+plugin_dependencies = []
+plugin_args = []

@@ -1,0 +1,1 @@
+# The tests of plugins and of the shader toolkit.

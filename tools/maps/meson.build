@@ -1,0 +1,3 @@
+# Writing quality maps. These are added to the metric command.
+maps_sources = []
+maps_dependencies = []
