@@ -24,12 +24,19 @@ else
 endif
 
 library_sources = files(
+  'api/calls.c',
+  'api/catalogue.c',
   'api/finish.c',
   'api/flow.c',
+  'api/maps.c',
   'api/open.c',
+  'api/outbox.c',
   'api/outputs.c',
+  'api/predict.c',
   'api/scorer.c',
+  'api/totals.c',
   'core/arena.c',
+  'core/cache.c',
   'core/declare.c',
   'core/device.c',
   'core/host.c',
@@ -48,7 +55,6 @@ library_sources = files(
   'model/svm.c',
   'vulkan/adapters.c',
   'vulkan/buffer.c',
-  'vulkan/cache.c',
   'vulkan/engine.c',
   'vulkan/gpu.c',
   'vulkan/instance.c',

@@ -40,8 +40,10 @@ enum {
 };
 
 static const struct metric_feature_output outputs[] = {
-    {.name = "VMAF_integer_feature_motion_sad_score"},
-    {.name = "integer_motion", .model_name = "VMAF_integer_feature_motion_score"},
+    {.name = "VMAF_integer_feature_motion_sad_score", .immediate = true},
+    {.name = "integer_motion",
+     .model_name = "VMAF_integer_feature_motion_score",
+     .immediate = true},
     {.name = "integer_motion2", .model_name = "VMAF_integer_feature_motion2_score", .late = true},
     {.name = "integer_motion3", .model_name = "VMAF_integer_feature_motion3_score", .late = true},
 };

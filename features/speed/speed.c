@@ -234,6 +234,7 @@ const struct metric_feature speed_chroma_feature = {
     .output_count = COUNT_OF(chroma_outputs),
     .state_size = sizeof(struct speed),
     .notices = notices,
+    .notice_count = COUNT_OF(notices),
     .declare = declare_chroma,
     .finish = speed_finish_chroma,
 };
@@ -247,6 +248,7 @@ const struct metric_feature speed_temporal_feature = {
     .output_count = COUNT_OF(temporal_outputs),
     .state_size = sizeof(struct speed),
     .notices = notices,
+    .notice_count = COUNT_OF(notices),
     .declare = declare_temporal,
     .finish = speed_finish_temporal,
 };

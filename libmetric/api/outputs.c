@@ -1,7 +1,5 @@
 #include "api/outputs.h"
 
-#include "core/registry.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +16,7 @@ static metric_status request_input(const struct requester *requester, const metr
 {
     const struct metric_feature *feature;
     uint32_t output, instance;
-    TRY(registry_find_output(input->name, &feature, &output, error));
+    TRY(registry_find_output(&requester->plan->registry, input->name, &feature, &output, error));
     if (feature->outputs[output].aggregate)
         return FAIL(error, METRIC_ERR_MODEL, "%s has no value for each frame", input->name);
     struct request request;
@@ -88,11 +86,11 @@ metric_status outputs_request(struct outputs *outputs, struct plan *plan,
             return FAIL(error, METRIC_ERR_ARGUMENT, "feature %u is NULL", f);
         struct request request;
         uint32_t instance;
-        TRY(request_parse(&request, params->features[f], requester.lenient, &requester.warner,
-                          error));
+        TRY(request_parse(&request, &plan->registry, params->features[f], requester.lenient,
+                          &requester.warner, error));
         TRY(plan_add(plan, &request, requester.lenient, &instance, error));
     }
-    if (!plan->instance_count)
+    if (!plan->instance_count && !params->map_count)
         return FAIL(error, METRIC_ERR_OPTION, "there is no model and no feature to score");
     return METRIC_OK;
 }
@@ -137,7 +135,8 @@ static metric_status name_instance(struct outputs *outputs, uint32_t index, bool
         const struct output output = {
             .info = {.feature = feature->name,
                      .model = -1,
-                     .backend = group->on_gpu ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_CPU},
+                     .backend = group->on_gpu ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_CPU,
+                     .looks_ahead = group->ahead && !declared->immediate},
             .value = index * METRIC_MAX_OUTPUTS + o,
         };
         struct output **list = declared->aggregate ? &outputs->aggregates : &outputs->per_frame;
@@ -162,7 +161,9 @@ static metric_status name_model_value(struct outputs *outputs, uint32_t index, u
     else if (offset)
         snprintf(suffix, sizeof suffix, "_%04u", offset);
     const struct output output = {
-        .info = {.model = offset ? -1 : (int32_t)index, .backend = METRIC_BACKEND_CPU},
+        .info = {.model = offset ? -1 : (int32_t)index,
+                 .backend = METRIC_BACKEND_CPU,
+                 .looks_ahead = outputs->plan->ahead > 0},
         .value = bound->first_value + offset,
     };
     return add_output(&outputs->per_frame, &outputs->count, output, bound->model->name, suffix,

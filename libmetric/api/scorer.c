@@ -4,7 +4,6 @@
 #include "cpu/executor.h"
 #include "vulkan/backend.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 const char *metric_version(void)
@@ -27,12 +26,15 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
         self->plan.coded[e] = (struct metric_format){coded->width, coded->height, coded->depth, 0};
     }
     const metric_device *device = self->device;
-    const struct plan_machine machine = {device->isa, device->info.threads, device->gpu,
-                                         device->gpu_rounds_to_even,
+    const struct plan_machine machine = {device->isa, device->info.threads,
+                                         device->gpu ? &device->gpu_abilities : NULL,
                                          params->flags & METRIC_SCORER_ALL_SHADERS};
+    TRY(registry_init(&self->plan.registry, params->plugins, params->plugin_count, error));
     struct c_locale locale;
     TRY(c_locale_enter(&locale, error));
     metric_status status = outputs_request(&self->outputs, &self->plan, params, error);
+    if (status == METRIC_OK)
+        status = maps_request(&self->maps, &self->plan, params, error);
     if (status == METRIC_OK)
         status = plan_build(&self->plan, &machine, error);
     if (status == METRIC_OK)
@@ -75,10 +77,11 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     }
     self->values = allocate_zeroed(threads * self->outputs.value_count, sizeof(double));
     self->finish_memory = allocate_aligned(threads * plan->finish_memory);
-    self->notices = allocate_zeroed(plan->instance_count, sizeof *self->notices);
-    self->totals = allocate_zeroed(sums, sizeof *self->totals);
+    self->notices = allocate_zeroed(2 * (size_t)plan->instance_count, sizeof *self->notices);
+    self->totals = totals_create(plan);
     self->aggregates = allocate_zeroed(encodes * self->outputs.aggregate_count, sizeof(double));
-    self->outbox.entry_words = 1 + scores + (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
+    self->outbox.entry_words =
+        1 + scores + maps_words(&self->maps) + (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
     return self->values && self->finish_memory && self->notices && self->totals && self->aggregates
                ? METRIC_OK
                : FAIL_MEMORY(error);
@@ -89,15 +92,19 @@ static metric_status init(metric_scorer *self, const struct metric_scorer_params
 {
     self->subsample = MAX(params->subsample, 1);
     self->flags = params->flags;
-    for (uint32_t e = 0; e < METRIC_MAX_ENCODES; e++)
-        self->lengths[e] = UINT64_MAX;
     TRY(make_plan(self, params, error));
+    for (enum site site = SITE_CPU; site <= SITE_TWIN; site++) {
+        self->planes |= plan_planes(&self->plan, site, METRIC_REFERENCE, FRAME_SCORED);
+        self->planes |= plan_planes(&self->plan, site, METRIC_ENCODE, FRAME_SCORED);
+    }
     const struct executor_params executor = {self->device, &self->plan, params, self};
-    if (plan_uses(&self->plan, false))
-        TRY(cpu_executor_create(&executor, &self->cpu, error));
-    if (plan_uses(&self->plan, true))
+    if (plan_uses(&self->plan, SITE_CPU))
+        TRY(cpu_executor_create(&executor, SITE_CPU, &self->cpu, error));
+    if (plan_uses(&self->plan, SITE_GPU))
         TRY(vulkan_executor_create(&executor, &self->gpu, error));
-    return make_ring(self, error);
+    TRY(make_ring(self, error));
+    scorer_begin_range(self, 0);
+    return METRIC_OK;
 }
 
 metric_status metric_scorer_create(metric_device *device, const struct metric_scorer_params *params,
@@ -151,6 +158,7 @@ void metric_scorer_destroy(metric_scorer **scorer)
     free(self->totals);
     free(self->aggregates);
     free(self->outbox.entries);
+    maps_free(&self->maps);
     outputs_free(&self->outputs);
     plan_free(&self->plan);
     metric_device_close(&self->device);
@@ -159,12 +167,13 @@ void metric_scorer_destroy(metric_scorer **scorer)
 
 uint32_t metric_scorer_planes(const metric_scorer *scorer)
 {
-    uint32_t planes = 0;
-    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
-        planes |= plan_planes(&scorer->plan, on_gpu, METRIC_REFERENCE, true);
-        planes |= plan_planes(&scorer->plan, on_gpu, METRIC_ENCODE, true);
-    }
-    return planes;
+    return scorer->planes;
+}
+
+void metric_scorer_context(const metric_scorer *scorer, uint32_t *before, uint32_t *after)
+{
+    *before = scorer->plan.before;
+    *after = scorer->plan.ahead;
 }
 
 uint32_t metric_scorer_output_count(const metric_scorer *scorer)
@@ -177,17 +186,6 @@ const struct metric_output *metric_scorer_output(const metric_scorer *scorer, ui
     return index < scorer->outputs.count ? &scorer->outputs.per_frame[index].info : NULL;
 }
 
-const char *metric_scorer_aggregate(const metric_scorer *scorer, uint32_t encode, uint32_t index,
-                                    double *value)
-{
-    const uint32_t count = scorer->outputs.aggregate_count;
-    if (!scorer->ended || scorer->failure != METRIC_OK || encode >= scorer->plan.encodes ||
-        !scorer->lengths[encode] || index >= count)
-        return NULL;
-    *value = scorer->aggregates[(size_t)encode * count + index];
-    return scorer->outputs.aggregates[index].info.name;
-}
-
 uint32_t metric_scorer_sum_count(const metric_scorer *scorer)
 {
     return scorer->plan.sum_count;
@@ -196,14 +194,7 @@ uint32_t metric_scorer_sum_count(const metric_scorer *scorer)
 void metric_scorer_name_sum(const metric_scorer *scorer, uint32_t index, char *name,
                             size_t capacity)
 {
-    snprintf(name, capacity, "no such sum");
-    for (uint32_t r = 0; r < scorer->plan.sums_count; r++) {
-        const struct plan_sums *run = &scorer->plan.sums[r];
-        if (index == run->first && run->count == 1)
-            snprintf(name, capacity, "%s", run->name);
-        else if (index - run->first < run->count)
-            snprintf(name, capacity, "%s %u", run->name, index - run->first);
-    }
+    plan_name_sum(&scorer->plan, index, name, capacity);
 }
 
 const struct metric_pass_info *metric_scorer_pass(const metric_scorer *scorer, uint32_t index)

@@ -169,7 +169,7 @@ static void write_shader(FILE *out, const struct packed *packed, const char *sym
             shader->word_count, shader->shape_count, shader->software_shape);
     for (uint32_t c = 0; c < METRIC_MAX_PASS_CONSTANTS; c++)
         fprintf(out, "0x%x,", shader->permitted[c]);
-    fprintf(out, "}, %u, %u, %d, false};\n", shader->loads, shader->atomics,
+    fprintf(out, "}, %u, %u, %d, false, NULL};\n", shader->loads, shader->atomics,
             shader->rounds_to_even);
 }
 

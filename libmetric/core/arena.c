@@ -51,7 +51,7 @@ static void place_scratch(struct scratch_layout *layout, const struct plan *plan
 }
 
 metric_status scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                  bool on_gpu, metric_error *error)
+                                  enum site site, metric_error *error)
 {
     layout->offsets = calloc((size_t)plan->buffer_count * plan->encodes + 1, sizeof(size_t));
     if (!layout->offsets)
@@ -59,7 +59,7 @@ metric_status scratch_layout_init(struct scratch_layout *layout, const struct pl
     for (uint32_t s = 0; s < plan->step_count; s++) {
         const struct plan_step *step = &plan->steps[s];
         for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
-            if (step->on_gpu == on_gpu && step->bindings[b].buffer)
+            if (step->site == site && step->bindings[b].buffer)
                 place_scratch(layout, plan, step->bindings[b].buffer,
                               plan->groups[step->group].encodes);
         }

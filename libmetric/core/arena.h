@@ -26,14 +26,14 @@ size_t arena_place(struct arena *arena, size_t size);
 metric_status arena_check(const struct arena *arena, const uint8_t *memory, metric_error *error);
 void arena_free(struct arena *arena);
 
-// Where one frame's scratch lies, for the CPU's or the GPU's steps.
+// Where one frame's scratch lies, for one site's steps.
 struct scratch_layout {
     struct arena arena;
     size_t *offsets; // by buffer and encode
 };
 
 metric_status scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                  bool on_gpu, metric_error *error);
+                                  enum site site, metric_error *error);
 void scratch_layout_free(struct scratch_layout *layout);
 
 static inline size_t scratch_offset(const struct scratch_layout *layout, const struct plan *plan,

@@ -6,10 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_SUMS = 1 << 28 // so that a shader can address them with 32 bits
+};
+
 struct declaration {
     metric_plan api;
     struct plan *plan;
     uint32_t group;
+    uint32_t drawn_maps; // a bit for each
+    bool has_kernels;
     metric_status status; // the first failure
     metric_error *error;
 };
@@ -64,27 +70,44 @@ static metric_buffer add_buffer(metric_plan *api, const struct plan_buffer *buff
 
 static metric_buffer input(metric_plan *api, enum metric_side side, uint32_t plane, uint32_t age)
 {
-    if (plane >= format_plane_count(&api->format) || age > METRIC_MAX_REACH) {
+    if (side > METRIC_ENCODE || plane >= format_plane_count(&api->format) ||
+        age > METRIC_MAX_REACH) {
         break_contract(api, "reads a plane that does not exist");
         return 0;
     }
     const uint32_t stride = format_stride(&api->format, plane);
-    const size_t size = (size_t)stride * metric_plane_height(&api->format, plane);
+    const size_t size = format_plane_bytes(&api->format, plane);
     return add_buffer(api,
                       &(struct plan_buffer){BUFFER_INPUT, side, plane, age, stride, size, NULL});
+}
+
+// Shaders reach into a buffer with 32-bit offsets.
+static bool is_addressable(metric_plan *api, uint64_t size)
+{
+    if (size > UINT32_MAX - METRIC_ROW_ALIGNMENT + 1)
+        refuse(api, METRIC_ERR_FORMAT, "%s would need a buffer of 4 GiB or more",
+               group_of(api)->feature->name);
+    return ((struct declaration *)api)->status == METRIC_OK;
 }
 
 static metric_buffer scratch(metric_plan *api, enum metric_side side, uint32_t row_bytes,
                              uint32_t rows)
 {
-    const uint32_t stride = (uint32_t)round_up(row_bytes, METRIC_ROW_ALIGNMENT);
+    const uint64_t stride = round_up(row_bytes, METRIC_ROW_ALIGNMENT);
+    if (side > METRIC_ENCODE)
+        break_contract(api, "names a side that does not exist");
+    if (!is_addressable(api, stride * rows))
+        return 0;
     const struct plan_buffer buffer = {
-        .kind = BUFFER_SCRATCH, .side = side, .stride = stride, .size = (size_t)stride * rows};
+        .kind = BUFFER_SCRATCH, .side = side, .stride = (uint32_t)stride, .size = stride * rows};
     return add_buffer(api, &buffer);
 }
 
 static void *table(metric_plan *api, size_t size, metric_buffer *buffer)
 {
+    *buffer = 0;
+    if (!is_addressable(api, size))
+        return NULL;
     size = round_up(size, METRIC_ROW_ALIGNMENT);
     void *data = checked(api, allocate_aligned(size));
     const struct plan_buffer entry = {.kind = BUFFER_TABLE, .size = size, .table = data};
@@ -100,6 +123,11 @@ __attribute__((format(printf, 3, 4))) static uint32_t sums(metric_plan *api, uin
 {
     struct plan *plan = plan_of(api);
     struct plan_group *group = group_of(api);
+    if (count > MAX_SUMS - plan->sum_count) {
+        refuse(api, METRIC_ERR_MEMORY, "%s needs too many sums for each frame",
+               group->feature->name);
+        return 0;
+    }
     struct plan_sums *run = checked(api, APPEND(plan->sums, plan->sums_count));
     if (!run)
         return 0;
@@ -107,6 +135,7 @@ __attribute__((format(printf, 3, 4))) static uint32_t sums(metric_plan *api, uin
     va_start(args, name);
     vsnprintf(run->name, sizeof run->name, name, args);
     va_end(args);
+    run->group = ((struct declaration *)api)->group;
     run->first = plan->sum_count;
     run->count = count;
     plan->sum_count += count;
@@ -114,10 +143,28 @@ __attribute__((format(printf, 3, 4))) static uint32_t sums(metric_plan *api, uin
     return run->first - group->first_sum;
 }
 
+static uint32_t map(metric_plan *api, uint32_t index)
+{
+    struct declaration *self = (struct declaration *)api;
+    if (index >= METRIC_MAX_MAPS || !(api->maps >> index & 1)) {
+        break_contract(api, "draws a map that was not asked for");
+        return 0;
+    }
+    struct plan_group *group = group_of(api);
+    const char *name = group->feature->maps[index].name;
+    group->map_sums[index] = sums(api, plan_map_length(self->plan), "map %s", name);
+    if (self->status == METRIC_OK)
+        self->plan->sums[self->plan->sums_count - 1].is_map = true;
+    self->drawn_maps |= 1U << index;
+    return group->map_sums[index];
+}
+
 static void reach(metric_plan *api, uint32_t behind, uint32_t ahead)
 {
-    if (behind > METRIC_MAX_REACH || ahead > METRIC_MAX_REACH)
+    if (behind > METRIC_MAX_REACH || ahead > METRIC_MAX_REACH) {
         break_contract(api, "reaches too many frames away");
+        return;
+    }
     group_of(api)->behind = behind;
     group_of(api)->ahead = ahead;
 }
@@ -154,7 +201,6 @@ static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t f
         return NULL;
     snprintf(step->name, sizeof step->name, "%s", name);
     step->group = ((struct declaration *)api)->group;
-    step->every_frame = group_of(api)->feature->every_frame;
     step->first_sum = group_of(api)->first_sum + first_sum;
     step->reads_sums = reads_sums;
     step->encodes = 1ULL << first_encode(group_of(api)->encodes);
@@ -179,6 +225,7 @@ static void kernel(metric_plan *api, const struct metric_kernel *declared)
                                       declared->reads_sums, declared->bindings);
     if (step)
         step->kernel = *declared;
+    ((struct declaration *)api)->has_kernels = true;
 }
 
 static void pass(metric_plan *api, const struct metric_pass *declared)
@@ -197,7 +244,7 @@ static void pass(metric_plan *api, const struct metric_pass *declared)
                                       declared->reads_sums, declared->bindings);
     if (!step)
         return;
-    step->on_gpu = true;
+    step->site = SITE_GPU;
     step->pass = *declared;
     if (declared->args_size)
         memcpy(step->args, declared->args, declared->args_size);
@@ -216,6 +263,8 @@ metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_
                 .coded = plan->coded[first_encode(declared->encodes)],
                 .encode_count = plan->encodes,
                 .encodes = declared->encodes,
+                .maps = plan->instances[declared->variants[0]].maps,
+                .map_block = plan->map_block,
                 .input = input,
                 .scratch = scratch,
                 .table = table,
@@ -226,7 +275,9 @@ metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_
                 .finish_memory = finish_memory,
                 .kernel_cost = kernel_cost,
                 .warn = warn_user,
-                .refuse = refuse},
+                .refuse = refuse,
+                .map = map,
+                .feature = declared->feature},
         .plan = plan,
         .group = group,
         .error = error,
@@ -240,5 +291,9 @@ metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_
     const metric_status status = declared->feature->declare(&self.api, declared->state);
     if (status != METRIC_OK)
         refuse(&self.api, status, "the feature %s failed", declared->feature->name);
+    if (!self.has_kernels)
+        break_contract(&self.api, "has no CPU kernel");
+    if (self.drawn_maps != self.api.maps)
+        break_contract(&self.api, "does not draw a map that it lists");
     return self.status;
 }

@@ -2,9 +2,8 @@
 #ifndef METRIC_CORE_DEVICE_H
 #define METRIC_CORE_DEVICE_H
 
+#include "core/abilities.h"
 #include "core/workers.h"
-
-#include <metric/feature.h>
 
 // Host memory; `handle` is set if a GPU can copy from it.
 struct host_memory {
@@ -28,7 +27,7 @@ struct metric_device {
     struct workers *workers;
     struct gpu *gpu; // NULL for the CPU
     const struct gpu_ops *gpu_ops;
-    bool gpu_rounds_to_even;
+    struct gpu_abilities gpu_abilities;
 };
 
 metric_device *device_ref(metric_device *device);

@@ -7,9 +7,9 @@
 
 // A frame in flight. The scorer keeps it, and its older frames' pictures, until it is measured.
 struct frame {
-    uint64_t index;
-    bool kept;                                      // false if subsampling leaves it out
-    const struct frame *aged[METRIC_MAX_REACH + 1]; // this frame, and those before it
+    uint64_t index; // in its clip
+    enum frame_use use;
+    const struct frame *aged[METRIC_MAX_REACH + 1]; // this frame, and those before it, or NULL
     metric_picture **pictures;                      // the reference, then the encodes
     uint64_t *sums;                                 // plan->sum_count for each encode
 };
@@ -33,6 +33,12 @@ struct executor {
     uint64_t measured;
     uint32_t depth; // frames that it wants in flight
 };
+
+// A bit for each of a frame's encodes that a step runs for.
+static inline uint64_t step_encodes(const struct plan_step *step, const struct frame *frame)
+{
+    return frame->aged[step->age] && frame->use >= step->least_use ? step->encodes : 0;
+}
 
 static inline uint32_t picture_index(enum metric_side side, uint32_t encode)
 {

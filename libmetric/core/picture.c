@@ -39,11 +39,20 @@ uint32_t format_stride(const struct metric_format *format, uint32_t plane)
     return (uint32_t)round_up((uint64_t)width * format_sample_bytes(format), METRIC_ROW_ALIGNMENT);
 }
 
+size_t format_plane_bytes(const struct metric_format *format, uint32_t plane)
+{
+    uint32_t width, height;
+    metric_plane_size(format, plane, &width, &height);
+    return (size_t)format_stride(format, plane) * height;
+}
+
 static metric_status check_plane(const struct metric_format *format, uint32_t index,
                                  const struct metric_plane *plane, metric_error *error)
 {
     const uint32_t bytes = format_sample_bytes(format);
-    const size_t row = (size_t)metric_plane_width(format, index) * bytes;
+    uint32_t width, height;
+    metric_plane_size(format, index, &width, &height);
+    const size_t row = (size_t)width * bytes;
     if ((size_t)labs(plane->stride) < row)
         return FAIL(error, METRIC_ERR_ARGUMENT,
                     "plane %u has a stride of %td for rows of %zu bytes", index, plane->stride,

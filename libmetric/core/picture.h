@@ -18,6 +18,7 @@ metric_status format_check(const struct metric_format *format, metric_error *err
 uint32_t format_plane_count(const struct metric_format *format);
 // The stride of a plane in pool pictures, and on the GPU.
 uint32_t format_stride(const struct metric_format *format, uint32_t plane);
+size_t format_plane_bytes(const struct metric_format *format, uint32_t plane);
 
 static inline uint32_t format_sample_bytes(const struct metric_format *format)
 {

@@ -43,11 +43,9 @@ metric_status metric_picture_pool_create(metric_device *device, const struct met
     self->format = *format;
     self->planes = planes & ((1U << format_plane_count(format)) - 1);
     for (uint32_t p = 0; p < 3; p++) {
-        uint32_t width, height;
-        metric_plane_size(format, p, &width, &height);
         self->offsets[p] = self->picture_bytes;
         if (self->planes >> p & 1)
-            self->picture_bytes += (size_t)format_stride(format, p) * height;
+            self->picture_bytes += format_plane_bytes(format, p);
     }
     // The spare bytes allow for scalers that write whole vectors.
     self->picture_bytes = round_up(self->picture_bytes + 64, 4096);

@@ -1,5 +1,6 @@
 #include "core/plan.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,13 +82,13 @@ static bool passes_can_run(const struct plan *plan, uint32_t group,
     bool any = false;
     for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
          step++) {
-        if (step->group != group || !step->on_gpu)
+        if (step->group != group || step->site != SITE_GPU)
             continue;
-        if (step->pass.shader->rounds_to_even && !machine->gpu_rounds_to_even)
+        if (!machine->gpu || !gpu_can_run(machine->gpu, step->pass.shader))
             return false;
         any = true;
     }
-    return any && machine->gpu;
+    return any;
 }
 
 // The planes, by side, that the passes of the groups now on the GPU read.
@@ -97,7 +98,8 @@ static double upload_bytes(const struct plan *plan)
     for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
          step++) {
         for (uint32_t b = 0;
-             b < METRIC_MAX_BINDINGS && step->on_gpu && plan->groups[step->group].on_gpu; b++) {
+             b < METRIC_MAX_BINDINGS && step->site == SITE_GPU && plan->groups[step->group].on_gpu;
+             b++) {
             const struct plan_buffer *buffer =
                 step->bindings[b].buffer ? plan_buffer(plan, step->bindings[b].buffer) : NULL;
             if (buffer && buffer->kind == BUFFER_INPUT)
@@ -126,18 +128,32 @@ static void place_groups(struct plan *plan, const struct plan_machine *machine)
     }
 }
 
-static void drop_unchosen_steps(struct plan *plan)
+// Drops the passes of the groups that stay on the CPU.
+static void settle_steps(struct plan *plan)
 {
     uint32_t chosen = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
-        if (plan->steps[s].on_gpu == plan->groups[plan->steps[s].group].on_gpu)
-            plan->steps[chosen++] = plan->steps[s];
+        struct plan_step *step = &plan->steps[s];
+        const struct plan_group *group = &plan->groups[step->group];
+        if (step->site == SITE_GPU && !group->on_gpu)
+            continue;
+        if (step->site == SITE_CPU && group->on_gpu)
+            step->site = SITE_TWIN;
+        step->least_use = group->feature->every_frame ? FRAME_SKIPPED : FRAME_SCORED;
+        if (group->behind || group->ahead)
+            step->least_use = FRAME_CONTEXT;
+        plan->max_age = MAX(plan->max_age, step->age);
+        plan->before = MAX(plan->before, group->behind + step->age);
+        plan->ahead = MAX(plan->ahead, group->ahead);
+        plan->steps[chosen++] = *step;
     }
     plan->step_count = chosen;
 }
 
 static bool steps_conflict(const struct plan_step *first, const struct plan_step *second)
 {
+    if (first->site != second->site)
+        return false;
     if (second->reads_sums && first->first_sum == second->first_sum)
         return true;
     for (uint32_t i = 0; i < METRIC_MAX_BINDINGS; i++) {
@@ -163,7 +179,6 @@ static void order_steps(struct plan *plan)
         for (; at && plan->steps[at - 1].wave > step.wave; at--)
             plan->steps[at] = plan->steps[at - 1];
         plan->steps[at] = step;
-        plan->max_age = MAX(plan->max_age, step.age);
     }
 }
 
@@ -174,11 +189,9 @@ metric_status plan_build(struct plan *plan, const struct plan_machine *machine, 
     for (uint32_t g = 0; g < plan->group_count; g++) {
         TRY(split_group(plan, g, error));
         TRY(plan_declare_group(plan, g, machine->isa, error));
-        plan->behind = MAX(plan->behind, plan->groups[g].behind);
-        plan->ahead = MAX(plan->ahead, plan->groups[g].ahead);
     }
     place_groups(plan, machine);
-    drop_unchosen_steps(plan);
+    settle_steps(plan);
     order_steps(plan);
     return METRIC_OK;
 }
@@ -198,31 +211,44 @@ void plan_free(struct plan *plan)
     free(plan->buffers);
     free(plan->steps);
     free(plan->sums);
+    registry_free(&plan->registry);
     *plan = (struct plan){0};
 }
 
-uint32_t plan_planes(const struct plan *plan, bool on_gpu, enum metric_side side, bool kept)
+uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side side,
+                     enum frame_use use)
 {
     uint32_t planes = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
         const struct plan_step *step = &plan->steps[s];
-        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->on_gpu == on_gpu; b++) {
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->site == site; b++) {
             if (!step->bindings[b].buffer)
                 continue;
             const struct plan_buffer *buffer = plan_buffer(plan, step->bindings[b].buffer);
             if (buffer->kind == BUFFER_INPUT && buffer->side == side &&
-                (kept || step->every_frame || buffer->age))
+                (use >= step->least_use || buffer->age))
                 planes |= 1U << buffer->plane;
         }
     }
     return planes;
 }
 
-bool plan_uses(const struct plan *plan, bool on_gpu)
+bool plan_uses(const struct plan *plan, enum site site)
 {
     for (uint32_t s = 0; s < plan->step_count; s++) {
-        if (plan->steps[s].on_gpu == on_gpu)
+        if (plan->steps[s].site == site)
             return true;
     }
     return false;
+}
+
+void plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity)
+{
+    snprintf(name, capacity, "no such sum");
+    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {
+        if (index == run->first && run->count == 1)
+            snprintf(name, capacity, "%s", run->name);
+        else if (index - run->first < run->count)
+            snprintf(name, capacity, "%s %u", run->name, index - run->first);
+    }
 }

@@ -2,7 +2,27 @@
 #ifndef METRIC_CORE_PLAN_H
 #define METRIC_CORE_PLAN_H
 
+#include "core/abilities.h"
 #include "core/request.h"
+
+enum {
+    SUM_NAME_CAPACITY = 80
+};
+
+// Where a step runs.
+enum site {
+    SITE_CPU,
+    SITE_GPU,
+    SITE_TWIN // the kernels of the groups on the GPU: they check it, and take over if it fails
+};
+
+// What a frame is sent for. Each needs the steps of those before it, and more.
+enum frame_use {
+    FRAME_CONTEXT,
+    FRAME_SKIPPED, // by subsampling
+    FRAME_SCORED,
+    FRAME_USES
+};
 
 enum buffer_kind {
     BUFFER_INPUT,
@@ -27,27 +47,29 @@ struct plan_group {
     uint32_t variants[METRIC_MAX_VARIANTS]; // the first instance of each
     uint32_t first_sum, sum_count;
     uint32_t behind, ahead;
-    uint64_t encodes;      // a bit for each that it measures
-    double kernel_seconds; // 0 if the feature gave no estimate
+    uint32_t map_sums[METRIC_MAX_MAPS]; // counted from its first sum
+    uint64_t encodes;                   // a bit for each that it measures
+    double kernel_seconds;              // 0 if the feature gave no estimate
     bool on_gpu;
 };
 
 struct plan_instance {
     struct request request;
     uint32_t group, variant; // further groups follow for encodes that were coded otherwise
+    uint32_t maps;           // a bit for each that is asked for
 };
 
 // A kernel or a pass.
 struct plan_step {
     char name[48];
     uint32_t group;
-    bool on_gpu;
+    enum site site;
     uint64_t encodes; // a bit for each; only one if it touches just the reference's side
     bool reads_sums;
-    bool every_frame;   // false if subsampling skips it
-    uint32_t age;       // of its oldest input
-    uint32_t wave;      // steps of one wave are independent; a barrier separates waves
-    uint32_t first_sum; // among all the plan's
+    enum frame_use least_use; // of the frames that it runs for
+    uint32_t age;             // of its oldest input
+    uint32_t wave;            // steps of one wave are independent; a barrier separates waves
+    uint32_t first_sum;       // among all the plan's
     struct metric_binding bindings[METRIC_MAX_BINDINGS];
     struct metric_kernel kernel;
     struct metric_pass pass;
@@ -56,10 +78,12 @@ struct plan_step {
 
 struct plan_sums {
     char name[64];
-    uint32_t first, count;
+    uint32_t group, first, count;
+    bool is_map;
 };
 
 struct plan {
+    struct registry registry;
     struct metric_format format;
     uint32_t encodes;
     struct metric_format coded[METRIC_MAX_ENCODES];
@@ -69,10 +93,12 @@ struct plan {
     struct plan_instance *instances;
     struct plan_group *groups;
     struct plan_buffer *buffers;
-    struct plan_step *steps; // those that run, sorted by wave
+    struct plan_step *steps; // sorted by wave
     struct plan_sums *sums;
     uint32_t sum_count; // for one encode
-    uint32_t max_age, behind, ahead;
+    uint32_t map_block;
+    uint32_t max_age;
+    uint32_t before, ahead; // frames that one frame's scores depend on
 };
 
 // Adds a request, or joins it to the instance with the same output names.
@@ -82,7 +108,7 @@ metric_status plan_add(struct plan *plan, const struct request *request, bool fi
 struct plan_machine {
     enum metric_isa isa;
     uint32_t threads;
-    bool gpu, gpu_rounds_to_even;
+    const struct gpu_abilities *gpu; // NULL if there is none
     bool all_shaders;
 };
 
@@ -91,9 +117,11 @@ metric_status plan_build(struct plan *plan, const struct plan_machine *machine,
                          metric_error *error);
 void plan_free(struct plan *plan);
 
-// The METRIC_PLANE_* bits that the CPU's or the GPU's steps read from one side of a frame.
-uint32_t plan_planes(const struct plan *plan, bool on_gpu, enum metric_side side, bool kept);
-bool plan_uses(const struct plan *plan, bool on_gpu);
+// The METRIC_PLANE_* bits that a site's steps read from one side of a frame, now or later.
+uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side side,
+                     enum frame_use use);
+bool plan_uses(const struct plan *plan, enum site site);
+void plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity);
 
 // In declare.c: runs one group's `declare`.
 metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_isa isa,
@@ -119,10 +147,17 @@ plan_group_of(const struct plan *plan, const struct plan_instance *instance, uin
     return group;
 }
 
-// A bit for each of a frame's encodes that a step runs for.
-static inline uint64_t step_encodes(const struct plan_step *step, uint64_t index, bool kept)
+// The blocks of a map along a side of so many samples.
+static inline uint32_t plan_map_blocks(const struct plan *plan, uint32_t samples)
 {
-    return index < step->age || (!kept && !step->every_frame) ? 0 : step->encodes;
+    return (samples + plan->map_block - 1) / plan->map_block;
+}
+
+// The sums of one map.
+static inline uint32_t plan_map_length(const struct plan *plan)
+{
+    return METRIC_MAP_BLOCKS +
+           plan_map_blocks(plan, plan->format.width) * plan_map_blocks(plan, plan->format.height);
 }
 
 #endif

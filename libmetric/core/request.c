@@ -1,7 +1,5 @@
 #include "core/request.h"
 
-#include "core/registry.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,11 +98,12 @@ metric_status request_set(struct request *request, const struct setting *setting
     return METRIC_ERR_OPTION;
 }
 
-static metric_status parse_in_place(struct request *request, char *text, bool lenient,
-                                    const struct warner *warner, metric_error *error)
+static metric_status parse_in_place(struct request *request, const struct registry *registry,
+                                    char *text, bool lenient, const struct warner *warner,
+                                    metric_error *error)
 {
     const struct metric_feature *feature;
-    TRY(registry_find(strsep(&text, "="), &feature, error));
+    TRY(registry_find(registry, strsep(&text, "="), &feature, error));
     request_init(request, feature);
     while (text && *text) {
         char *value = strsep(&text, ":");
@@ -118,13 +117,14 @@ static metric_status parse_in_place(struct request *request, char *text, bool le
     return METRIC_OK;
 }
 
-metric_status request_parse(struct request *request, const char *text, bool lenient,
-                            const struct warner *warner, metric_error *error)
+metric_status request_parse(struct request *request, const struct registry *registry,
+                            const char *text, bool lenient, const struct warner *warner,
+                            metric_error *error)
 {
     char *copy = strdup(text);
     if (!copy)
         return FAIL_MEMORY(error);
-    const metric_status status = parse_in_place(request, copy, lenient, warner, error);
+    const metric_status status = parse_in_place(request, registry, copy, lenient, warner, error);
     free(copy);
     return status;
 }

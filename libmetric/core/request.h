@@ -2,9 +2,8 @@
 #ifndef METRIC_CORE_REQUEST_H
 #define METRIC_CORE_REQUEST_H
 
+#include "core/registry.h"
 #include "core/support.h"
-
-#include <metric/feature.h>
 
 enum {
     SUFFIX_CAPACITY = 512,
@@ -28,8 +27,9 @@ void request_init(struct request *request, const struct metric_feature *feature)
 metric_status request_set(struct request *request, const struct setting *setting,
                           const struct warner *warner, metric_error *error);
 // Reads "name" or "name=key=value:key=value".
-metric_status request_parse(struct request *request, const char *text, bool lenient,
-                            const struct warner *warner, metric_error *error);
+metric_status request_parse(struct request *request, const struct registry *registry,
+                            const char *text, bool lenient, const struct warner *warner,
+                            metric_error *error);
 
 // What follows each output's name. With the feature, it identifies an instance.
 void request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY]);

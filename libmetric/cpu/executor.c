@@ -25,6 +25,7 @@ struct slot {
 struct cpu_executor {
     struct executor base;
     const struct plan *plan;
+    enum site site;
     struct workers *workers;
     struct scratch_layout layout;
     struct arena local_arena; // one region for each thread
@@ -35,8 +36,7 @@ struct cpu_executor {
 
 static uint32_t step_items(const struct slot *slot, const struct plan_step *step)
 {
-    const struct frame *frame = slot->frame;
-    if (step->on_gpu || !step_encodes(step, frame->index, frame->kept))
+    if (step->site != slot->executor->site || !step_encodes(step, slot->frame))
         return 0;
     return step->kernel.items;
 }
@@ -115,7 +115,7 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
     for (size_t e = 0; e < plan->encodes; e++) {
         for (uint32_t g = 0; g < plan->group_count; g++) {
             const struct plan_group *group = &plan->groups[g];
-            if (!group->on_gpu)
+            if (group->on_gpu == (self->site == SITE_TWIN))
                 memset(frame->sums + e * plan->sum_count + group->first_sum, 0,
                        group->sum_count * sizeof(uint64_t));
         }
@@ -172,10 +172,12 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
 {
     const struct plan *plan = self->plan;
     const bool guard = params->scorer->flags & METRIC_SCORER_GUARD;
-    TRY(scratch_layout_init(&self->layout, plan, false, error));
+    TRY(scratch_layout_init(&self->layout, plan, self->site, error));
     size_t local_size = 0;
-    for (uint32_t s = 0; s < plan->step_count; s++)
-        local_size = MAX(local_size, plan->steps[s].kernel.local_size);
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        if (plan->steps[s].site == self->site)
+            local_size = MAX(local_size, plan->steps[s].kernel.local_size);
+    }
     for (uint32_t t = 0; t < workers_thread_count(self->workers); t++)
         arena_place(&self->local_arena, local_size);
     self->local = allocate_working_memory(self->local_arena.size, guard);
@@ -198,14 +200,15 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
     return METRIC_OK;
 }
 
-metric_status cpu_executor_create(const struct executor_params *params, struct executor **executor,
-                                  metric_error *error)
+metric_status cpu_executor_create(const struct executor_params *params, enum site site,
+                                  struct executor **executor, metric_error *error)
 {
     struct cpu_executor *self = calloc(1, sizeof *self + MAX_SLOTS * sizeof self->slots[0]);
     if (!self)
         return FAIL_MEMORY(error);
     self->base = (struct executor){submit, collect, check_guards, destroy, 0, 0};
     self->plan = params->plan;
+    self->site = site;
     self->workers = params->device->workers;
     const metric_status status = init(self, params, error);
     if (status == METRIC_OK)

@@ -2,8 +2,6 @@
 
 #include "core/support.h"
 
-#include <metric/feature.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,10 +82,9 @@ void twins_compare_widely(struct twins *twins, const struct metric_scorer_params
 static void fill_with_any_bits(const metric_picture *picture, uint64_t *random)
 {
     for (uint32_t plane = 0; plane < 3; plane++) {
-        const struct metric_format *format = metric_picture_format(picture);
-        const uint32_t exists = plane == 0 || format->layout != METRIC_LAYOUT_400;
-        const uint32_t width = metric_plane_width(format, plane);
-        for (uint32_t i = 0; exists && i < width * metric_plane_height(format, plane); i++)
+        uint32_t width, height;
+        metric_plane_size(metric_picture_format(picture), plane, &width, &height);
+        for (uint32_t i = 0; i < width * height; i++)
             set_sample(picture, plane, i % width, i / width, next_random(random));
     }
 }

@@ -41,14 +41,11 @@ void features_require(struct features *features)
 #undef REQUIRE
 }
 
-static const char *missing_item(const struct instance *instance, const struct adapter *adapter,
+static const char *missing_item(const struct adapter *adapter, const struct features *features,
                                 const VkPhysicalDeviceVulkan11Properties *v11)
 {
-    struct features features;
-    features_init(&features);
-    instance->GetPhysicalDeviceFeatures2(adapter->handle, &features.core);
 #define CHECK(group, name)                                                                         \
-    if (!features.group.name)                                                                      \
+    if (!features->group.name)                                                                     \
         return #name;
     REQUIRED_FEATURES(CHECK)
 #undef CHECK
@@ -94,8 +91,14 @@ static void describe(const struct instance *instance, struct adapter *adapter)
     instance->GetPhysicalDeviceProperties2(adapter->handle, &all);
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
     format_uuid(v11.deviceUUID, info->uuid);
-    snprintf(info->missing, sizeof info->missing, "%s", missing_item(instance, adapter, &v11));
-    adapter->rounds_to_even = v12.shaderRoundingModeRTEFloat32;
+    struct features features;
+    features_init(&features);
+    instance->GetPhysicalDeviceFeatures2(adapter->handle, &features.core);
+    snprintf(info->missing, sizeof info->missing, "%s", missing_item(adapter, &features, &v11));
+    adapter->abilities = (struct gpu_abilities){
+        .rounds_to_even = v12.shaderRoundingModeRTEFloat32,
+        .float64 = features.core.features.shaderFloat64 && features.v12.shaderSharedInt64Atomics,
+    };
     adapter->max_subgroup_size = v13.maxSubgroupSize;
     adapter->max_allocation = MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
 }

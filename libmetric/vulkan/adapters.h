@@ -2,6 +2,7 @@
 #ifndef METRIC_VULKAN_ADAPTERS_H
 #define METRIC_VULKAN_ADAPTERS_H
 
+#include "core/abilities.h"
 #include "vulkan/instance.h"
 
 struct adapter {
@@ -9,7 +10,7 @@ struct adapter {
     struct metric_device_info info;
     VkPhysicalDeviceProperties properties;
     uint32_t max_subgroup_size;
-    bool rounds_to_even;
+    struct gpu_abilities abilities;
     uint64_t max_allocation;
 };
 

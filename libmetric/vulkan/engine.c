@@ -150,7 +150,7 @@ static metric_status list_passes(struct engine *engine, uint32_t shape, metric_e
 {
     const struct plan *plan = engine->plan;
     for (uint32_t s = 0; s < plan->step_count; s++) {
-        if (!plan->steps[s].on_gpu)
+        if (plan->steps[s].site != SITE_GPU)
             continue;
         struct engine_pass *pass = APPEND(engine->passes, engine->pass_count);
         if (!pass)
@@ -158,9 +158,9 @@ static metric_status list_passes(struct engine *engine, uint32_t shape, metric_e
         pass->step = &plan->steps[s];
         describe_pass(engine, pass, shape);
     }
-    for (int kept = 0; kept < 2; kept++) {
-        engine->planes[METRIC_REFERENCE][kept] = plan_planes(plan, true, METRIC_REFERENCE, kept);
-        engine->planes[METRIC_ENCODE][kept] = plan_planes(plan, true, METRIC_ENCODE, kept);
+    for (enum frame_use use = 0; use < FRAME_USES; use++) {
+        engine->planes[METRIC_REFERENCE][use] = plan_planes(plan, SITE_GPU, METRIC_REFERENCE, use);
+        engine->planes[METRIC_ENCODE][use] = plan_planes(plan, SITE_GPU, METRIC_ENCODE, use);
     }
     engine->upload_info = (struct metric_pass_info){
         .size = sizeof engine->upload_info, .name = "upload", .registers = -1, .spilled_bytes = -1};

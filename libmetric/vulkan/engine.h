@@ -55,7 +55,7 @@ struct engine {
     struct engine_pass *passes;
     uint32_t pass_count;
     struct metric_pass_info upload_info;
-    uint32_t planes[2][2]; // to upload, by side and by whether the frame is kept
+    uint32_t planes[2][FRAME_USES]; // to upload, by side
 
     struct engine_layout layout;
     struct buffer inputs, scratch, control, host;
@@ -103,15 +103,15 @@ static inline uint32_t engine_picture_count(const struct engine *engine)
     return 1 + engine->plan->encodes;
 }
 
-static inline uint32_t engine_planes(const struct engine *engine, uint32_t picture, bool kept)
+static inline uint32_t engine_planes(const struct engine *engine, uint32_t picture,
+                                     enum frame_use use)
 {
-    return engine->planes[picture ? METRIC_ENCODE : METRIC_REFERENCE][kept];
+    return engine->planes[picture ? METRIC_ENCODE : METRIC_REFERENCE][use];
 }
 
 static inline size_t engine_plane_bytes(const struct engine *engine, uint32_t plane)
 {
-    const struct metric_format *format = &engine->plan->format;
-    return (size_t)format_stride(format, plane) * metric_plane_height(format, plane);
+    return format_plane_bytes(&engine->plan->format, plane);
 }
 
 #endif

@@ -94,6 +94,8 @@ static metric_status create_device(struct gpu *gpu, metric_error *error)
         };
     struct features features;
     features_require(&features);
+    features.core.features.shaderFloat64 = gpu->adapter.abilities.float64;
+    features.v12.shaderSharedInt64Atomics = gpu->adapter.abilities.float64;
     const char *extensions[2];
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -221,6 +223,6 @@ metric_status vulkan_open(metric_device *device, const struct metric_device_para
     device->info = gpu->adapter.info;
     device->gpu = gpu;
     device->gpu_ops = &ops;
-    device->gpu_rounds_to_even = gpu->adapter.rounds_to_even;
+    device->gpu_abilities = gpu->adapter.abilities;
     return METRIC_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef METRIC_VULKAN_GPU_H
 #define METRIC_VULKAN_GPU_H
 
+#include "core/cache.h"
 #include "vulkan/adapters.h"
-#include "vulkan/cache.h"
 
 #include <pthread.h>
 

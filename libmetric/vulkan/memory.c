@@ -19,7 +19,7 @@ static metric_status lay_out_frame(struct engine *engine, metric_error *error)
         return FAIL_MEMORY(error);
     for (uint32_t picture = 0; picture < engine_picture_count(engine); picture++) {
         for (uint32_t plane = 0; plane < 3; plane++) {
-            if (!(engine_planes(engine, picture, true) >> plane & 1))
+            if (!(engine_planes(engine, picture, FRAME_SCORED) >> plane & 1))
                 continue;
             const size_t bytes = engine_plane_bytes(engine, plane);
             layout->input_offsets[picture][plane] = arena_place(&layout->frame_inputs, bytes);
@@ -29,7 +29,7 @@ static metric_status lay_out_frame(struct engine *engine, metric_error *error)
     layout->frame_sums_bytes = (size_t)plan->encodes * plan->sum_count * sizeof(uint64_t);
     if (layout->frame_inputs.out_of_memory)
         return FAIL_MEMORY(error);
-    return scratch_layout_init(&layout->scratch, plan, true, error);
+    return scratch_layout_init(&layout->scratch, plan, SITE_GPU, error);
 }
 
 static metric_status lay_out_batches(struct engine *engine, metric_error *error)

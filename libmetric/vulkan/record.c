@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+// `frame` counts all that the engine was given.
 static size_t input_offset(const struct engine *engine, uint64_t frame, uint32_t picture,
                            uint32_t plane)
 {
@@ -11,8 +12,8 @@ static size_t input_offset(const struct engine *engine, uint64_t frame, uint32_t
            layout->input_offsets[picture][plane];
 }
 
-static metric_address bind(const struct engine *engine, const struct batch *batch,
-                           uint32_t position, uint32_t encode, metric_buffer handle)
+static metric_address bind(const struct engine *engine, uint32_t position, uint32_t encode,
+                           metric_buffer handle)
 {
     const struct engine_layout *layout = &engine->layout;
     const struct plan_buffer *buffer = plan_buffer(engine->plan, handle);
@@ -24,16 +25,9 @@ static metric_address bind(const struct engine *engine, const struct batch *batc
                        scratch_offset(&layout->scratch, engine->plan, handle, encode);
     else
         address.base = engine->inputs.address +
-                       input_offset(engine, batch->frames[position]->index - buffer->age,
+                       input_offset(engine, engine->launched_frames + position - buffer->age,
                                     picture_index(buffer->side, encode), buffer->plane);
     return address;
-}
-
-static uint64_t encodes_at(const struct batch *batch, uint32_t position,
-                           const struct plan_step *step)
-{
-    const struct frame *frame = batch->frames[position];
-    return step_encodes(step, frame->index, frame->kept);
 }
 
 // Writes the slots of all passes, one after the other, and returns their size.
@@ -47,14 +41,15 @@ static size_t write_slots(const struct engine *engine, const struct batch *batch
         const struct plan_step *step = engine->passes[p].step;
         for (uint32_t f = 0; f < batch->count; f++) {
             uint32_t ordinal = 0;
-            for (uint64_t left = encodes_at(batch, f, step); left; left &= left - 1, slot++) {
+            for (uint64_t left = step_encodes(step, batch->frames[f]); left;
+                 left &= left - 1, slot++) {
                 const uint32_t e = first_encode(left);
                 const size_t index = ((size_t)f * plan->encodes + e) * plan->sum_count;
                 *slot = (metric_slot){.sums = sums + (index + step->first_sum) * sizeof(uint64_t),
                                       .encode = ordinal++};
                 for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
                     if (step->bindings[b].buffer)
-                        slot->bindings[b] = bind(engine, batch, f, e, step->bindings[b].buffer);
+                        slot->bindings[b] = bind(engine, f, e, step->bindings[b].buffer);
                 }
             }
         }
@@ -79,11 +74,11 @@ static void upload_picture(const struct engine *engine, const struct batch *batc
     VkBufferCopy regions[3];
     uint32_t count = 0;
     for (uint32_t plane = 0; plane < 3; plane++) {
-        if (engine_planes(engine, index, frame->kept) >> plane & 1)
+        if (engine_planes(engine, index, frame->use) >> plane & 1)
             regions[count++] = (VkBufferCopy){
                 .srcOffset =
                     (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data),
-                .dstOffset = input_offset(engine, frame->index, index, plane),
+                .dstOffset = input_offset(engine, engine->launched_frames + position, index, plane),
                 .size = engine_plane_bytes(engine, plane),
             };
     }
@@ -145,7 +140,8 @@ void engine_record_compute(struct engine *engine, struct batch *batch)
             engine_barrier(engine, commands, computing, computing);
         uint32_t slot_count = 0;
         for (uint32_t f = 0; f < batch->count; f++)
-            slot_count += (uint32_t)__builtin_popcountll(encodes_at(batch, f, pass->step));
+            slot_count +=
+                (uint32_t)__builtin_popcountll(step_encodes(pass->step, batch->frames[f]));
         stamp(engine, batch, QUEUE_COMPUTE, 2 * p + 2);
         if (slot_count)
             dispatch(engine, commands, pass, slots, slot_count);

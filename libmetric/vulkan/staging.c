@@ -23,8 +23,9 @@ static void copy_band(void *context, uint32_t band, uint32_t thread)
         if (!(copy->planes >> p & 1))
             continue;
         const struct metric_plane *from = &copy->from->planes[p], *to = &copy->to->planes[p];
-        const size_t bytes = (size_t)metric_plane_width(format, p) * format_sample_bytes(format);
-        const uint32_t height = metric_plane_height(format, p);
+        uint32_t width, height;
+        metric_plane_size(format, p, &width, &height);
+        const size_t bytes = (size_t)width * format_sample_bytes(format);
         for (ptrdiff_t y = height * band / copy->bands; y < height * (band + 1) / copy->bands; y++)
             memcpy((uint8_t *)to->data + y * to->stride, (uint8_t *)from->data + y * from->stride,
                    bytes);
@@ -36,14 +37,14 @@ metric_status engine_stage(struct engine *engine, struct batch *batch, metric_er
     const struct frame *frame = batch->frames[batch->count - 1];
     const uint32_t count = engine_picture_count(engine);
     for (uint32_t i = 0; i < count; i++) {
-        struct copy copy = {frame->pictures[i], NULL, engine_planes(engine, i, frame->kept),
+        struct copy copy = {frame->pictures[i], NULL, engine_planes(engine, i, frame->use),
                             (uint32_t)(engine_plane_bytes(engine, 0) / BAND_BYTES + 1)};
         if (!copy.planes || picture_is_pooled_on(copy.from, engine->device))
             continue;
         if (!engine->staging)
             TRY(metric_picture_pool_create(engine->device, &engine->plan->format,
-                                           engine_planes(engine, 0, true) |
-                                               engine_planes(engine, 1, true),
+                                           engine_planes(engine, 0, FRAME_SCORED) |
+                                               engine_planes(engine, 1, FRAME_SCORED),
                                            &engine->staging, error));
         TRY(metric_picture_pool_get(engine->staging, &copy.to, error));
         batch->staged[(batch->count - 1) * count + i] = copy.to;

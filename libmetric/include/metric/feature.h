@@ -8,6 +8,10 @@
  *  With several encodes, whatever depends on the reference alone (scratch on the reference's side,
  *  and its sums) is written for encode 0 only. Where an array has to reach `finish`, it takes the
  *  place of sums, with one writer for each element.
+ *
+ *  Built plugins depend on this file and on layout.h. So structs only grow past their old size,
+ *  never into tail padding, and zero means the old behaviour. metric_binding, metric_slot, the
+ *  limits on bindings, variants and constants, and all enum values never change.
  */
 #ifndef METRIC_FEATURE_H
 #define METRIC_FEATURE_H
@@ -61,6 +65,7 @@ struct metric_feature_output {
     bool late;              ///< libvmaf's reports list it after the other features' outputs
     bool aggregate;         ///< one value for the clip, from `summarize`
     bool unsuffixed;        ///< its name takes no tags
+    bool immediate;         ///< later frames do not change it, although the feature reaches ahead
 };
 
 struct metric_feature_map {
@@ -120,7 +125,8 @@ struct metric_shape {
     uint32_t threads, tile_x, tile_y, extra;
 };
 
-/** Made by the build, which audits every shape with every permitted set of constants. */
+/** Made by the audit, which tries every shape with every permitted set of constants. Its fields are
+ *  not for features to read. */
 struct metric_shader {
     const uint32_t *words;
     size_t word_count;
@@ -129,8 +135,9 @@ struct metric_shader {
     uint32_t software_shape; ///< the one that a software device compiles fastest
     uint32_t permitted[METRIC_MAX_PASS_CONSTANTS]; ///< bit v is set if the constant may be v
     uint32_t loads, atomics;
-    bool rounds_to_even; ///< declares that rounding, so without it the kernels run instead
-    bool needs_float64;  ///< and 64-bit atomics on shared memory; likewise
+    bool rounds_to_even;          ///< declares that rounding, so without it the kernels run instead
+    bool needs_float64;           ///< and 64-bit atomics on shared memory; likewise
+    const uint32_t *shared_bytes; ///< for each shape, the most that it takes
 };
 
 struct metric_pass {
@@ -153,6 +160,8 @@ enum metric_isa {
     METRIC_ISA_AVX2,
     METRIC_ISA_AVX512
 };
+
+struct metric_plugin_file;
 
 /** What `declare` works with. A failed call is remembered and reported afterwards, so only
  *  `table` needs its result checked. */
@@ -199,6 +208,10 @@ struct metric_plan {
     /** Adds the sums that hold a map, as METRIC_MAP_* says, for the first variant. Returns the
      *  index of the first. Every map that is asked for needs this call. */
     uint32_t (*map)(metric_plan *plan, uint32_t map);
+
+    const struct metric_feature *feature; ///< the one that is being declared
+    /** For plugins: the checked form of one of the manifest's shaders. See <metric/plugin.h>. */
+    const struct metric_shader *(*shader)(metric_plan *plan, const struct metric_plugin_file *file);
 };
 
 /** A plane's size as it is measured: odd sizes round down. */
@@ -238,9 +251,10 @@ struct metric_feature {
     size_t state_size;
     bool every_frame; ///< also measures the frames that subsampling leaves out
     bool heeds_coded_format;
-    const struct metric_notice *notices; ///< up to METRIC_MAX_NOTICES
+    const struct metric_notice *notices;
     const struct metric_feature_map *maps;
-    uint32_t map_count; ///< up to METRIC_MAX_MAPS
+    uint32_t map_count;    ///< up to METRIC_MAX_MAPS
+    uint32_t notice_count; ///< up to METRIC_MAX_NOTICES
 
     /** Once: fills the zeroed state, and lists buffers, sums, kernels and passes. */
     metric_status (*declare)(metric_plan *plan, void *state);

@@ -4,8 +4,11 @@
 
 #ifdef VULKAN
 #define METRIC_STRUCT(name) struct name
+#define METRIC_FUNCTION
 #else
 #include <stdint.h>
+// For a formula that is written once, in what C and GLSL have in common.
+#define METRIC_FUNCTION static inline
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type name
 #define METRIC_STRUCT(name)                                                                        \
     typedef struct name name;                                                                      \

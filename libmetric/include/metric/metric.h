@@ -147,8 +147,8 @@ enum {
     METRIC_PLANES_ALL = 7
 };
 
-/** A plane's size as files and decoders hold it: odd sizes round up. The half-covered last
- *  chroma column or row is never read. */
+/** A plane's size as files and decoders hold it: odd sizes round up. Only ciede reads the
+ *  half-covered last chroma column or row. */
 METRIC_API void metric_plane_size(const struct metric_format *format, uint32_t plane,
                                   uint32_t *width, uint32_t *height);
 
@@ -199,6 +199,9 @@ METRIC_API bool metric_feature_option(const char *feature, uint32_t index,
                                       struct metric_option_info *info);
 /** The name of a feature's index-th quality map, or NULL past the last. */
 METRIC_API const char *metric_feature_map(const char *feature, uint32_t index);
+/** Checks a request for a built-in feature, as metric_scorer_params.features takes them, before the
+ *  pictures' format is known. */
+METRIC_API metric_status metric_feature_check(const char *request, metric_error *error);
 
 // ---- Plugins ----
 
@@ -260,6 +263,22 @@ METRIC_API metric_status metric_model_load(const struct metric_model_params *par
                                            metric_model **model, metric_error *error);
 METRIC_API void metric_model_destroy(metric_model **model);
 
+/** A model that shares `model`'s regressors, name and flags, with these overrides for its own. */
+METRIC_API metric_status metric_model_override(metric_model *model, const char *const *overrides,
+                                               uint32_t count, metric_model **derived,
+                                               metric_error *error);
+/** How many features a member reads, or 0 past the last. Only a collection has more than one. */
+METRIC_API uint32_t metric_model_input_count(const metric_model *model, uint32_t member);
+/** The name of the output, of a built-in feature, that a member's index-th input reads. */
+METRIC_API metric_status metric_model_name_input(const metric_model *model, uint32_t member,
+                                                 uint32_t index, char *name, size_t capacity,
+                                                 metric_error *error);
+/** Scores from features that the caller has; `inputs` holds each member's in turn. With a `count`
+ *  of 1 only member 0 is read and scored. Otherwise it is the number of members plus 4: their
+ *  scores are followed by bagging, stddev, ci_p95_lo and ci_p95_hi. */
+METRIC_API metric_status metric_model_predict(const metric_model *model, const double *inputs,
+                                              double *scores, uint32_t count, metric_error *error);
+
 // ---- Scoring ----
 
 /** Scores one clip against one or more encodes. One caller at a time per scorer. */
@@ -287,7 +306,7 @@ struct metric_scorer_params {
     /** Optional, for each encode: its format before the caller scaled it, or zeros if it was not
      *  scaled. CAMBI takes it as enc_width, enc_height and enc_bitdepth where those are unset. */
     const struct metric_format *coded_formats;
-    metric_warn_fn warn; ///< called until the scorer is flushed
+    metric_warn_fn warn; ///< called while the scorer lives
     void *warn_context;
     uint32_t model_count;
     uint32_t feature_count;
@@ -311,10 +330,12 @@ struct metric_scorer_params {
 
 struct metric_output {
     size_t size;
-    const char *name;    ///< the key in reports
-    const char *feature; ///< the feature that gives it; NULL for a model's outputs
-    int32_t model;       ///< the index of the model whose main score this is, or -1
-    uint32_t backend;    ///< where the pixels are read
+    const char *name;     ///< the key in reports
+    const char *feature;  ///< the feature that gives it; NULL for a model's outputs
+    int32_t model;        ///< the index of the model whose main score this is, or -1
+    uint32_t backend;     ///< where the pixels are read
+    uint32_t looks_ahead; ///< non-zero if later frames can change it
+    uint32_t reserved;
 };
 
 /** Where the damage is: a value for each block. Those at the right and bottom can be smaller. */
@@ -387,6 +408,12 @@ METRIC_API metric_status metric_scorer_receive(metric_scorer *scorer, bool wait,
                                                const struct metric_frame **frame,
                                                metric_error *error);
 
+/** Waits for work in flight, and gives the scores that a frame which is sent but not yet final
+ *  would have if the clip ended now. It is still received later, once it is final.
+ *  @return METRIC_AGAIN if there is no such frame. */
+METRIC_API metric_status metric_scorer_peek(metric_scorer *scorer, uint64_t index,
+                                            const struct metric_frame **frame, metric_error *error);
+
 /** The index-th map of the frame that was received last, in the order of the parameters, or NULL
  *  past the last map or the encode's end. Valid as long as that frame. */
 METRIC_API const struct metric_map *metric_scorer_map(metric_scorer *scorer, uint32_t encode,
@@ -402,9 +429,9 @@ struct metric_total {
     uint64_t low, high;
 };
 
-/** After the flush: the index-th of the totals that aggregates are made from. The first is
+/** The index-th of the totals that aggregates are made from; complete after the flush. The first is
  *  "frames". Their names and meaning are stable, so they can be stored.
- *  @return its name, or NULL past the last. */
+ *  @return its name, valid until the next call, or NULL past the last. */
 METRIC_API const char *metric_scorer_total(const metric_scorer *scorer, uint32_t encode,
                                            uint32_t index, struct metric_total *total);
 /** Before the flush: adds a total from a scorer with the same requests, which scored another range.

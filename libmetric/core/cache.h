@@ -1,7 +1,7 @@
-// Pipelines and tunings on disk. An entry is written whole and checked when read, so a missing,
-// damaged or read-only cache only costs time, however many processes share it.
-#ifndef METRIC_VULKAN_CACHE_H
-#define METRIC_VULKAN_CACHE_H
+// Pipelines, tunings and verdicts on disk. An entry is written whole and checked when read, so a
+// missing, damaged or read-only cache only costs time, however many processes share it.
+#ifndef METRIC_CORE_CACHE_H
+#define METRIC_CORE_CACHE_H
 
 #include "core/support.h"
 
@@ -11,7 +11,7 @@
 
 struct cache {
     char folder[PATH_MAX - 64]; // empty if there is no cache
-    uint64_t identity;          // of the device and driver
+    uint64_t identity;          // of what the entries hold for, such as a device and its driver
 };
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);

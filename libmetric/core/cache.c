@@ -1,4 +1,4 @@
-#include "vulkan/cache.h"
+#include "core/cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
