@@ -57,6 +57,10 @@ static const struct metric_feature_output outputs[] = {
     PARTS(3),
 };
 
+static const struct metric_feature_map maps[] = {
+    {"adm", "share of the reference's detail that is kept and not masked: ADM2 of the block",
+     true}};
+
 static void measure_level(adm_args *args, int index, int input_width, int input_height)
 {
     args->input_width = input_width;
@@ -87,6 +91,15 @@ static void find_region(adm_args *args, const adm_area *next)
     top = MAX(top, 0);
     args->region =
         (adm_area){left, top, MIN(right, args->width) - left, MIN(bottom, args->height) - top};
+}
+
+// The score leaves out a margin, but the map covers the whole picture.
+static void make_room_for_map(metric_plan *plan, struct adm_level *level)
+{
+    adm_args *args = &level->args;
+    args->region = (adm_area){0, 0, args->width, args->height};
+    level->sizes = plan->scratch(plan, METRIC_ENCODE, 4 * (uint32_t)args->width,
+                                 ADM_BANDS * (uint32_t)args->height);
 }
 
 static metric_status set_variants(metric_plan *plan, struct adm_level *level)
@@ -128,15 +141,17 @@ static void declare_steps(metric_plan *plan, const struct adm_level *level, bool
     struct metric_pass pass = {
         .name = names[level->index],
         .shader = &adm_level_shader,
-        .constants = {(uint32_t)level->index, !level->index && args->depth > 8, plan->variant_count,
-                      level->fractional},
+        .constants = {!level->index && args->depth > 8 ? ADM_WIDE_PICTURES : (uint32_t)level->index,
+                      plan->variant_count, level->fractional, level->sizes != 0},
         .shape = shapes[level->index],
         .width = (uint32_t)args->region.width,
         .height = (uint32_t)args->region.height,
         .args = args,
         .args_size = sizeof *args,
         .first_sum = level->first_sum,
-        .bindings = {[ADM_REFERENCE] = {inputs[0], false}, [ADM_ENCODE] = {inputs[1], false}},
+        .bindings = {[ADM_REFERENCE] = {inputs[0], false},
+                     [ADM_ENCODE] = {inputs[1], false},
+                     [ADM_SIZES] = {level->sizes, true}},
     };
     // The shader keeps band A transposed.
     const uint32_t length = (uint32_t)(on_gpu ? args->height : args->width);
@@ -168,12 +183,16 @@ static metric_status declare(metric_plan *plan, void *state)
     }
     for (int s = ADM_LEVELS - 1; s >= 0; s--)
         find_region(&levels[s].args, s + 1 < ADM_LEVELS ? &levels[s + 1].args.region : NULL);
+    for (int s = 0; plan->maps && s < ADM_LEVELS; s++)
+        make_room_for_map(plan, &levels[s]);
     for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
         metric_buffer inputs[2] = {plan->input(plan, METRIC_REFERENCE, 0, 0),
                                    plan->input(plan, METRIC_ENCODE, 0, 0)};
         for (int s = 0; s < ADM_LEVELS; s++)
             declare_steps(plan, &levels[s], on_gpu, inputs);
     }
+    if (plan->maps)
+        adm_declare_map(plan, state, maps[0].name);
     return METRIC_OK;
 }
 
@@ -191,6 +210,8 @@ const struct metric_feature adm_feature = {
     .outputs = outputs,
     .output_count = COUNT_OF(outputs),
     .state_size = sizeof(struct adm),
+    .maps = maps,
+    .map_count = COUNT_OF(maps),
     .declare = declare,
     .reports = reports,
     .finish = adm_finish,

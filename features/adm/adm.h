@@ -3,6 +3,7 @@
 
 #include "adm/layout.h"
 #include "common/kernel.h"
+#include "map/map.h"
 
 #include <stdalign.h>
 
@@ -54,11 +55,13 @@ struct adm_level {
     double gains[METRIC_MAX_VARIANTS];
     struct adm_weights weights[METRIC_MAX_VARIANTS];
     uint32_t first_sum;
+    metric_buffer sizes; // 0 without a map
     const struct adm_dsp *dsp;
 };
 
 struct adm {
     struct adm_level levels[ADM_LEVELS];
+    struct map map;
 };
 
 typedef int32_t adm_row[ADM_PITCH];
@@ -99,6 +102,11 @@ void adm_run(const void *args, const struct metric_job *job);
 metric_status adm_find_weights(metric_plan *plan, const double *options, int level,
                                struct adm_weights *weights);
 
+// map.c. `rows` are the kept part's, as for sum_masked. Position 1 goes to the start of `out`.
+void adm_store_sizes(const struct adm_level *level, const struct adm_terms *const rows[3],
+                     adm_row reference[], int count, uint32_t *const out[ADM_BANDS]);
+void adm_declare_map(metric_plan *plan, struct adm *adm, const char *name);
+
 // score.c
 uint32_t adm_finish(const void *state, const struct metric_request *request,
                     const struct metric_window *window, double *scores);
@@ -106,6 +114,27 @@ uint32_t adm_finish(const void *state, const struct metric_request *request,
 // plain.c: the definitions of the steps that depend on floating-point rounding.
 bool adm_aligned(int32_t x_h, int32_t x_v, int32_t y_h, int32_t y_v);
 int32_t adm_limit(int32_t kept, int32_t y, double gain);
+
+// A part's size, weighted for the eye's sensitivity.
+static inline int32_t adm_signal(int level, int64_t weight, int32_t part)
+{
+    return (int32_t)llabs(level ? (int32_t)round_shift(weight * part, 28) : weight * part);
+}
+
+static inline int32_t adm_threshold(const struct adm_terms *const rows[3], int x)
+{
+    int32_t threshold = rows[1]->centre[x];
+    for (int k = 0; k < 3; k++)
+        threshold += rows[k]->around[x - 1] + rows[k]->around[x] + rows[k]->around[x + 1];
+    return threshold;
+}
+
+// What the masking leaves of a signal.
+static inline int32_t adm_excess(int level, int band, int32_t signal, int32_t threshold)
+{
+    const int32_t above = signal - threshold * (1 << ADM_THRESHOLD_SHIFT(level, band));
+    return MAX(above, 0);
+}
 
 // The smallest k with 2^k >= n.
 static inline int adm_log2_up(int n)

@@ -1,9 +1,10 @@
 #ifndef ADM_LAYOUT_H
 #define ADM_LAYOUT_H
 
-#include "metric/layout.h"
+#include "map/layout.h"
 
 #define ADM_LEVELS 4
+#define ADM_WIDE_PICTURES ADM_LEVELS
 #define ADM_LOW 15826, 27411, 7345, -4240
 #define ADM_HIGH -4240, -7345, 27411, -15826
 
@@ -30,6 +31,13 @@
 #define ADM_ENCODE 1
 #define ADM_NEXT_REFERENCE 2
 #define ADM_NEXT_ENCODE 3
+#define ADM_SIZES 4
+
+// For the map, each position leaves a word for each band, in the row 3y + band: what is kept after
+// masking, below the reference's own size. Both are weighted, and lose their last bits to fit 16.
+#define ADM_SIZE_SHIFT(level, band) ((level) == 0 && (band) == 2 ? 17 : 15)
+// A block's mean cube gains this many bits before its root is taken.
+#define ADM_CUBE_BITS 15
 
 // A level's sums are runs with one unrounded total for each row of the window. There are three
 // runs, one for each band, of the reference's own; then three for each part. Part 2v is what

@@ -1,3 +1,3 @@
-sources = files('adm.c', 'plain.c', 'score.c', 'tiles.c', 'weights.c')
+sources = files('adm.c', 'map.c', 'plain.c', 'score.c', 'tiles.c', 'weights.c')
 simd_sources = files('simd.c')
-shaders = ['level']
+shaders = ['level', 'map']

@@ -76,15 +76,14 @@ static void weigh(const struct adm_level *level, int64_t weight, int32_t part, i
 {
     const int64_t weighted = weight * part;
     int32_t around, centre;
+    own->signals[band][x] = adm_signal(level->index, weight, part);
     if (level->index == 0) {
         const int64_t size =
             abs((int16_t)(band == 2 ? (weighted + 65535) >> 17 : round_shift(weighted, 15)));
-        own->signals[band][x] = (int32_t)llabs(weighted);
         around = (int16_t)round_shift(size * ADM_NEIGHBOUR_16, 12);
         centre = (int16_t)round_shift(size * 2 * ADM_NEIGHBOUR_16, 12);
     } else {
-        const int64_t size = llabs((int32_t)round_shift(weighted, 28));
-        own->signals[band][x] = (int32_t)size;
+        const int64_t size = (uint32_t)own->signals[band][x];
         around = (int32_t)round_shift(size * ADM_NEIGHBOUR_32, 32) - 1;
         centre = (int32_t)round_shift(size * ADM_CENTRE_32, 32) - 1;
     }
@@ -117,13 +116,10 @@ static void sum_masked(const struct adm_level *level, const struct adm_terms *co
 {
     sums[0] = sums[1] = sums[2] = 0;
     for (int x = first; x < first + count; x++) {
-        int32_t threshold = rows[1]->centre[x];
-        for (int k = 0; k < 3; k++)
-            threshold += rows[k]->around[x - 1] + rows[k]->around[x] + rows[k]->around[x + 1];
+        const int32_t threshold = adm_threshold(rows, x);
         for (int band = 0; band < ADM_BANDS; band++) {
-            const int32_t above = rows[1]->signals[band][x] -
-                                  threshold * (1 << ADM_THRESHOLD_SHIFT(level->index, band));
-            const int64_t excess = MAX(above, 0);
+            const int64_t excess =
+                adm_excess(level->index, band, rows[1]->signals[band][x], threshold);
             const int32_t square =
                 (int32_t)round_shift(excess * excess, ADM_SQUARE_SHIFT(level->index, band));
             sums[band] += (uint64_t)round_shift(square * excess, level->args.cube_shifts[band / 2]);

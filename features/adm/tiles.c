@@ -122,13 +122,33 @@ static void split_row(const struct tile *tile, int y)
     }
 }
 
+static void find_neighbours(const struct tile *tile, int y, int part,
+                            const struct adm_terms *rows[3])
+{
+    for (int k = 0; k < 3; k++)
+        rows[k] = &tile->local->terms[border(y - 1 + k, tile->level->args.height) % 3][part];
+}
+
+static void map_row(const struct tile *tile, int y)
+{
+    const struct adm_terms *rows[3];
+    uint32_t *out[ADM_BANDS];
+    find_neighbours(tile, y, 0, rows);
+    for (int band = 0; band < ADM_BANDS; band++)
+        out[band] =
+            (uint32_t *)plane_row(&tile->job->planes[ADM_SIZES], ADM_BANDS * y + band) + tile->left;
+    adm_store_sizes(tile->level, rows, tile->local->reference[y - tile->first_row],
+                    tile->right - tile->left, out);
+}
+
 static void sum_row(const struct tile *tile, int y)
 {
     const struct adm_level *level = tile->level;
+    if (level->sizes && y >= tile->top)
+        map_row(tile, y);
     for (int p = 0; p < 2 * level->variant_count && is_summed(tile, y); p++) {
         const struct adm_terms *rows[3];
-        for (int k = 0; k < 3; k++)
-            rows[k] = &tile->local->terms[border(y - 1 + k, level->args.height) % 3][p];
+        find_neighbours(tile, y, p, rows);
         uint64_t sums[ADM_BANDS];
         level->dsp->sum_masked(level, rows, tile->window_left - tile->left + 1,
                                tile->window_right - tile->window_left, sums);
@@ -141,7 +161,8 @@ static void measure_encode(const struct tile *tile)
 {
     for (int y = tile->first_row; y < tile->end_row; y++) {
         transform_row(tile, METRIC_ENCODE, y, tile->local->encode);
-        if (is_summed(tile, y - 1) || is_summed(tile, y) || is_summed(tile, y + 1))
+        if (tile->level->sizes || is_summed(tile, y - 1) || is_summed(tile, y) ||
+            is_summed(tile, y + 1))
             split_row(tile, y);
         sum_row(tile, y - 1);
     }

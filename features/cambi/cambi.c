@@ -49,6 +49,9 @@ static const struct metric_feature_output outputs[] = {
     {.name = "cambi_full_reference", .unsuffixed = true},
 };
 
+static const struct metric_feature_map maps[] = {
+    {"cambi", "banding in the encode: CAMBI with all of the block's samples pooled", false}};
+
 struct size {
     int width, height;
 };
@@ -192,7 +195,7 @@ static void declare_pooling(metric_plan *plan, const struct setup *setup, enum m
 {
     const uint32_t tiles = (uint32_t)cambi_tile_count(&scale->args),
                    window = 2 * (uint32_t)scale->args.radius + 1;
-    const metric_buffer values = plan->scratch(plan, side, pass.width * sizeof(float), pass.height);
+    scale->values = plan->scratch(plan, side, pass.width * sizeof(float), pass.height);
     const metric_buffer lists = plan->scratch(plan, side, CAMBI_LIST_WORDS * sizeof(float), tiles);
     char name[32];
     pass.name = name;
@@ -206,9 +209,11 @@ static void declare_pooling(metric_plan *plan, const struct setup *setup, enum m
     count.width++;
     count.bindings[CAMBI_IN] = (struct metric_binding){keys, false};
     count.bindings[CAMBI_TABLE] = (struct metric_binding){setup->table, false};
-    count.bindings[CAMBI_OUT] = (struct metric_binding){values, true};
+    count.bindings[CAMBI_OUT] = (struct metric_binding){scale->values, true};
     plan->pass(plan, &count);
     count.bindings[CAMBI_OUT].buffer = lists;
+    if (plan->maps && side == METRIC_ENCODE)
+        count.bindings[CAMBI_VALUES] = (struct metric_binding){scale->values, true};
     declare_kernel_like(plan, &count, setup->dsp->count, &scale->args, tiles,
                         CAMBI_COUNT_LOCAL_SIZE);
 
@@ -219,7 +224,7 @@ static void declare_pooling(metric_plan *plan, const struct setup *setup, enum m
         snprintf(name, sizeof name, "cambi select %d.%d", index, digit);
         scale->rounds[digit] = (struct cambi_round){scale, digit};
         pass.constants[0] = (uint32_t)digit;
-        pass.bindings[CAMBI_IN].buffer = values;
+        pass.bindings[CAMBI_IN].buffer = scale->values;
         plan->pass(plan, &pass);
         pass.bindings[CAMBI_IN].buffer = lists;
         declare_kernel_like(plan, &pass, setup->dsp->select_digit, &scale->rounds[digit], tiles, 0);
@@ -293,6 +298,29 @@ static metric_status declare_side(metric_plan *plan, const struct setup *setup,
     return METRIC_OK;
 }
 
+// A banding value is below 2^14, so it fits 32 bits in these units.
+static void declare_quality_map(metric_plan *plan, struct cambi *cambi)
+{
+    const int64_t unit = 1 << 16;
+    const struct cambi_side *side = &cambi->sides[METRIC_ENCODE];
+    const cambi_prepare_args *sizes = &side->prepare;
+    const int window = 2 * side->scales[0].args.radius + 1;
+    map_begin(plan, &cambi->quality_map, 0, maps[0].name, (map_cell){0, unit * window * window});
+    for (int s = 0; s < CAMBI_SCALES; s++) {
+        const struct cambi_scale *scale = &side->scales[s];
+        const double step = 1 << (s + sizes->halving);
+        const struct map_layer layer = {
+            .across = {scale->args.width, 0, step * sizes->picture_width / sizes->width},
+            .down = {scale->args.height, 0, step * sizes->picture_height / sizes->height},
+            .samples = {scale->values},
+            .weight = CAMBI_SCALE_WEIGHT(s),
+            .unit = (float)unit,
+        };
+        map_add_layer(plan, &cambi->quality_map, &layer);
+    }
+    map_end(plan, &cambi->quality_map);
+}
+
 static metric_status declare(metric_plan *plan, void *state)
 {
     struct cambi *cambi = state;
@@ -304,6 +332,8 @@ static metric_status declare(metric_plan *plan, void *state)
         status = find_setup(plan, sizes[METRIC_ENCODE], &setup, cambi);
     for (int side = !cambi->full_reference; status == METRIC_OK && side < 2; side++)
         status = declare_side(plan, &setup, side, sizes[side], &cambi->sides[side]);
+    if (status == METRIC_OK && plan->maps)
+        declare_quality_map(plan, cambi);
     return status == METRIC_OK && plan->path[0] ? cambi_create_maps(plan, cambi) : status;
 }
 
@@ -333,6 +363,9 @@ const struct metric_feature cambi_feature = {
     .state_size = sizeof(struct cambi),
     .heeds_coded_format = true,
     .notices = notices,
+    .notice_count = COUNT_OF(notices),
+    .maps = maps,
+    .map_count = COUNT_OF(maps),
     .declare = declare,
     .reports = reports,
     .finish = cambi_finish,

@@ -3,6 +3,7 @@
 
 #include "cambi/layout.h"
 #include "common/kernel.h"
+#include "map/map.h"
 
 enum {
     CAMBI_OPTION_OWN_EOTF,
@@ -54,6 +55,7 @@ enum {
 struct cambi_scale {
     cambi_scale_args args;
     uint32_t first_sum;
+    metric_buffer values; // a float for each sample
     struct cambi_round {
         const struct cambi_scale *scale;
         int digit;
@@ -73,6 +75,7 @@ struct cambi {
     char *map_folder; // NULL without heat maps
     bool map_subfolders;
     uint32_t top_weight;
+    struct map quality_map;
 };
 
 // Each is a kernel. They are written once, and compiled for every instruction set.

@@ -345,6 +345,15 @@ static void start_counts(struct counts *counts, const cambi_scale_args *args, co
     }
 }
 
+// NULL stands for zeros.
+static void keep_values(float *out, const float *values, size_t count)
+{
+    if (values)
+        memcpy(out, values, count * sizeof *out);
+    else
+        memset(out, 0, count * sizeof *out);
+}
+
 static void count(const void *context, const struct metric_job *job)
 {
     const cambi_scale_args *args = context;
@@ -362,7 +371,13 @@ static void count(const void *context, const struct metric_job *job)
         slide(counts, entering >= 0 && entering < args->height ? plane_row(keys, entering) : NULL,
               y > top && leaving >= 0 ? plane_row(keys, leaving) : NULL, args->width);
         float values[CAMBI_TILE_WIDTH];
-        if (y < top || !find_row_values(args, counts, table, plane_row(keys, y), values))
+        if (y < top)
+            continue;
+        const bool any = find_row_values(args, counts, table, plane_row(keys, y), values);
+        if (job->planes[CAMBI_VALUES].data)
+            keep_values((float *)plane_row(&job->planes[CAMBI_VALUES], y) + counts->left,
+                        any ? values : NULL, width);
+        if (!any)
             continue;
         for (size_t x = 0; x < width; x++) {
             list[1 + length] = float_bits(values[x]);

@@ -4,6 +4,7 @@
 #include "metric/layout.h"
 
 #define CAMBI_SCALES 5
+#define CAMBI_SCALE_WEIGHT(scale) (16 >> (scale))
 #define CAMBI_MAX_STEP 32
 #define CAMBI_MAX_WINDOW 65
 // Planes hold keys: a 10-bit level, which can be 1024, plus this bit where the picture is not flat.
@@ -27,6 +28,7 @@
 #define CAMBI_IN 0
 #define CAMBI_OUT 1
 #define CAMBI_TABLE 2
+#define CAMBI_VALUES 3 // only on the CPU, and only for the quality map
 
 // The counting step's table: by step, the brightest level at which it shows, and its weight; then
 // the reciprocals, as floats.

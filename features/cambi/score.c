@@ -36,7 +36,7 @@ static double score_side(const struct cambi_side *side, const uint64_t *sums)
         const struct cambi_scale *scale = &side->scales[s];
         const double total =
             (double)pooled_total(sums + scale->first_sum, (uint64_t)scale->args.pooled) * 0x1p-24;
-        weighted += (16 >> s) * (total / scale->args.pooled);
+        weighted += CAMBI_SCALE_WEIGHT(s) * (total / scale->args.pooled);
     }
     const int window = 2 * side->scales[0].args.radius + 1;
     return weighted / (window * window);

@@ -1,7 +1,7 @@
 #ifndef PSNR_LAYOUT_H
 #define PSNR_LAYOUT_H
 
-#include "metric/layout.h"
+#include "map/layout.h"
 
 // Bindings
 #define PSNR_REFERENCE 0

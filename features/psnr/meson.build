@@ -1,3 +1,3 @@
 sources = files('plain.c', 'psnr.c')
 simd_sources = files('simd.c')
-shaders = ['error']
+shaders = ['error', 'map']

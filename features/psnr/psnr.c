@@ -1,10 +1,12 @@
 // Peak signal-to-noise ratio of each plane: options, declaration and scores.
 #include "psnr/psnr.h"
 
+#include "map/map.h"
+
 #include <float.h>
 #include <math.h>
 
-extern const struct metric_shader psnr_error_shader;
+extern const struct metric_shader psnr_error_shader, psnr_map_shader;
 
 enum {
     STRIP_ROWS = 256
@@ -43,6 +45,9 @@ enum {
     }
 static const struct metric_feature_output outputs[] = {PLANE("y"), PLANE("cb"), PLANE("cr")};
 
+static const struct metric_feature_map maps[] = {
+    {"mse", "mean squared error of luma, in the picture's own levels", false}};
+
 struct psnr_plane {
     psnr_args args;
     bool wide;
@@ -53,6 +58,7 @@ struct psnr_plane {
 struct psnr {
     struct psnr_plane planes[3];
     uint32_t plane_count, depth;
+    struct map map;
 };
 
 static void psnr_run(const void *args, const struct metric_job *job)
@@ -65,6 +71,37 @@ static void psnr_run(const void *args, const struct metric_job *job)
                                      plane_row(&job->planes[PSNR_ENCODE], y), 0, plane->args.width,
                                      plane->wide);
     metric_sum_add(job, 0, sum);
+}
+
+static map_cell block_error(const struct map_step *step, const struct metric_plane samples[2],
+                            map_span across, map_span down)
+{
+    const struct psnr_plane *plane = step->context;
+    uint64_t sum = 0;
+    for (int y = down.first; y < down.end; y++)
+        sum += plane->dsp->row_error(plane_row(&samples[0], y), plane_row(&samples[1], y),
+                                     across.first, across.end, plane->wide);
+    return (map_cell){(int64_t)sum, map_area(across, down)};
+}
+
+static void gather_errors(const void *step, const struct metric_job *job)
+{
+    map_gather(step, job, block_error);
+}
+
+static void declare_map(metric_plan *plan, struct psnr *psnr)
+{
+    const struct psnr_plane *luma = &psnr->planes[0];
+    struct map_layer layer = map_layer_of(plan->input(plan, METRIC_REFERENCE, 0, 0),
+                                          luma->args.width, luma->args.height, 1);
+    layer.samples[1] = plan->input(plan, METRIC_ENCODE, 0, 0);
+    layer.shader = &psnr_map_shader;
+    layer.constant = luma->wide;
+    layer.run = gather_errors;
+    layer.context = luma;
+    map_begin(plan, &psnr->map, 0, maps[0].name, (map_cell){0});
+    map_add_layer(plan, &psnr->map, &layer);
+    map_end(plan, &psnr->map);
 }
 
 static metric_status declare(metric_plan *plan, void *state)
@@ -102,6 +139,8 @@ static metric_status declare(metric_plan *plan, void *state)
         declare_kernel_like(plan, &pass, psnr_run, plane,
                             (uint32_t)divide_up((int)height, STRIP_ROWS), 0);
     }
+    if (plan->maps)
+        declare_map(plan, psnr);
     return METRIC_OK;
 }
 
@@ -167,6 +206,8 @@ const struct metric_feature psnr_feature = {
     .output_count = COUNT_OF(outputs),
     .state_size = sizeof(struct psnr),
     .every_frame = true,
+    .maps = maps,
+    .map_count = COUNT_OF(maps),
     .declare = declare,
     .reports = reports,
     .finish = finish,

@@ -1,7 +1,7 @@
 #ifndef VIF_LAYOUT_H
 #define VIF_LAYOUT_H
 
-#include "metric/layout.h"
+#include "map/layout.h"
 
 #define VIF_SCALES 4
 #define VIF_MAX_RADIUS 8
@@ -28,6 +28,13 @@
 #define VIF_LOG_TABLE 2
 #define VIF_NEXT_REFERENCE 3
 #define VIF_NEXT_ENCODE 4
+#define VIF_TERMS 5
+
+// For the map, each sample leaves a word: its numerator, below its denominator, in units of 2^-11.
+// Where the reference is flat both are 1, and the numerator loses a unit for each VIF_FLAT_STEP of
+// the encode's variance.
+#define VIF_FLAT_TERM 2048
+#define VIF_FLAT_STEP (8 * 65025)
 
 // One scale's sums. The first two are the reference's; there is a numerator for each variant.
 #define VIF_FLAT_COUNT 0

@@ -1,3 +1,3 @@
-sources = files('logarithm.c', 'plain.c', 'tiles.c', 'vif.c')
+sources = files('logarithm.c', 'map.c', 'plain.c', 'tiles.c', 'vif.c')
 simd_sources = files('simd.c')
-shaders = ['scale']
+shaders = ['map', 'scale']

@@ -40,6 +40,22 @@ static int32_t covariance(uint32_t product, uint32_t first_mean, uint32_t second
     return (int32_t)(product - (((uint64_t)first_mean * second_mean + (1U << 31)) >> 32));
 }
 
+static uint32_t denominator_term(const struct vif_scale *scale, int32_t a)
+{
+    return vif_log(scale->logs, (uint32_t)a + VIF_NOISE) - VIF_LOG_NOISE;
+}
+
+static uint32_t numerator_term(const struct vif_scale *scale, int variant, int32_t a, int32_t b,
+                               int32_t c)
+{
+    if (b <= 0 || c <= 0)
+        return 0;
+    uint32_t noise, signal;
+    vif_gain(a, b, c, scale->limits[variant], &noise, &signal);
+    return vif_log(scale->logs, noise + VIF_NOISE + signal) -
+           vif_log(scale->logs, noise + VIF_NOISE);
+}
+
 static void measure_reference(const struct vif_scale *scale, struct vif_tile *tile)
 {
     for (int y = 0; y < tile->height; y++) {
@@ -52,38 +68,54 @@ static void measure_reference(const struct vif_scale *scale, struct vif_tile *ti
             if (a < VIF_NOISE)
                 tile->sums[VIF_FLAT_COUNT]++;
             else
-                tile->sums[VIF_DENOMINATOR] +=
-                    vif_log(scale->logs, (uint32_t)a + VIF_NOISE) - VIF_LOG_NOISE;
+                tile->sums[VIF_DENOMINATOR] += denominator_term(scale, a);
         }
     }
 }
 
-static void add_sample(const struct vif_scale *scale, int32_t a, int32_t b, int32_t c,
-                       uint64_t *sums)
+// The encode's variances b and the covariances c of the tile's row y.
+static void compare_row(const struct vif_scale *scale, struct vif_tile *tile, int y, int32_t *b,
+                        int32_t *c)
 {
-    if (a < VIF_NOISE) {
-        sums[VIF_FLAT_VARIANCE] += (uint32_t)b;
-        return;
-    }
-    for (int v = 0; b > 0 && c > 0 && v < scale->variant_count; v++) {
-        uint32_t noise, signal;
-        vif_gain(a, b, c, scale->limits[v], &noise, &signal);
-        sums[VIF_NUMERATOR + v] += vif_log(scale->logs, noise + VIF_NOISE + signal) -
-                                   vif_log(scale->logs, noise + VIF_NOISE);
+    uint32_t means[VIF_TILE_WIDTH], squares[VIF_TILE_WIDTH], products[VIF_TILE_WIDTH];
+    filter_row(scale, tile, scale->index, tile->encode, NULL, y, means);
+    filter_row(scale, tile, scale->index, tile->encode, tile->encode, y, squares);
+    filter_row(scale, tile, scale->index, tile->reference, tile->encode, y, products);
+    for (int x = 0; x < tile->width; x++) {
+        b[x] = MAX(covariance(squares[x], means[x], means[x]), 0);
+        c[x] = covariance(products[x], tile->means[y][x], means[x]);
     }
 }
 
 static void measure_encode(const struct vif_scale *scale, struct vif_tile *tile)
 {
+    int32_t b[VIF_TILE_WIDTH] = {0}, c[VIF_TILE_WIDTH] = {0};
     for (int y = 0; y < tile->height; y++) {
-        uint32_t means[VIF_TILE_WIDTH], squares[VIF_TILE_WIDTH], products[VIF_TILE_WIDTH];
-        filter_row(scale, tile, scale->index, tile->encode, NULL, y, means);
-        filter_row(scale, tile, scale->index, tile->encode, tile->encode, y, squares);
-        filter_row(scale, tile, scale->index, tile->reference, tile->encode, y, products);
+        compare_row(scale, tile, y, b, c);
         for (int x = 0; x < tile->width; x++) {
-            const int32_t b = covariance(squares[x], means[x], means[x]);
-            const int32_t c = covariance(products[x], tile->means[y][x], means[x]);
-            add_sample(scale, tile->variances[y][x], MAX(b, 0), c, tile->sums);
+            const int32_t a = tile->variances[y][x];
+            if (a < VIF_NOISE)
+                tile->sums[VIF_FLAT_VARIANCE] += (uint32_t)b[x];
+            for (int v = 0; a >= VIF_NOISE && v < scale->variant_count; v++)
+                tile->sums[VIF_NUMERATOR + v] += numerator_term(scale, v, a, b[x], c[x]);
+        }
+    }
+}
+
+static void store_terms(const struct vif_scale *scale, struct vif_tile *tile,
+                        const struct metric_plane *terms)
+{
+    int32_t b[VIF_TILE_WIDTH] = {0}, c[VIF_TILE_WIDTH] = {0};
+    for (int y = 0; y < tile->height; y++) {
+        uint32_t *out = plane_row(terms, y);
+        compare_row(scale, tile, y, b, c);
+        for (int x = 0; x < tile->width; x++) {
+            const int32_t a = tile->variances[y][x];
+            if (a < VIF_NOISE)
+                out[x] = (uint32_t)MAX(VIF_FLAT_TERM - b[x] / VIF_FLAT_STEP, 0) | VIF_FLAT_TERM
+                                                                                      << 16;
+            else
+                out[x] = numerator_term(scale, 0, a, b[x], c[x]) | denominator_term(scale, a) << 16;
         }
     }
 }
@@ -100,4 +132,4 @@ static void halve(const struct vif_scale *scale, struct vif_tile *tile, vif_row 
     }
 }
 
-const struct vif_dsp vif_dsp_c = {measure_reference, measure_encode, halve};
+const struct vif_dsp vif_dsp_c = {measure_reference, measure_encode, halve, store_terms};

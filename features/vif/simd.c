@@ -186,27 +186,33 @@ struct gains {
     int count;
 };
 
-// Lanes without a gain have c = 0, so their signal is 0 and their logarithms cancel.
+// Returns the noise with VIF_NOISE added. Lanes without a gain have c = 0, so their signal is 0 and
+// their logarithms cancel.
+SPECIALISED vec split_gain(int variants, const struct vif_scale *scale, const struct gains *gains,
+                           int i, vec signals[][VIF_TILE_WIDTH / LANES])
+{
+    vec_double rests[2], energies[METRIC_MAX_VARIANTS][2];
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        const vec_double a = vec_doubles(gains->a[i], half), c = vec_doubles(gains->c[i], half);
+        const vec_double gain = c / (a + VIF_EPSILON);
+        rests[half] = vec_doubles(gains->b[i], half) - gain * c;
+        for (int v = 0; v < variants; v++) {
+            const vec_double limited = doubles_min(gain, doubles_all(scale->limits[v]));
+            energies[v][half] = limited * limited * a;
+        }
+    }
+    for (int v = 0; v < variants; v++)
+        signals[v][i] = vec_truncate(energies[v]);
+    return vec_max(vec_truncate(rests), vec_all(0)) + VIF_NOISE;
+}
+
 SPECIALISED void add_gains(int variants, const struct vif_scale *scale, struct gains *gains,
                            vec numerators[])
 {
     vec noises[VIF_TILE_WIDTH / LANES], signals[METRIC_MAX_VARIANTS][VIF_TILE_WIDTH / LANES];
-    for (int i = 0; i < gains->count; i++) {
-        vec_double rests[2], energies[METRIC_MAX_VARIANTS][2];
-#pragma GCC unroll 2
-        for (int half = 0; half < 2; half++) {
-            const vec_double a = vec_doubles(gains->a[i], half), c = vec_doubles(gains->c[i], half);
-            const vec_double gain = c / (a + VIF_EPSILON);
-            rests[half] = vec_doubles(gains->b[i], half) - gain * c;
-            for (int v = 0; v < variants; v++) {
-                const vec_double limited = doubles_min(gain, doubles_all(scale->limits[v]));
-                energies[v][half] = limited * limited * a;
-            }
-        }
-        noises[i] = vec_max(vec_truncate(rests), vec_all(0)) + VIF_NOISE;
-        for (int v = 0; v < variants; v++)
-            signals[v][i] = vec_truncate(energies[v]);
-    }
+    for (int i = 0; i < gains->count; i++)
+        noises[i] = split_gain(variants, scale, gains, i, signals);
     for (int i = 0; i < gains->count; i++) {
         const vec floor = logarithm(scale->logs, noises[i]);
         for (int v = 0; v < variants; v++)
@@ -222,6 +228,23 @@ static void add_row_gains(const struct vif_scale *scale, struct gains *gains, ve
         add_gains(METRIC_MAX_VARIANTS, scale, gains, numerators);
 }
 
+// The variances a and b and the covariance c, for the even and the odd columns from x on.
+SPECIALISED void compare_across(int filter, const struct vif_tile *tile, int x, int y, vec a[2],
+                                vec b[2], vec c[2])
+{
+    vec means[2], squares[2], products[2];
+    convolve(filter, &tile->filtered[MEAN][y][x], 4, 0, means);
+    filter_products_across(filter, tile, SQUARE, x, y, squares);
+    filter_products_across(filter, tile, PRODUCT, x, y, products);
+#pragma GCC unroll 2
+    for (int parity = 0; parity < 2; parity++) {
+        const vec their_mean = vec_load(&tile->means[y][x + parity * LANES]);
+        a[parity] = vec_load(&tile->variances[y][x + parity * LANES]);
+        b[parity] = vec_max(covariance(squares[parity], means[parity], means[parity]), vec_all(0));
+        c[parity] = covariance(products[parity], their_mean, means[parity]);
+    }
+}
+
 SPECIALISED void measure_encode_at(int filter, int depth, const struct vif_scale *scale,
                                    struct vif_tile *tile)
 {
@@ -235,17 +258,11 @@ SPECIALISED void measure_encode_at(int filter, int depth, const struct vif_scale
         struct gains gains;
         int count = 0;
         for (int x = 0; x < tile->width; x += WORDS) {
-            vec means[2], squares[2], products[2];
-            convolve(filter, &tile->filtered[MEAN][y][x], 4, 0, means);
-            filter_products_across(filter, tile, SQUARE, x, y, squares);
-            filter_products_across(filter, tile, PRODUCT, x, y, products);
+            vec as[2], bs[2], cs[2];
+            compare_across(filter, tile, x, y, as, bs, cs);
 #pragma GCC unroll 2
             for (int parity = 0; parity < 2; parity++) {
-                const vec their_mean = vec_load(&tile->means[y][x + parity * LANES]);
-                const vec a = vec_load(&tile->variances[y][x + parity * LANES]);
-                const vec b =
-                    vec_max(covariance(squares[parity], means[parity], means[parity]), vec_all(0));
-                const vec c = covariance(products[parity], their_mean, means[parity]);
+                const vec a = as[parity], b = bs[parity], c = cs[parity];
                 const vec inside = lanes_inside(tile, x, parity), flat = a < VIF_NOISE;
                 flat_low += inside & flat & b & 0xffff;
                 flat_high += (inside & flat & b) >> 16;
@@ -262,6 +279,42 @@ SPECIALISED void measure_encode_at(int filter, int depth, const struct vif_scale
     tile->sums[VIF_FLAT_VARIANCE] = (vec_total(flat_high) << 16) + vec_total(flat_low);
     for (int v = 0; v < METRIC_MAX_VARIANTS; v++)
         tile->sums[VIF_NUMERATOR + v] = vec_total(numerators[v]);
+}
+
+// measure_encode_at() has left the planes filtered down, so this repeats only the rest.
+SPECIALISED void store_terms_at(int filter, const struct vif_scale *scale,
+                                const struct vif_tile *tile, const struct metric_plane *terms)
+{
+    const int count = 2 * divide_up(tile->width, WORDS);
+    for (int y = 0; y < tile->height; y++) {
+        struct gains gains;
+        vec variances[VIF_TILE_WIDTH / LANES], noises[VIF_TILE_WIDTH / LANES];
+        vec signals[1][VIF_TILE_WIDTH / LANES];
+        for (int i = 0; i < count; i += 2)
+            compare_across(filter, tile, i * LANES, y, &variances[i], &gains.b[i], &gains.c[i]);
+        for (int i = 0; i < count; i++) {
+            gains.a[i] = vec_max(variances[i], vec_all(VIF_NOISE));
+            gains.c[i] &= vec_min(gains.b[i], gains.c[i]) > 0;
+            noises[i] = split_gain(1, scale, &gains, i, signals);
+        }
+        vec words[VIF_TILE_WIDTH / LANES];
+        for (int i = 0; i < count; i++) {
+            const vec kept = logarithm(scale->logs, noises[i] + signals[0][i]) -
+                             logarithm(scale->logs, noises[i]);
+            const vec whole = logarithm(scale->logs, gains.a[i] + VIF_NOISE) - VIF_LOG_NOISE;
+            const vec flat = vec_max(VIF_FLAT_TERM - gains.b[i] / VIF_FLAT_STEP, vec_all(0));
+            words[i] = vec_select(variances[i] < VIF_NOISE, flat | VIF_FLAT_TERM << 16,
+                                  kept | whole << 16);
+        }
+        int32_t row[VIF_TILE_WIDTH];
+        for (int i = 0; i < count; i += 2) {
+            for (int lane = 0; lane < LANES; lane++) {
+                row[i * LANES + 2 * lane] = words[i + EVEN][lane];
+                row[i * LANES + 2 * lane + 1] = words[i + ODD][lane];
+            }
+        }
+        memcpy(plane_row(terms, y), row, (size_t)tile->width * sizeof row[0]);
+    }
 }
 
 SPECIALISED void halve_at(int filter, int depth, struct vif_tile *tile, vif_row *picture,
@@ -311,4 +364,17 @@ static void halve(const struct vif_scale *scale, struct vif_tile *tile, vif_row 
         halve_at(3, 16, tile, picture, next);
 }
 
-const struct vif_dsp DSP_NAME(vif_dsp) = {measure_reference, measure_encode, halve};
+static void store_terms(const struct vif_scale *scale, struct vif_tile *tile,
+                        const struct metric_plane *terms)
+{
+    if (scale->index == 0)
+        store_terms_at(0, scale, tile, terms);
+    else if (scale->index == 1)
+        store_terms_at(1, scale, tile, terms);
+    else if (scale->index == 2)
+        store_terms_at(2, scale, tile, terms);
+    else
+        store_terms_at(3, scale, tile, terms);
+}
+
+const struct vif_dsp DSP_NAME(vif_dsp) = {measure_reference, measure_encode, halve, store_terms};

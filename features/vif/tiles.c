@@ -41,6 +41,11 @@ void vif_run(const void *args, const struct metric_job *job)
     load_and_halve(scale, tile, tile->encode, &job->planes[VIF_ENCODE],
                    &job->planes[VIF_NEXT_ENCODE], left, top);
     scale->dsp->measure_encode(scale, tile);
+    const struct metric_plane *terms = &job->planes[VIF_TERMS];
+    if (terms->data)
+        scale->dsp->store_terms(
+            scale, tile,
+            &(struct metric_plane){(uint32_t *)plane_row(terms, top) + left, terms->stride});
     for (int i = 0; i < VIF_NUMERATOR + scale->variant_count; i++)
         metric_sum_add(job, (uint32_t)i, tile->sums[i]);
 }

@@ -49,14 +49,18 @@ static const struct metric_feature_output outputs[] = {
     PARTS(3),
 };
 
+static const struct metric_feature_map maps[] = {
+    {"vif", "share of the reference's information that is kept, over all four scales", true}};
+
 struct vif {
     struct vif_scale scales[VIF_SCALES];
     uint32_t first_sums[VIF_SCALES];
+    struct map map;
 };
 
 // The buffers of one scale.
 struct buffers {
-    metric_buffer reference, encode, next_reference, next_encode, steps;
+    metric_buffer reference, encode, next_reference, next_encode, steps, terms;
 };
 
 vif_limit vif_describe_limit(double limit)
@@ -92,7 +96,8 @@ static void declare_steps(metric_plan *plan, const struct vif_scale *scale,
     const struct metric_pass pass = {
         .name = names[scale->index],
         .shader = &vif_scale_shader,
-        .constants = {(uint32_t)scale->index, scale->depth > 8, plan->variant_count, fractional},
+        .constants = {(uint32_t)scale->index + (scale->depth > 8), plan->variant_count, fractional,
+                      buffers->terms != 0},
         .shape = (uint32_t)MAX(scale->index - 1, 0), // shorter tiles keep a small scale parallel
         .width = (uint32_t)scale->width,
         .height = (uint32_t)scale->height,
@@ -103,7 +108,8 @@ static void declare_steps(metric_plan *plan, const struct vif_scale *scale,
                      [VIF_ENCODE] = {buffers->encode, false},
                      [VIF_LOG_TABLE] = {buffers->steps, false},
                      [VIF_NEXT_REFERENCE] = {buffers->next_reference, true},
-                     [VIF_NEXT_ENCODE] = {buffers->next_encode, true}},
+                     [VIF_NEXT_ENCODE] = {buffers->next_encode, true},
+                     [VIF_TERMS] = {buffers->terms, true}},
     };
     plan->pass(plan, &pass);
     declare_kernel_like(plan, &pass, vif_run, scale, vif_tile_count(scale),
@@ -117,7 +123,7 @@ static metric_status declare(metric_plan *plan, void *state)
         return METRIC_ERR_FORMAT;
     struct buffers buffers = {.next_reference = plan->input(plan, METRIC_REFERENCE, 0, 0),
                               .next_encode = plan->input(plan, METRIC_ENCODE, 0, 0)};
-    metric_buffer host_only;
+    metric_buffer host_only, terms[VIF_SCALES];
     uint16_t *logs = plan->table(plan, (VIF_LOG_ENTRIES + 1) * sizeof *logs, &host_only);
     uint32_t *steps = plan->table(plan, VIF_STEP_WORDS * sizeof *steps, &buffers.steps);
     if (!logs || !steps)
@@ -136,8 +142,9 @@ static metric_status declare(metric_plan *plan, void *state)
                                     .dsp = CHOOSE_DSP(vif_dsp, plan->isa)};
         for (uint32_t v = 0; v < plan->variant_count; v++)
             scale->limits[v] = plan->options[v][OPTION_LIMIT];
-        buffers =
-            (struct buffers){buffers.next_reference, buffers.next_encode, 0, 0, buffers.steps};
+        terms[s] = plan->maps ? plan->scratch(plan, METRIC_ENCODE, 4 * width, height) : 0;
+        buffers = (struct buffers){
+            buffers.next_reference, buffers.next_encode, 0, 0, buffers.steps, terms[s]};
         if (s + 1 < VIF_SCALES) {
             buffers.next_reference =
                 plan->scratch(plan, METRIC_REFERENCE, width / 2 * 2, height / 2);
@@ -146,6 +153,8 @@ static metric_status declare(metric_plan *plan, void *state)
         vif->first_sums[s] = declare_sums(plan, s);
         declare_steps(plan, scale, &buffers, vif->first_sums[s]);
     }
+    if (plan->maps)
+        vif_declare_map(plan, &vif->map, maps[0].name, terms);
     return METRIC_OK;
 }
 
@@ -192,6 +201,8 @@ const struct metric_feature vif_feature = {
     .outputs = outputs,
     .output_count = COUNT_OF(outputs),
     .state_size = sizeof(struct vif),
+    .maps = maps,
+    .map_count = COUNT_OF(maps),
     .declare = declare,
     .reports = reports,
     .finish = finish,

@@ -2,6 +2,7 @@
 #define FEATURES_VIF_H
 
 #include "common/kernel.h"
+#include "map/map.h"
 #include "vif/layout.h"
 
 #include <stdalign.h>
@@ -52,12 +53,18 @@ struct vif_dsp {
     // Writes the tile's part of the next scale. It may fill rows up to a multiple of 32 bytes.
     void (*halve)(const struct vif_scale *scale, struct vif_tile *tile, vif_row *picture,
                   const struct metric_plane *next);
+    // Right after measure_encode: writes the tile's terms for the map.
+    void (*store_terms)(const struct vif_scale *scale, struct vif_tile *tile,
+                        const struct metric_plane *terms);
 };
 
 extern const struct vif_dsp vif_dsp_c, vif_dsp_avx2, vif_dsp_avx512;
 
 uint32_t vif_tile_count(const struct vif_scale *scale);
 void vif_run(const void *args, const struct metric_job *job);
+
+void vif_declare_map(metric_plan *plan, struct map *map, const char *name,
+                     const metric_buffer terms[VIF_SCALES]);
 
 // 2048 log2 of a mantissa from 2^15 to 2^16 - 1, as libvmaf rounds it.
 uint32_t vif_mantissa_log(uint32_t mantissa);

@@ -15,16 +15,18 @@
 //! shape 64 4 62 0
 //! shape 128 28 126 0
 //! shape 32 12 30 0 software
-//! constant LEVEL 0 1 2 3
-//! constant WIDE 0 1
+//! constant INPUT 0 1 2 3 4
 //! constant VARIANTS 1 2
 //! constant FRACTIONAL 0 1
-layout(constant_id = METRIC_ID_PASS + 0) const int LEVEL = 0;
-layout(constant_id = METRIC_ID_PASS + 1) const int WIDE = 0;
-layout(constant_id = METRIC_ID_PASS + 2) const int VARIANTS = 1;
-layout(constant_id = METRIC_ID_PASS + 3) const int FRACTIONAL = 0;
+//! constant MAP 0 1
+// The level, or ADM_WIDE_PICTURES for level 0 with 16-bit samples.
+layout(constant_id = METRIC_ID_PASS + 0) const int INPUT = 0;
+layout(constant_id = METRIC_ID_PASS + 1) const int VARIANTS = 1;
+layout(constant_id = METRIC_ID_PASS + 2) const int FRACTIONAL = 0;
+layout(constant_id = METRIC_ID_PASS + 3) const int MAP = 0;
 METRIC_ARGUMENTS(adm_args)
 
+const int WIDE = INPUT == ADM_WIDE_PICTURES ? 1 : 0, LEVEL = WIDE != 0 ? 0 : INPUT;
 // Each variant has two masked sums for each band: the kept part's, then the extra part's.
 const int PARTS = 2 * VARIANTS;
 const int PER_WORD = WIDE != 0 ? 2 : 4, STAGED_WORDS = 8, STAGED_PAIRS = STAGED_WORDS * PER_WORD / 2;
@@ -42,6 +44,9 @@ ivec3 lows[2], highs[2];
 uvec3 signals[PARTS];
 int centres[PARTS], last_column[PARTS], column_before[PARTS];
 u64vec3 pristine = u64vec3(0ul), masked[PARTS];
+// For the map: the reference's newest coefficients, and the row to store, or -1.
+ivec3 last_ours;
+int map_row;
 
 // The wavelet's border rule. Far outside, it gives some index that is safe to load.
 int border(int i, int size)
@@ -173,16 +178,34 @@ uint weigh(int part, uint weight, int band, inout int around, inout int centre)
     return size;
 }
 
+int unmasked(uint signal, int threshold, int band)
+{
+    return max(int(signal) - (threshold << ADM_THRESHOLD_SHIFT(LEVEL, band)), 0);
+}
+
 uint64_t masked_cube(uint signal, int threshold, int band)
 {
-    int excess = max(int(signal) - (threshold << ADM_THRESHOLD_SHIFT(LEVEL, band)), 0);
+    int excess = unmasked(signal, threshold, band);
     int square_shift = ADM_SQUARE_SHIFT(LEVEL, band), shift = args.cube_shifts[band / 2];
     int square = int((adm_product(excess, excess) + (1l << (square_shift - 1))) >> square_shift);
     return uint64_t((adm_product(square, excess) + int64_t(1 << shift >> 1)) >> (shift & 31));
 }
 
+// C twin: adm_store_sizes().
+void store_sizes(int x, int threshold)
+{
+    [[unroll]] for (int band = 0; band < 3; band++) {
+        int around = 0, centre = 0;
+        uvec2 sizes = uvec2(unmasked(signals[0][band], threshold, band),
+                            weigh(last_ours[band], args.variants[0].weights[band / 2], band, around, centre));
+        sizes = min(sizes >> ADM_SIZE_SHIFT(LEVEL, band), 0xffffu);
+        metric_u32_out(metric_at(metric_bound(ADM_SIZES), 4 * x, 3 * map_row + band)).value =
+            sizes.x | sizes.y << 16;
+    }
+}
+
 // Takes in position x of this lane's row, which completes the thresholds of the one before it.
-void mask(int x, ivec3 ours, ivec3 theirs, bool add_previous)
+void mask(int x, ivec3 ours, ivec3 theirs, bool add_previous, bool map_previous)
 {
     int lane = int(gl_LocalInvocationIndex), exchange = (x & 1) * PARTS * THREADS;
     uvec3 new_signals[PARTS];
@@ -217,6 +240,11 @@ void mask(int x, ivec3 ours, ivec3 theirs, bool add_previous)
         if (add_previous) {
             [[unroll]] for (int band = 0; band < 3; band++)
                 masked[p][band] += masked_cube(signals[p][band], threshold, band);
+        }
+        if (MAP != 0 && p == 0) {
+            if (map_previous && map_row >= 0)
+                store_sizes(x - 1, threshold);
+            last_ours = ours;
         }
         column_before[p] = last_column[p];
         last_column[p] = column;
@@ -257,6 +285,8 @@ void main()
     }
     plane next_reference = metric_bound(ADM_NEXT_REFERENCE), next_encode = metric_bound(ADM_NEXT_ENCODE);
     bool first_encode = metric_is_first_encode();
+    last_ours = ivec3(0);
+    map_row = owns_row ? y : -1;
 
     // Position x needs the input columns 2x - 1 to 2x + 2, and the positions on both sides of it.
     [[dont_unroll]] for (int x = left - 3; x <= right; x++) {
@@ -283,8 +313,8 @@ void main()
         }
         if (x >= window_left && x < window_right)
             pristine += u64vec3(pristine_cube(ours.x), pristine_cube(ours.y), pristine_cube(ours.z));
-        if (x >= window_left - 1 && x <= window_right)
-            mask(x, ours.xyz, theirs.xyz, x > window_left);
+        if (MAP != 0 ? x >= left - 1 : x >= window_left - 1 && x <= window_right)
+            mask(x, ours.xyz, theirs.xyz, x > window_left && (MAP == 0 || x <= window_right), x > left);
     }
     if (owns_row && y >= args.window.top && y < args.window.top + args.window.height)
         add_row_sums(y - args.window.top);

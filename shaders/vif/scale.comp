@@ -16,17 +16,19 @@
 //! shape 128 112 72 4
 //! shape 128 112 24 8
 //! shape 32 16 32 2 software
-//! constant SCALE 0 1 2 3
-//! constant WIDE 0 1
+//! constant INPUT 0 1 2 3 4
 //! constant VARIANTS 1 2
 //! constant FRACTIONAL 0 1
+//! constant MAP 0 1
 layout(constant_id = METRIC_ID_SHAPE_EXTRA) const int ROWS = 1;
-layout(constant_id = METRIC_ID_PASS + 0) const int SCALE = 0;
-layout(constant_id = METRIC_ID_PASS + 1) const int WIDE = 0;
-layout(constant_id = METRIC_ID_PASS + 2) const int VARIANTS = 1;
-layout(constant_id = METRIC_ID_PASS + 3) const int FRACTIONAL = 0;
+// The scale, plus 1 if its samples have 16 bits. Only scale 0 can have 8.
+layout(constant_id = METRIC_ID_PASS + 0) const int INPUT = 0;
+layout(constant_id = METRIC_ID_PASS + 1) const int VARIANTS = 1;
+layout(constant_id = METRIC_ID_PASS + 2) const int FRACTIONAL = 0;
+layout(constant_id = METRIC_ID_PASS + 3) const int MAP = 0;
 METRIC_ARGUMENTS(vif_args)
 
+const int WIDE = INPUT > 0 ? 1 : 0, SCALE = INPUT - WIDE;
 const int RADIUS = VIF_RADIUS(SCALE), NEXT_RADIUS = VIF_RADIUS(SCALE + 1);
 const int RUN = (TILE_X * ROWS + THREADS - 1) / THREADS;
 // With this padding the lanes of the second stage hit different banks.
@@ -45,6 +47,7 @@ int a[RUN], b[RUN], c[RUN];
 
 uint flat_count = 0u, denominator = 0u, numerators[METRIC_MAX_VARIANTS] = {0u, 0u};
 uint64_t flat_variance = 0ul;
+uint64_t run_terms; // the address of the run's terms for the map
 
 // Convolves line >> shift, modulo 2^32, with the filter of a scale.
 uint convolve(int scale, int centre, int shift)
@@ -136,6 +139,11 @@ uint logarithm(uint value)
     return (word >> 16) + uint(bitCount(word << (~(bits >> 16) & 15u | 16u))) + (uint(top) << 11);
 }
 
+void store_terms(int i, uint numerator, uint denominator)
+{
+    metric_u32_out(run_terms + uint64_t(4 * i)).value = numerator | denominator << 16;
+}
+
 // Adds one sample's terms, but for its numerators if that needs the slow path: then it is false.
 bool add_sample(int i, bool inside)
 {
@@ -144,6 +152,8 @@ bool add_sample(int i, bool inside)
     flat_variance += uint64_t(level ? uint(b[i]) : 0u);
     uint variance = uint(max(a[i], VIF_NOISE)), covariance = uint(max(c[i], 1));
     denominator += textured ? logarithm(variance + VIF_NOISE) - VIF_LOG_NOISE : 0u;
+    if (MAP != 0 && level)
+        store_terms(i, uint(max(VIF_FLAT_TERM - b[i] / VIF_FLAT_STEP, 0)), VIF_FLAT_TERM);
 
     uint signal, signals[METRIC_MAX_VARIANTS];
     bool exact = vif_gain_fast(variance, covariance, signal);
@@ -160,6 +170,8 @@ bool add_sample(int i, bool inside)
     [[unroll]] for (int v = 0; v < VARIANTS; v++) {
         uint term = logarithm(noise + signals[v]) - floor_log;
         numerators[v] += counts && exact ? term : 0u;
+        if (MAP != 0 && v == 0 && textured && (exact || !counts))
+            store_terms(i, counts ? term : 0u, logarithm(variance + VIF_NOISE) - VIF_LOG_NOISE);
     }
     return exact || !counts;
 }
@@ -175,7 +187,10 @@ void add_slow_samples(uint pending)
         uint noise = vif_noise_slow(abc.y, abc.z, gain) + VIF_NOISE;
         [[unroll]] for (int v = 0; v < VARIANTS; v++) {
             uint signal = vif_signal_slow(abc.x, gain, args.limits[v].bits);
-            numerators[v] += logarithm(noise + signal) - logarithm(noise);
+            uint term = logarithm(noise + signal) - logarithm(noise);
+            numerators[v] += term;
+            if (MAP != 0 && v == 0)
+                store_terms(findLSB(pending), term, logarithm(abc.x + VIF_NOISE) - VIF_LOG_NOISE);
         }
     }
 }
@@ -237,6 +252,8 @@ void main()
         barrier();
 
         int inside = top + row < args.height ? min(args.width - left, TILE_X) - run_start : 0;
+        if (MAP != 0)
+            run_terms = metric_at(metric_bound(VIF_TERMS), 4 * (left + run_start), top + row);
         uint pending = 0u;
         [[unroll]] for (int i = 0; i < RUN; i++)
             pending |= add_sample(i, i < inside) ? 0u : 1u << i;

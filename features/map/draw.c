@@ -1,0 +1,50 @@
+// From a map's cells to its values and their range.
+#include "map/map.h"
+
+#include <math.h>
+#include <stdio.h>
+
+extern const struct metric_shader map_draw_shader, map_range_shader;
+
+static void draw(const void *context, const struct metric_job *job)
+{
+    const map_args *args = context;
+    uint64_t *out = &job->sums[METRIC_MAP_BLOCKS];
+    float least = INFINITY, most = -INFINITY;
+    for (int y = 0; y < args->rows; y++) {
+        const map_cell *cells = plane_row(&job->planes[MAP_CELLS], y);
+        for (int x = 0; x < args->columns; x++) {
+            const float value = (float)((double)cells[x].numerator / (double)cells[x].denominator);
+            *out++ = float_bits(value);
+            least = MIN(least, value);
+            most = MAX(most, value);
+        }
+    }
+    job->sums[METRIC_MAP_MIN] = float_bits(least);
+    job->sums[METRIC_MAP_MAX] = float_bits(most);
+}
+
+void map_end(metric_plan *plan, struct map *map)
+{
+    char name[48];
+    snprintf(name, sizeof name, "%s map, values", map->name);
+    struct metric_pass pass = {
+        .name = name,
+        .shader = &map_draw_shader,
+        .width = (uint32_t)map->args.columns,
+        .height = (uint32_t)map->args.rows,
+        .args = &map->args,
+        .args_size = sizeof map->args,
+        .first_sum = map->first_sum,
+        .bindings = {[MAP_CELLS] = {map->cells, false}},
+    };
+    plan->pass(plan, &pass);
+    declare_kernel_like(plan, &pass, draw, &map->args, 1, 0);
+
+    // The cells stay bound, as that makes it run for every encode.
+    snprintf(name, sizeof name, "%s map, range", map->name);
+    pass.shader = &map_range_shader;
+    pass.width = pass.height = 1;
+    pass.reads_sums = true;
+    plan->pass(plan, &pass);
+}
