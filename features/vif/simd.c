@@ -228,23 +228,6 @@ static void add_row_gains(const struct vif_scale *scale, struct gains *gains, ve
         add_gains(METRIC_MAX_VARIANTS, scale, gains, numerators);
 }
 
-// The variances a and b and the covariance c, for the even and the odd columns from x on.
-SPECIALISED void compare_across(int filter, const struct vif_tile *tile, int x, int y, vec a[2],
-                                vec b[2], vec c[2])
-{
-    vec means[2], squares[2], products[2];
-    convolve(filter, &tile->filtered[MEAN][y][x], 4, 0, means);
-    filter_products_across(filter, tile, SQUARE, x, y, squares);
-    filter_products_across(filter, tile, PRODUCT, x, y, products);
-#pragma GCC unroll 2
-    for (int parity = 0; parity < 2; parity++) {
-        const vec their_mean = vec_load(&tile->means[y][x + parity * LANES]);
-        a[parity] = vec_load(&tile->variances[y][x + parity * LANES]);
-        b[parity] = vec_max(covariance(squares[parity], means[parity], means[parity]), vec_all(0));
-        c[parity] = covariance(products[parity], their_mean, means[parity]);
-    }
-}
-
 SPECIALISED void measure_encode_at(int filter, int depth, const struct vif_scale *scale,
                                    struct vif_tile *tile)
 {
@@ -258,11 +241,17 @@ SPECIALISED void measure_encode_at(int filter, int depth, const struct vif_scale
         struct gains gains;
         int count = 0;
         for (int x = 0; x < tile->width; x += WORDS) {
-            vec as[2], bs[2], cs[2];
-            compare_across(filter, tile, x, y, as, bs, cs);
+            vec means[2], squares[2], products[2];
+            convolve(filter, &tile->filtered[MEAN][y][x], 4, 0, means);
+            filter_products_across(filter, tile, SQUARE, x, y, squares);
+            filter_products_across(filter, tile, PRODUCT, x, y, products);
 #pragma GCC unroll 2
             for (int parity = 0; parity < 2; parity++) {
-                const vec a = as[parity], b = bs[parity], c = cs[parity];
+                const vec their_mean = vec_load(&tile->means[y][x + parity * LANES]);
+                const vec a = vec_load(&tile->variances[y][x + parity * LANES]);
+                const vec b =
+                    vec_max(covariance(squares[parity], means[parity], means[parity]), vec_all(0));
+                const vec c = covariance(products[parity], their_mean, means[parity]);
                 const vec inside = lanes_inside(tile, x, parity), flat = a < VIF_NOISE;
                 flat_low += inside & flat & b & 0xffff;
                 flat_high += (inside & flat & b) >> 16;
@@ -279,6 +268,24 @@ SPECIALISED void measure_encode_at(int filter, int depth, const struct vif_scale
     tile->sums[VIF_FLAT_VARIANCE] = (vec_total(flat_high) << 16) + vec_total(flat_low);
     for (int v = 0; v < METRIC_MAX_VARIANTS; v++)
         tile->sums[VIF_NUMERATOR + v] = vec_total(numerators[v]);
+}
+
+// The variances a and b and the covariance c, for the even and the odd columns from x on.
+// measure_encode_at() keeps its own form, which interleaves the next steps and is faster there.
+SPECIALISED void compare_across(int filter, const struct vif_tile *tile, int x, int y, vec a[2],
+                                vec b[2], vec c[2])
+{
+    vec means[2], squares[2], products[2];
+    convolve(filter, &tile->filtered[MEAN][y][x], 4, 0, means);
+    filter_products_across(filter, tile, SQUARE, x, y, squares);
+    filter_products_across(filter, tile, PRODUCT, x, y, products);
+#pragma GCC unroll 2
+    for (int parity = 0; parity < 2; parity++) {
+        const vec their_mean = vec_load(&tile->means[y][x + parity * LANES]);
+        a[parity] = vec_load(&tile->variances[y][x + parity * LANES]);
+        b[parity] = vec_max(covariance(squares[parity], means[parity], means[parity]), vec_all(0));
+        c[parity] = covariance(products[parity], their_mean, means[parity]);
+    }
 }
 
 // measure_encode_at() has left the planes filtered down, so this repeats only the rest.
