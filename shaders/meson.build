@@ -11,3 +11,15 @@ compile_shader = [
 ]
 # Unlike glslc's own -O, this keeps the names that the layout checks go by.
 optimise_shader = [find_program('spirv-opt'), '--target-env=vulkan1.3', '-O', '@INPUT@', '-o', '@OUTPUT@']
+
+# What plugins' shaders can include.
+toolkit = files(
+  'metric/atomics.glsl',
+  'metric/atomics64.glsl',
+  'metric/float.glsl',
+  'metric/pass.glsl',
+  'metric/reduce.glsl',
+  'metric/soft.glsl',
+  'metric/tile.glsl',
+)
+install_headers(toolkit, subdir: 'metric')

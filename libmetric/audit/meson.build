@@ -1,8 +1,10 @@
 # SPIRV-Tools is a static C++ library.
 add_languages('cpp', native: true)
+audit_sources = files('../core/support.c', 'directives.c', 'inspect.c', 'interface.c', 'module.c', 'rules.c', 'shader.c')
 pack_shader = executable(
   'pack-shader',
-  files('../core/support.c', 'module.c', 'pack_shader.c', 'rules.c'),
+  audit_sources,
+  files('pack_shader.c'),
   c_args: '-D_GNU_SOURCE',
   include_directories: [public_include, private_include],
   dependencies: dependency('SPIRV-Tools', native: true),

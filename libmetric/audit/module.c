@@ -1,12 +1,15 @@
 #include "audit/module.h"
 
+#include "audit/shader.h"
+
 #include <spirv-tools/libspirv.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     HEADER_WORDS = 5,
-    BOUND_WORD = 3
+    BOUND_WORD = 3,
+    MAX_IDS = 1 << 19
 };
 
 // Larger than any limit, and small enough that sizes cannot overflow.
@@ -58,6 +61,15 @@ static void read_annotation(struct module *module, const struct instruction *ins
     target->explicit_layout |= decoration == SpvDecorationOffset ||
                                decoration == SpvDecorationArrayStride ||
                                decoration == SpvDecorationMatrixStride;
+    if (instruction->opcode == SpvOpMemberDecorate) {
+        if (decoration == SpvDecorationOffset && words[4] >= target->last_offset) {
+            target->last_member = words[2];
+            target->last_offset = words[4];
+        }
+        return;
+    }
+    if (decoration == SpvDecorationArrayStride)
+        target->stride = words[3];
     if (decoration == SpvDecorationSpecId && words[3] < SHADER_CONSTANT_COUNT) {
         target->known = true;
         target->value = constants[words[3]];
@@ -172,14 +184,18 @@ static metric_status evaluate(struct module *module, const struct instruction *i
         if (!module->ids[words[3]].known || (int32_t)module->ids[words[3]].value < 1)
             return FAIL(error, METRIC_ERR_ARGUMENT, "an array's size is unknown or below 1");
         include_type(module, id, words[2], module->ids[words[3]].value);
+        id->extent = MIN((uint64_t)id->stride * module->ids[words[3]].value, HUGE_BYTES);
         break;
     case SpvOpTypeStruct:
         for (uint32_t i = 2; i < instruction->word_count; i++)
             include_type(module, id, words[i], 1);
+        if (2 + id->last_member < instruction->word_count)
+            id->extent = id->last_offset + module->ids[words[2 + id->last_member]].extent;
         break;
     default:
         break;
     }
+    id->extent = MAX(id->extent, id->bytes);
     return METRIC_OK;
 }
 
@@ -199,6 +215,9 @@ metric_status module_open(struct module *module, const uint32_t *words, size_t w
 {
     if (word_count < HEADER_WORDS || words[0] != SpvMagicNumber)
         return FAIL(error, METRIC_ERR_ARGUMENT, "not SPIR-V in this machine's byte order");
+    if (word_count > MAX_SHADER_WORDS || words[BOUND_WORD] > MAX_IDS)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the SPIR-V has more than %d words or %d ids",
+                    MAX_SHADER_WORDS, MAX_IDS);
     module->context = spvContextCreate(SPV_ENV_VULKAN_1_3);
     module->words = malloc(word_count * sizeof *words);
     if (!module->words)
@@ -218,8 +237,10 @@ metric_status module_specialise(struct module *module,
                                 const uint32_t constants[SHADER_CONSTANT_COUNT],
                                 metric_error *error)
 {
-    for (uint32_t id = 0; id < module->words[BOUND_WORD]; id++)
-        module->ids[id] = (struct module_id){.definition = module->ids[id].definition};
+    for (uint32_t i = 0; i < module->instruction_count; i++) {
+        struct module_id *id = &module->ids[module->instructions[i].result];
+        *id = (struct module_id){.definition = id->definition};
+    }
     for (uint32_t i = 0; i < module->instruction_count; i++)
         TRY(evaluate(module, &module->instructions[i], constants, error));
     apply_constants(module);

@@ -24,7 +24,9 @@ struct module_id {
     bool explicit_layout, block;
     bool known; // a scalar constant whose value follows
     uint32_t value;
-    uint64_t bytes; // of a type, without padding
+    uint64_t bytes;  // of a type, without padding
+    uint64_t extent; // of a type, up to the end of its last part in an explicit layout
+    uint32_t stride, last_member, last_offset;
 };
 
 struct module {
@@ -45,9 +47,47 @@ metric_status module_specialise(struct module *module,
                                 metric_error *error);
 void module_free(struct module *module);
 
-// In rules.c: fails with the first of the shader rules that the module breaks.
-metric_status module_audit(const struct module *module, metric_error *error);
+static inline const struct instruction *module_definition(const struct module *module, uint32_t id)
+{
+    return &module->ids[id].definition;
+}
+
+static inline const struct module_id *module_pointee(const struct module *module,
+                                                     const struct instruction *variable)
+{
+    return &module->ids[module_definition(module, variable->type)->words[3]];
+}
+
+// Those that give a result.
+static inline bool is_atomic(SpvOp opcode)
+{
+    return opcode == SpvOpAtomicLoad || (opcode >= SpvOpAtomicExchange && opcode <= SpvOpAtomicXor);
+}
+
+// In inspect.c.
+uint32_t module_scalar_type(const struct module *module, uint32_t type);
+// What defines the pointer that an instruction goes through; NULL if there is none.
+const struct instruction *module_accessed_pointer(const struct module *module,
+                                                  const struct instruction *instruction);
+// The line of source behind an instruction, and its file; 0 without debug information.
+uint32_t module_locate(const struct module *module, const struct instruction *culprit,
+                       const char **file);
 bool module_has_capability(const struct module *module, SpvCapability capability);
 void module_count_accesses(const struct module *module, uint32_t *loads, uint32_t *atomics);
+
+// The audit of one specialisation.
+struct audit {
+    const struct module *module;
+    uint32_t threads;
+    bool float64; // the shader has declared that need
+    uint32_t args_bytes, shared_bytes;
+    const struct instruction *culprit; // of a failure; can be NULL
+};
+
+#define BROKEN(...) FAIL(error, METRIC_ERR_ARGUMENT, __VA_ARGS__)
+
+// In rules.c: fails with the first rule that the module breaks, those of interface.c included.
+metric_status audit_rules(struct audit *audit, metric_error *error);
+metric_status audit_interface(struct audit *audit, metric_error *error);
 
 #endif

@@ -17,6 +17,7 @@ SHADER = """#version 450
 #extension GL_EXT_shader_subgroup_extended_types_int64 : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_shuffle : require
 //! shape 64 1 1 0
 //! shape {threads} 1 1 0
 //! constant SIZE 1 2
@@ -59,7 +60,7 @@ class ShaderRules(InFolder):
 
     def test_a_shader_at_the_limits_passes(self):
         done = self.pack(
-            "big[i] = subgroupAdd(i); barrier(); own[i] = big[i + 1]; data.at.spare = own[0];",
+            "big[i] = subgroupShuffle(i, 1); barrier(); own[i] = big[i + 1]; data.at.spare = own[0];",
             "shared uint big[THREADS * 32 * SIZE]; uint own[511];",
         )
         self.assertEqual((done.returncode, done.stderr), (0, ""))

@@ -1,0 +1,105 @@
+/** A plugin's side of the contract: a shared object with features as <metric/feature.h> defines
+ *  them, and the files of their shaders. It links nothing of the library.
+ *
+ *      METRIC_EMBED_GLSL(shader, "mine.comp");
+ *      static const struct metric_feature mine = {...}; // declare(): plan->shader(plan, &shader)
+ *      static const struct metric_feature *const features[] = {&mine, NULL};
+ *      static const struct metric_plugin_file *const files[] = {&shader, NULL};
+ *      METRIC_PLUGIN(features, files)
+ *
+ *  A built plugin works with every later library. An earlier library refuses it if one of the
+ *  contract's structs has grown in between.
+ */
+#ifndef METRIC_PLUGIN_H
+#define METRIC_PLUGIN_H
+
+#include <metric/feature.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define METRIC_PLUGIN_ABI 1
+
+// ---- Shaders ----
+
+enum metric_plugin_file_kind {
+    METRIC_FILE_INCLUDE, ///< text for `#include`, by its name or by its path from the includer
+    METRIC_FILE_GLSL,    ///< a compute shader, which is compiled when the plugin is loaded
+    METRIC_FILE_SPIRV,   ///< a compiled one, for Vulkan 1.3
+};
+
+struct metric_plugin_file {
+    const char *name;
+    const char *begin, *end;
+    const char *directives; ///< for SPIR-V: the `//!` lines, which GLSL has in its text
+    enum metric_plugin_file_kind kind;
+};
+
+/** Each defines a metric_plugin_file with the contents of `path`. The assembler looks for it in the
+ *  working folder, then in those that `-Wa,-I` names. */
+#define METRIC_EMBED_INCLUDE(symbol, path) METRIC_EMBED(symbol, path, NULL, METRIC_FILE_INCLUDE)
+#define METRIC_EMBED_GLSL(symbol, path) METRIC_EMBED(symbol, path, NULL, METRIC_FILE_GLSL)
+#define METRIC_EMBED_SPIRV(symbol, path, directives)                                               \
+    METRIC_EMBED(symbol, path, directives, METRIC_FILE_SPIRV)
+
+// clang-format off
+#define METRIC_EMBED(symbol, path, directives, kind)                                               \
+    __asm__(".pushsection .rodata\n"                                                               \
+            ".globl metric_begin_" #symbol ", metric_end_" #symbol "\n"                            \
+            ".hidden metric_begin_" #symbol ", metric_end_" #symbol "\n"                           \
+            "metric_begin_" #symbol ": .incbin \"" path "\"\n"                                     \
+            "metric_end_" #symbol ":\n"                                                            \
+            ".popsection");                                                                        \
+    extern const char metric_begin_##symbol[], metric_end_##symbol[];                              \
+    static const struct metric_plugin_file symbol = {                                              \
+        path, metric_begin_##symbol, metric_end_##symbol, directives, kind}
+// clang-format on
+
+// ---- The manifest ----
+
+/** Every struct that can grow. New ones come last. */
+#define METRIC_PLUGIN_STRUCTS(X)                                                                   \
+    X(metric_plugin_manifest)                                                                      \
+    X(metric_plugin_file)                                                                          \
+    X(metric_feature)                                                                              \
+    X(metric_option)                                                                               \
+    X(metric_feature_output)                                                                       \
+    X(metric_feature_map)                                                                          \
+    X(metric_notice)                                                                               \
+    X(metric_kernel)                                                                               \
+    X(metric_pass)                                                                                 \
+    X(metric_plan)                                                                                 \
+    X(metric_job)                                                                                  \
+    X(metric_request)                                                                              \
+    X(metric_window)
+#define METRIC_PLUGIN_SIZE(type) sizeof(struct type),
+
+/** All that it points to must stay unchanged until the plugin is unloaded. */
+struct metric_plugin_manifest {
+    uint32_t abi;       ///< METRIC_PLUGIN_ABI
+    uint32_t sizes[31]; ///< of METRIC_PLUGIN_STRUCTS as the plugin was built; then zeros
+    const struct metric_feature *const *features;  ///< ends with NULL
+    const struct metric_plugin_file *const *files; ///< ends with NULL; or NULL
+};
+
+/** The one function that a plugin exports. It is called once for each load, on any thread.
+ *  @param abi  the library's METRIC_PLUGIN_ABI
+ *  @return NULL to decline. */
+METRIC_API const struct metric_plugin_manifest *metric_plugin_entry(uint32_t abi);
+
+/** Defines that function, for two arrays. */
+#define METRIC_PLUGIN(features, files)                                                             \
+    const struct metric_plugin_manifest *metric_plugin_entry(uint32_t abi)                         \
+    {                                                                                              \
+        static const struct metric_plugin_manifest manifest = {                                    \
+            METRIC_PLUGIN_ABI, {METRIC_PLUGIN_STRUCTS(METRIC_PLUGIN_SIZE)}, features, files};      \
+        (void)abi;                                                                                 \
+        return &manifest;                                                                          \
+    }
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,48 @@
+// Between the library and the module that compiles and audits shaders. That module holds all the
+// C++, and is opened only for a plugin that has shaders.
+#ifndef METRIC_PLUGIN_COMPILER_H
+#define METRIC_PLUGIN_COMPILER_H
+
+#include "audit/shader.h"
+
+#include <metric/plugin.h>
+
+// One allocation, which is also the cache's entry.
+struct checked_shader {
+    struct shader_facts facts;
+    uint32_t word_count;
+    uint32_t words[];
+};
+
+// A shader, among all the files of its plugin.
+struct shader_files {
+    const struct metric_plugin_file *shader, *all;
+    uint32_t count;
+};
+
+// The module exports one, as `metric_compiler`.
+struct compiler {
+    const char *version;  // which must be the library's
+    const char *identity; // changes with all of ours that a verdict depends on
+    metric_status (*check)(const struct shader_files *files, struct checked_shader **checked,
+                           metric_error *error);
+};
+
+static inline size_t file_size(const struct metric_plugin_file *file)
+{
+    return (size_t)(file->end - file->begin);
+}
+
+static inline size_t checked_shader_size(size_t word_count)
+{
+    return sizeof(struct checked_shader) + word_count * sizeof(uint32_t);
+}
+
+// Within the module. The first two are generated; the toolkit ends with a file that has no name.
+extern const struct metric_plugin_file toolkit_files[];
+extern const char toolkit_identity[];
+// The caller frees the words.
+metric_status glsl_compile(const struct shader_files *files, uint32_t **words, size_t *word_count,
+                           metric_error *error);
+
+#endif

@@ -1,0 +1,154 @@
+// Opens a plugin's file, and reads its manifest.
+#include "plugin/plugin.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void plugin_copy(void *ours, size_t our_size, const void *theirs, size_t their_size, size_t index)
+{
+    memset(ours, 0, our_size);
+    memcpy(ours, (const char *)theirs + index * their_size, their_size);
+}
+
+static metric_status read_manifest(struct plugin *plugin,
+                                   const struct metric_plugin_manifest *manifest,
+                                   metric_error *error)
+{
+#define STRUCT_NAME(type) #type,
+    static const char *const names[] = {METRIC_PLUGIN_STRUCTS(STRUCT_NAME)};
+    static const struct metric_plugin_manifest ours = {
+        .sizes = {METRIC_PLUGIN_STRUCTS(METRIC_PLUGIN_SIZE)}};
+    if (!manifest)
+        return REFUSE("it declines the plugin ABI version %d", METRIC_PLUGIN_ABI);
+    if (manifest->abi != METRIC_PLUGIN_ABI)
+        return REFUSE("it was built for the plugin ABI version %u, and this library has version %d",
+                      manifest->abi, METRIC_PLUGIN_ABI);
+    for (size_t i = 0; i < COUNT_OF(ours.sizes); i++) {
+        if (manifest->sizes[i] > ours.sizes[i])
+            return REFUSE("it was built for a newer libmetric than " METRIC_VERSION
+                          "; update the library, or rebuild the plugin with its headers");
+        // Those are the structs of the first release, which every plugin knows.
+        if ((i <= SIZE_OF_metric_window && !manifest->sizes[i]) ||
+            manifest->sizes[i] % sizeof(uint32_t))
+            return REFUSE("its manifest has a wrong size for struct %s; use METRIC_PLUGIN()",
+                          names[i]);
+    }
+    plugin_copy(&plugin->manifest, sizeof ours, manifest,
+                manifest->sizes[SIZE_OF_metric_plugin_manifest], 0);
+    return METRIC_OK;
+}
+
+static void destroy(metric_plugin *handle)
+{
+    struct plugin *plugin = (struct plugin *)handle;
+    for (uint32_t i = 0; i < plugin->file_count; i++)
+        free(plugin->shaders[i].checked);
+    free(plugin->features);
+    if (plugin->library)
+        dlclose(plugin->library);
+    free(plugin);
+}
+
+metric_status plugin_create(void *library, const struct metric_plugin_manifest *manifest,
+                            uint32_t flags, metric_plugin **created, metric_error *error)
+{
+    struct plugin *plugin = calloc(1, sizeof *plugin);
+    if (!plugin) {
+        if (library)
+            dlclose(library);
+        return FAIL_MEMORY(error);
+    }
+    atomic_init(&plugin->handle.references, 1);
+    plugin->handle.features = plugin->listed;
+    plugin->handle.destroy = destroy;
+    plugin->library = library;
+    metric_status status = read_manifest(plugin, manifest, error);
+    if (status == METRIC_OK)
+        status = plugin_read_features(plugin, error);
+    if (status == METRIC_OK)
+        status = plugin_read_shaders(plugin, !(flags & METRIC_PLUGIN_NO_CACHE), error);
+    if (status == METRIC_OK)
+        *created = &plugin->handle;
+    else
+        destroy(&plugin->handle);
+    return status;
+}
+
+// The dynamic loader maps what the headers promise, and dies of a signal if the file is shorter.
+static bool is_cut_short(int file, uint64_t size)
+{
+    ElfW(Ehdr) header;
+    ElfW(Phdr) segment;
+    if (pread(file, &header, sizeof header, 0) != sizeof header ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phentsize != sizeof segment)
+        return false;
+    for (size_t i = 0; i < header.e_phnum; i++) {
+        if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
+                sizeof segment ||
+            segment.p_offset + segment.p_filesz > size)
+            return true;
+    }
+    return false;
+}
+
+static metric_status check_file(const char *path, metric_error *error)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return REFUSE("%s", strerror(errno));
+    struct stat facts;
+    metric_status status = METRIC_OK;
+    if (fstat(file, &facts) || !S_ISREG(facts.st_mode))
+        status = REFUSE("it is not a regular file");
+    else if (is_cut_short(file, (uint64_t)facts.st_size))
+        status = REFUSE("the file is cut short");
+    close(file);
+    return status;
+}
+
+static metric_status load(const struct metric_plugin_params *params, metric_plugin **plugin,
+                          metric_error *error)
+{
+    TRY(check_file(params->path, error));
+    // The loader would search for a name without a slash.
+    char *path = realpath(params->path, NULL);
+    if (!path)
+        return errno == ENOMEM ? FAIL_MEMORY(error) : REFUSE("%s", strerror(errno));
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    free(path);
+    if (!library)
+        return REFUSE("it cannot be loaded: %s", dlerror());
+    const struct metric_plugin_manifest *(*entry)(uint32_t abi);
+    *(void **)&entry = dlsym(library, "metric_plugin_entry");
+    if (entry)
+        return plugin_create(library, entry(METRIC_PLUGIN_ABI), params->flags, plugin, error);
+    dlclose(library);
+    return REFUSE("it does not export metric_plugin_entry(), which METRIC_PLUGIN() defines");
+}
+
+metric_status metric_plugin_load(const struct metric_plugin_params *params, metric_plugin **plugin,
+                                 metric_error *error)
+{
+    if (!plugin)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "there is no place for the plugin");
+    *plugin = NULL;
+    struct metric_plugin_params ours;
+    TRY(params_read(&ours, sizeof ours, params, error));
+    if (!ours.path || !ours.path[0])
+        return FAIL(error, METRIC_ERR_ARGUMENT, "a plugin needs a path");
+    if (ours.flags & ~METRIC_PLUGIN_NO_CACHE || ours.reserved)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
+    struct c_locale locale;
+    TRY(c_locale_enter(&locale, error));
+    const metric_status status = load(&ours, plugin, error);
+    c_locale_leave(&locale);
+    if (status != METRIC_OK)
+        explain_context(error, "the plugin %s", ours.path);
+    return status;
+}

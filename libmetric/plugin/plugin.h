@@ -1,0 +1,67 @@
+// A loaded plugin: checked copies of all that it declares, in this library's layouts.
+#ifndef METRIC_PLUGIN_PLUGIN_H
+#define METRIC_PLUGIN_PLUGIN_H
+
+#include "core/registry.h"
+#include "plugin/compiler.h"
+
+enum {
+    MAX_PLUGIN_FEATURES = 64,
+    MAX_PLUGIN_FILES = 256,
+    MAX_PLUGIN_FILE_BYTES = 4 << 20
+};
+
+// Indices into the manifest's sizes.
+#define STRUCT_INDEX(type) SIZE_OF_##type,
+enum contract_struct {
+    METRIC_PLUGIN_STRUCTS(STRUCT_INDEX) CONTRACT_STRUCT_COUNT
+};
+
+#define REFUSE(...) FAIL(error, METRIC_ERR_PLUGIN, __VA_ARGS__)
+
+struct hosted_feature {
+    struct metric_feature feature; // its `declare` is plugin_declare()
+    const struct plugin *plugin;
+    metric_status (*declare)(metric_plan *plan, void *state);
+    struct metric_option options[METRIC_MAX_OPTIONS];
+    struct metric_feature_output outputs[METRIC_MAX_OUTPUTS];
+    struct metric_feature_map maps[METRIC_MAX_MAPS];
+    struct metric_notice notices[METRIC_MAX_NOTICES];
+};
+
+// Empty for a file that is only included.
+struct hosted_shader {
+    struct metric_shader shader;
+    struct checked_shader *checked;
+};
+
+struct plugin {
+    metric_plugin handle;
+    void *library;
+    struct metric_plugin_manifest manifest;
+    uint32_t file_count;
+    struct hosted_feature *features;
+    const struct metric_feature *listed[MAX_PLUGIN_FEATURES + 1];
+    struct metric_plugin_file files[MAX_PLUGIN_FILES];
+    struct hosted_shader shaders[MAX_PLUGIN_FILES];
+};
+
+// Copies element `index` of an array of the plugin's. What it was built without becomes zero.
+#define PLUGIN_COPY(plugin, type, ours, theirs, index)                                             \
+    plugin_copy(ours, sizeof(struct type), theirs, (plugin)->manifest.sizes[SIZE_OF_##type], index)
+void plugin_copy(void *ours, size_t our_size, const void *theirs, size_t their_size, size_t index);
+
+// In load.c: takes over `library`, which can be NULL, even if it fails.
+metric_status plugin_create(void *library, const struct metric_plugin_manifest *manifest,
+                            uint32_t flags, metric_plugin **created, metric_error *error);
+// In features.c and shaders.c.
+metric_status plugin_read_features(struct plugin *plugin, metric_error *error);
+metric_status plugin_read_shaders(struct plugin *plugin, bool use_cache, metric_error *error);
+// Whether an entry of the cache can be used as it is.
+bool checked_shader_is_whole(const struct checked_shader *checked, size_t size);
+// In declare.c.
+metric_status plugin_declare(metric_plan *plan, void *state);
+// In locate.c. The module stays in the process from then on.
+metric_status compiler_open(const struct compiler **compiler, metric_error *error);
+
+#endif
