@@ -19,6 +19,7 @@ toolkit = files(
   'metric/float.glsl',
   'metric/pass.glsl',
   'metric/reduce.glsl',
+  'metric/rounded.glsl',
   'metric/soft.glsl',
   'metric/tile.glsl',
 )

@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    HEADER_WORDS = 5,
     BOUND_WORD = 3,
     MAX_IDS = 1 << 19
 };
@@ -57,6 +56,7 @@ static void read_annotation(struct module *module, const struct instruction *ins
         return;
     }
     const SpvDecoration decoration = words[instruction->opcode == SpvOpDecorate ? 2 : 3];
+    target->precise |= decoration == SpvDecorationNoContraction;
     target->block |= decoration == SpvDecorationBlock;
     target->explicit_layout |= decoration == SpvDecorationOffset ||
                                decoration == SpvDecorationArrayStride ||

@@ -8,6 +8,7 @@
 #include <spirv/unified1/spirv.h>
 
 enum {
+    HEADER_WORDS = 5,
     SHADER_CONSTANT_COUNT = METRIC_ID_PASS + METRIC_MAX_PASS_CONSTANTS
 };
 
@@ -21,7 +22,7 @@ struct instruction {
 struct module_id {
     struct instruction definition;
     const char *name;
-    bool explicit_layout, block;
+    bool explicit_layout, block, precise;
     bool known; // a scalar constant whose value follows
     uint32_t value;
     uint64_t bytes;  // of a type, without padding
@@ -80,6 +81,7 @@ struct audit {
     const struct module *module;
     uint32_t threads;
     bool float64; // the shader has declared that need
+    bool rounds_to_even;
     uint32_t args_bytes, shared_bytes;
     const struct instruction *culprit; // of a failure; can be NULL
 };

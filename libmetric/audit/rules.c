@@ -56,6 +56,12 @@ static metric_status check_atomic(const struct audit *audit, const struct instru
                           : BROKEN("it uses a 64-bit atomic without \"//! needs float64\"");
 }
 
+static bool can_be_fused(SpvOp opcode)
+{
+    return opcode == SpvOpFAdd || opcode == SpvOpFSub || opcode == SpvOpFMul ||
+           opcode == SpvOpVectorTimesScalar;
+}
+
 static bool is_on_chip(SpvStorageClass storage)
 {
     return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
@@ -70,6 +76,9 @@ static metric_status check_instruction(const struct audit *audit,
     const SpvOp opcode = instruction->opcode;
     if (opcode == SpvOpTypeFloat && words[2] == 64 && !audit->float64)
         return BROKEN("it uses float64 without \"//! needs float64\"");
+    if (audit->rounds_to_even && can_be_fused(opcode) && !module->ids[instruction->result].precise)
+        return BROKEN("it declares its rounding, but a float sum or product is not `precise`; "
+                      "spirv-opt drops that mark from the loops that it unrolls");
     if (opcode == SpvOpControlBarrier)
         return check_barrier(module, words, error);
     if (is_atomic(opcode) || opcode == SpvOpAtomicStore)

@@ -51,12 +51,14 @@ static metric_status audit_all(struct shader_facts *facts, struct module *module
         return FAIL(error, METRIC_ERR_ARGUMENT,
                     "its shapes and constants have more than %d combinations",
                     MAX_SPECIALISATIONS / 2);
+    facts->rounds_to_even = module_has_capability(module, SpvCapabilityRoundingModeRTE);
     for (uint32_t n = 0; n < count; n++) {
         uint32_t constants[SHADER_CONSTANT_COUNT];
         specialisation(facts, n, constants);
         struct audit audit = {.module = module,
                               .threads = constants[METRIC_ID_THREADS],
-                              .float64 = facts->needs_float64};
+                              .float64 = facts->needs_float64,
+                              .rounds_to_even = facts->rounds_to_even};
         metric_status status = module_specialise(module, constants, error);
         if (status == METRIC_OK)
             status = audit_rules(&audit, error);
@@ -81,7 +83,6 @@ metric_status shader_audit(struct shader_facts *facts, const char *name, const u
         status = audit_all(facts, module, &culprit, error);
     if (status == METRIC_OK) {
         module_count_accesses(module, &facts->loads, &facts->atomics);
-        facts->rounds_to_even = module_has_capability(module, SpvCapabilityRoundingModeRTE);
         return METRIC_OK;
     }
     const uint32_t line = culprit ? module_locate(module, culprit, &name) : 0;

@@ -30,7 +30,7 @@ static metric_status keep(const struct shader_facts *facts, const struct module 
     if (!checked)
         return FAIL_MEMORY(error);
     checked->facts = *facts;
-    checked->word_count = (uint32_t)(module->instructions[0].words - module->words);
+    checked->word_count = HEADER_WORDS;
     memcpy(checked->words, words, checked->word_count * sizeof *words);
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         const struct instruction *instruction = &module->instructions[i];

@@ -3,6 +3,8 @@
 
 #if HAVE_SHADERC
 
+#include "audit/module.h"
+
 #include <shaderc/shaderc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +48,10 @@ static const struct metric_plugin_file *find(const struct shader_files *files, c
     return beside ? beside : find_own(files, "", 0, name);
 }
 
-#define FAILED_INCLUDE(reason) {"", 0, reason, sizeof(reason) - 1, NULL}
+#define FAILED_INCLUDE(reason)                                                                     \
+    {                                                                                              \
+        "", 0, reason, sizeof(reason) - 1, NULL                                                    \
+    }
 
 static shaderc_include_result *open_include(void *context, const char *name, int type,
                                             const char *includer, size_t depth)
@@ -97,8 +102,8 @@ static metric_status take_words(shaderc_compilation_result_t result, const char 
     return METRIC_OK;
 }
 
-metric_status glsl_compile(const struct shader_files *files, uint32_t **words, size_t *word_count,
-                           metric_error *error)
+static metric_status compile(const struct shader_files *files, shaderc_optimization_level level,
+                             uint32_t **words, size_t *word_count, metric_error *error)
 {
     shaderc_compiler_t compiler = shaderc_compiler_initialize();
     shaderc_compile_options_t options = shaderc_compile_options_initialize();
@@ -106,8 +111,7 @@ metric_status glsl_compile(const struct shader_files *files, uint32_t **words, s
     if (compiler && options) {
         shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan,
                                                shaderc_env_version_vulkan_1_3);
-        shaderc_compile_options_set_optimization_level(options,
-                                                       shaderc_optimization_level_performance);
+        shaderc_compile_options_set_optimization_level(options, level);
         // So that the audit can name lines.
         shaderc_compile_options_set_generate_debug_info(options);
         shaderc_compile_options_set_include_callbacks(options, open_include, close_include,
@@ -117,13 +121,35 @@ metric_status glsl_compile(const struct shader_files *files, uint32_t **words, s
         result = shaderc_compile_into_spv(compiler, text, size, shaderc_compute_shader,
                                           files->shader->name, "main", options);
     }
-    const metric_status status = result
-                                     ? take_words(result, files->shader->name, words, word_count, error)
-                                     : FAIL_MEMORY(error);
+    const metric_status status =
+        result ? take_words(result, files->shader->name, words, word_count, error)
+               : FAIL_MEMORY(error);
     shaderc_result_release(result);
     shaderc_compile_options_release(options);
     shaderc_compiler_release(compiler);
     return status;
+}
+
+static bool has_precise_values(const uint32_t *words, size_t word_count)
+{
+    for (size_t i = HEADER_WORDS; i < word_count; i += words[i] >> SpvWordCountShift) {
+        if ((words[i] & SpvOpCodeMask) == SpvOpDecorate &&
+            words[i + 2] == SpvDecorationNoContraction)
+            return true;
+    }
+    return false;
+}
+
+// The optimiser drops `precise` from the loops that it unrolls, so such shaders are left to
+// drivers.
+metric_status glsl_compile(const struct shader_files *files, uint32_t **words, size_t *word_count,
+                           metric_error *error)
+{
+    TRY(compile(files, shaderc_optimization_level_zero, words, word_count, error));
+    if (has_precise_values(*words, *word_count))
+        return METRIC_OK;
+    free(*words);
+    return compile(files, shaderc_optimization_level_performance, words, word_count, error);
 }
 
 #else

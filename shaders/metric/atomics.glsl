@@ -21,7 +21,7 @@ const int METRIC_STORE = 0, METRIC_ADD = 1, METRIC_SUB = 2, METRIC_MIN = 3, METR
 
 // Defines FORMAT_combine(), the operations on bits. Vulkan lets devices assume that there is no
 // NaN, infinity or signed zero, so those never reach their arithmetic.
-#define METRIC_FLOAT_RULES(format, word, SIGN, INFINITE, QUIET)                                    \
+#define METRIC_FLOAT_RULES(format, word, scalar, SIGN, INFINITE, QUIET)                            \
     word format##_rank(word a) { return (a & SIGN) != 0 ? ~a & (SIGN - 1) : a | SIGN; }            \
     word format##_sum(word a, word b)                                                              \
     {                                                                                              \
@@ -34,7 +34,8 @@ const int METRIC_STORE = 0, METRIC_ADD = 1, METRIC_SUB = 2, METRIC_MIN = 3, METR
             return a;                                                                              \
         if (size_b == INFINITE || size_a == 0)                                                     \
             return b;                                                                              \
-        return format##_bits(format##_value(a) + format##_value(b));                               \
+        precise scalar sum = format##_value(a) + format##_value(b);                                \
+        return format##_bits(sum);                                                                 \
     }                                                                                              \
     word format##_combine(int operation, word a, word b)                                           \
     {                                                                                              \
@@ -123,14 +124,15 @@ uint metric_f16_bits(float value)
 float metric_f16_value(uint bits)
 {
     uint size = bits & 0x7fffu;
+    precise float subnormal = float(size) * (1.0 / 16777216.0);
     uint wide = size >= 0x7c00u  ? size << 13 | 0x7f800000u
                 : size >= 0x400u ? (size << 13) + (112u << 23)
-                                 : floatBitsToUint(float(size) * (1.0 / 16777216.0));
+                                 : floatBitsToUint(subnormal);
     return uintBitsToFloat((bits & 0x8000u) << 16 | wide);
 }
 
-METRIC_FLOAT_RULES(metric_f32, uint, 0x80000000u, 0x7f800000u, 0x400000u)
-METRIC_FLOAT_RULES(metric_f16, uint, 0x8000u, 0x7c00u, 0x200u)
+METRIC_FLOAT_RULES(metric_f32, uint, float, 0x80000000u, 0x7f800000u, 0x400000u)
+METRIC_FLOAT_RULES(metric_f16, uint, float, 0x8000u, 0x7c00u, 0x200u)
 
 #define METRIC_SHARED_FLOAT32(name, count)                                                         \
     METRIC_SHARED_FLOATS(name, count, metric_f32, uint, 1, ~0u, float, vec)

@@ -19,7 +19,8 @@ double metric_f64_value(uint64_t bits)
     return uint64BitsToDouble(bits);
 }
 
-METRIC_FLOAT_RULES(metric_f64, uint64_t, 0x8000000000000000ul, 0x7ff0000000000000ul, 0x8000000000000ul)
+METRIC_FLOAT_RULES(metric_f64, uint64_t, double, 0x8000000000000000ul, 0x7ff0000000000000ul,
+                   0x8000000000000ul)
 
 #define METRIC_SHARED_FLOAT64(name, count)                                                         \
     METRIC_SHARED_FLOATS(name, count, metric_f64, uint64_t, 1, ~0ul, double, dvec)

@@ -71,6 +71,18 @@ static void forbidden_constructs_name_file_and_line(void **state)
     assert_glsl_refused(SHADER("layout(local_size_y = 2) in;", ""), "not THREADS by 1 by 1");
 }
 
+// The audit would refuse the unrolled loop if the optimiser had dropped its marks.
+static void exact_floats_stay_precise(void **state)
+{
+#define EXACT "#include \"metric/float.glsl\""
+#define POWERS(qualifier)                                                                          \
+    qualifier " float f = x; [[unroll]] for (int i = 0; i < 4; i++) f = f * f + 0.5; v = f < 0.0 " \
+              "? 1 : 0;"
+    assert_glsl_refused(SHADER(EXACT, POWERS("")), "src/row.comp:7: it declares its rounding, but");
+    sample_reset(SHADER(EXACT, POWERS("precise")));
+    sample_check_score(*state, 0);
+}
+
 static void directives_are_read_or_refused(void **state)
 {
     (void)state;
@@ -206,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compile_errors_name_file_and_line),
         cmocka_unit_test(forbidden_constructs_name_file_and_line),
+        cmocka_unit_test(exact_floats_stay_precise),
         cmocka_unit_test(directives_are_read_or_refused),
         cmocka_unit_test(a_pass_must_fit_its_shader),
         cmocka_unit_test(spirv_is_validated_and_audited),
