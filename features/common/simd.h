@@ -107,6 +107,37 @@ SPECIALISED vec_float vec_to_float(vec value)
     return __builtin_convertvector(value, vec_float);
 }
 
+SPECIALISED vec_float floats_all(float value)
+{
+    return INTRINSIC(set1_ps)(value);
+}
+
+SPECIALISED vec_float floats_min(vec_float a, vec_float b)
+{
+    return INTRINSIC(min_ps)(a, b);
+}
+
+SPECIALISED vec_float floats_max(vec_float a, vec_float b)
+{
+    return INTRINSIC(max_ps)(a, b);
+}
+
+SPECIALISED vec_float floats_sqrt(vec_float value)
+{
+    return INTRINSIC(sqrt_ps)(value);
+}
+
+SPECIALISED vec_float floats_select(vec mask, vec_float yes, vec_float no)
+{
+    return (vec_float)vec_select(mask, (vec)yes, (vec)no);
+}
+
+// To the nearest integer, ties to even.
+SPECIALISED vec floats_round(vec_float value)
+{
+    return (vec)INTRINSIC(cvtps_epi32)(value);
+}
+
 // floor(log2(value)) for lanes in [1, 2^24); -127 for 0.
 SPECIALISED vec vec_top_bit(vec value)
 {
