@@ -1,0 +1,3 @@
+sources = files('ciede.c', 'rows.c')
+simd_sources = files('rows.c')
+shaders = ['difference']

@@ -1,0 +1,79 @@
+// Numbers for kernels whose lanes never meet, so that one source serves plain C too: each type is a
+// scalar there, and a vector of LANES in the SIMD builds. Arithmetic and comparisons are operators.
+// A shader that defines the same words can share the kernel's formulas.
+#ifndef FEATURES_COMMON_LANES_H
+#define FEATURES_COMMON_LANES_H
+
+#include "common/kernel.h"
+
+#include <math.h>
+
+#define FORMULA SPECIALISED
+
+#if defined(FEATURE_ISA_avx2) || defined(FEATURE_ISA_avx512)
+
+#include "common/simd.h"
+
+typedef vec_float real;
+typedef vec whole;
+typedef vec_unsigned bits;
+typedef vec truth;
+
+#define splat floats_all
+#define smaller floats_min
+#define larger floats_max
+#define square_root floats_sqrt
+#define choose floats_select
+#define to_real vec_to_float
+#define to_nearest_whole floats_round
+#define magnitude vec_abs
+#define at_most(value, limit) vec_min(value, vec_all(limit))
+#define true_lanes vec_lanes
+
+#else
+
+enum {
+    LANES = 1
+};
+
+typedef float real;
+typedef int32_t whole;
+typedef uint32_t bits;
+typedef int32_t truth;
+
+#define splat(value) (value)
+#define smaller MIN
+#define larger MAX
+#define square_root sqrtf
+#define choose(condition, yes, no) ((condition) ? (yes) : (no))
+#define to_real(value) ((float)(value))
+#define to_nearest_whole(value) ((whole)lrintf(value))
+#define magnitude abs
+#define at_most MIN
+#define true_lanes(condition) ((uint32_t)(condition))
+
+#endif
+
+#define quotient(a, b) ((a) / (b))
+#define in_any_lane(condition) (true_lanes(condition) != 0)
+
+// The same lanes, as each type and one by one.
+union lanes {
+    real as_real;
+    whole as_whole;
+    bits as_bits;
+    float floats[LANES];
+    uint32_t words[LANES];
+};
+
+SPECIALISED bits bits_of(real value)
+{
+    return (union lanes){.as_real = value}.as_bits;
+}
+
+SPECIALISED real from_bits(bits value)
+{
+    return (union lanes){.as_bits = value}.as_real;
+}
+
+#endif
