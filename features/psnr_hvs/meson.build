@@ -1,0 +1,3 @@
+sources = files('blocks.c', 'psnr_hvs.c', 'weights.c')
+simd_sources = files('blocks.c')
+shaders = ['terms', 'total']
