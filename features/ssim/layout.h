@@ -46,6 +46,7 @@
 // Bindings of a comparison
 #define SSIM_REFERENCE 0
 #define SSIM_ENCODE 1
+#define SSIM_SIMILARITIES 2
 // Bindings of a reduction
 #define SSIM_LARGER 0
 #define SSIM_SMALLER 1
@@ -62,6 +63,7 @@ METRIC_STRUCT(ssim_compare_args)
 {
     ssim_plane source;
     uint32_t with_luminance; // without it, that sum and the product's stay 0
+    uint32_t with_similarities;
 };
 
 METRIC_STRUCT(ssim_halve_args)

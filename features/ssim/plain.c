@@ -98,7 +98,8 @@ static void find_losses(const float moments[SSIM_MOMENTS], bool with_luminance,
         luminance > 0.5F ? SSIM_ONE - quantise((2 * xy + SSIM_K1) / energy) : quantise(luminance);
 }
 
-static void compare(struct ssim_tile *tile, bool with_luminance)
+static void compare(struct ssim_tile *tile, bool with_luminance,
+                    const struct metric_plane *similarities)
 {
     memset(tile->sums, 0, sizeof tile->sums);
     for (int y = 0; y < tile->height; y++) {
@@ -108,6 +109,9 @@ static void compare(struct ssim_tile *tile, bool with_luminance)
             for (int m = 0; m < SSIM_MOMENTS; m++)
                 moments[m] = tile->moments[m][y][x];
             find_losses(moments, with_luminance, losses);
+            if (similarities)
+                ((float *)plane_row(similarities, y))[x] =
+                    1 - (float)losses[SSIM_PRODUCT] / SSIM_ONE;
             for (int term = 0; term < SSIM_SUMS; term++)
                 tile->sums[term] += losses[term];
         }

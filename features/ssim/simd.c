@@ -8,19 +8,19 @@ enum {
     SPAN = CHAINS * LANES
 };
 
-SPECIALISED vec_float floats_load(const float *from)
+SPECIALISED vec_float load_lanes(const float *from)
 {
     return (vec_float)vec_load(from);
 }
 
-SPECIALISED vec_float floats_all(float value)
+SPECIALISED vec_float splat(float value)
 {
     return INTRINSIC(set1_ps)(value);
 }
 
-SPECIALISED vec_float floats_max(vec_float value, float least)
+SPECIALISED vec_float at_least(vec_float value, float least)
 {
-    return INTRINSIC(max_ps)(value, floats_all(least));
+    return INTRINSIC(max_ps)(value, splat(least));
 }
 
 struct sums {
@@ -31,8 +31,8 @@ SPECIALISED void sums_start(struct sums *sums, float offset)
 {
     // The compiler may drop an addition to -0, but not one to 0.
     for (int c = 0; c < CHAINS; c++) {
-        sums->high[c] = floats_all(offset);
-        sums->low[c] = floats_all(-0.0F);
+        sums->high[c] = splat(offset);
+        sums->low[c] = splat(-0.0F);
     }
 }
 
@@ -48,7 +48,7 @@ SPECIALISED void sums_add(struct sums *sums, int chain, vec_float term)
 SPECIALISED void sums_add_span(struct sums *sums, float weight, const float *from)
 {
     for (int c = 0; c < CHAINS; c++)
-        sums_add(sums, c, weight * floats_load(from + c * LANES));
+        sums_add(sums, c, weight * load_lanes(from + c * LANES));
 }
 
 SPECIALISED void sums_store(const struct sums *sums, float offset, float *to)
@@ -74,7 +74,7 @@ static void multiply_row(const struct ssim_tile *tile, int moment, int y, float 
     const float *first = tile->samples[moment % 2][y];
     const float *second = moment == SSIM_XY ? tile->samples[SSIM_Y][y] : first;
     for (int x = 0; x < SSIM_TILE_PITCH; x += LANES)
-        vec_store(to + x, (vec)(floats_load(first + x) * floats_load(second + x)));
+        vec_store(to + x, (vec)(load_lanes(first + x) * load_lanes(second + x)));
 }
 
 static void average(struct ssim_tile *tile, int moment)
@@ -111,7 +111,7 @@ SPECIALISED vec_float combine(vec_float a, vec_float b)
 
 SPECIALISED vec quantise(vec_float loss)
 {
-    loss = floats_max(INTRINSIC(min_ps)(loss, floats_all(SSIM_MAX_LOSS)), -SSIM_MAX_LOSS);
+    loss = at_least(INTRINSIC(min_ps)(loss, splat(SSIM_MAX_LOSS)), -SSIM_MAX_LOSS);
     return (vec)INTRINSIC(cvtps_epi32)(loss * (float)SSIM_ONE);
 }
 
@@ -119,8 +119,8 @@ SPECIALISED void find_losses(const vec_float moments[SSIM_MOMENTS], bool with_lu
                              vec losses[SSIM_SUMS])
 {
     const vec_float x = moments[SSIM_X], y = moments[SSIM_Y], xy = x * y;
-    const vec_float x_variance = floats_max(moments[SSIM_XX] - x * x, 0);
-    const vec_float y_variance = floats_max(moments[SSIM_YY] - y * y, 0);
+    const vec_float x_variance = at_least(moments[SSIM_XX] - x * x, 0);
+    const vec_float y_variance = at_least(moments[SSIM_YY] - y * y, 0);
     const vec_float radicand = x_variance * y_variance, difference = moments[SSIM_XY] - xy;
     const vec flat = radicand < SSIM_TINY;
     const vec_float deviation = (vec_float)(~flat & (vec)INTRINSIC(sqrt_ps)(radicand));
@@ -142,7 +142,8 @@ SPECIALISED void find_losses(const vec_float moments[SSIM_MOMENTS], bool with_lu
                                             losses[SSIM_LUMINANCE]);
 }
 
-SPECIALISED void add_losses(struct ssim_tile *tile, bool with_luminance)
+SPECIALISED void add_losses(struct ssim_tile *tile, bool with_luminance,
+                            const struct metric_plane *similarities)
 {
     // A tile has too few losses to overflow the sum of their upper or of their lower 16 bits.
     vec wrapped[SSIM_SUMS] = {{0}}, upper[SSIM_SUMS] = {{0}};
@@ -152,8 +153,11 @@ SPECIALISED void add_losses(struct ssim_tile *tile, bool with_luminance)
             vec_float moments[SSIM_MOMENTS];
             vec losses[SSIM_SUMS] = {{0}};
             for (int m = 0; m < SSIM_MOMENTS; m++)
-                moments[m] = floats_load(&tile->moments[m][y][x]);
+                moments[m] = load_lanes(&tile->moments[m][y][x]);
             find_losses(moments, with_luminance, losses);
+            if (similarities)
+                vec_store((float *)plane_row(similarities, y) + x,
+                          (vec)(1 - vec_to_float(losses[SSIM_PRODUCT]) / (float)SSIM_ONE));
             for (int term = 0; term < SSIM_SUMS; term++) {
                 wrapped[term] += losses[term] & inside;
                 upper[term] += (losses[term] & inside) >> 16;
@@ -165,12 +169,15 @@ SPECIALISED void add_losses(struct ssim_tile *tile, bool with_luminance)
                            (int64_t)vec_total(wrapped[term] - upper[term] * 65536);
 }
 
-static void compare(struct ssim_tile *tile, bool with_luminance)
+static void compare(struct ssim_tile *tile, bool with_luminance,
+                    const struct metric_plane *similarities)
 {
-    if (with_luminance)
-        add_losses(tile, true);
+    if (similarities)
+        add_losses(tile, true, similarities);
+    else if (with_luminance)
+        add_losses(tile, true, NULL);
     else
-        add_losses(tile, false);
+        add_losses(tile, false, NULL);
 }
 
 static void split_by_parity(const float *from, ssim_padded_row to[2])

@@ -1,6 +1,8 @@
 // Structural similarity at one scale: options, declaration and scores.
 #include "ssim/ssim.h"
 
+#include "map/map.h"
+
 enum {
     OPTION_SCALE = SSIM_SHARED_OPTIONS
 };
@@ -19,11 +21,30 @@ static const struct metric_feature_output outputs[SSIM_SUMS] = {
     {.name = "float_ssim_s"},
 };
 
+static const struct metric_feature_map maps[] = {
+    {"ssim", "the mean SSIM of the windows that are centred in the block", true}};
+
 struct ssim {
     struct metric_format format;
     struct ssim_shrinking shrinking;
     struct ssim_comparison comparison;
+    struct map map;
 };
+
+static void declare_map(metric_plan *plan, struct ssim *ssim, int factor)
+{
+    const ssim_plane *plane = &ssim->comparison.args.source;
+    // A shrunk sample's square starts half a factor early.
+    const int start = SSIM_RADIUS * factor - factor / 2, unit = 1 << 24;
+    const struct map_layer layer = {.across = {plane->width - SSIM_MARGIN, start, factor},
+                                    .down = {plane->height - SSIM_MARGIN, start, factor},
+                                    .samples = {ssim->comparison.similarities},
+                                    .weight = 1,
+                                    .unit = (float)unit};
+    map_begin(plan, &ssim->map, 0, maps[0].name, (map_cell){0, unit});
+    map_add_layer(plan, &ssim->map, &layer);
+    map_end(plan, &ssim->map);
+}
 
 static metric_status declare(metric_plan *plan, void *state)
 {
@@ -44,6 +65,8 @@ static metric_status declare(metric_plan *plan, void *state)
     if (factor > 1)
         ssim_declare_shrinking(plan, &ssim->shrinking, factor, &pair);
     ssim_declare_comparison(plan, &ssim->comparison, "ssim", &pair, true);
+    if (plan->maps)
+        declare_map(plan, ssim, factor);
     return METRIC_OK;
 }
 
@@ -65,6 +88,8 @@ const struct metric_feature float_ssim_feature = {
     .outputs = outputs,
     .output_count = COUNT_OF(outputs),
     .state_size = sizeof(struct ssim),
+    .maps = maps,
+    .map_count = COUNT_OF(maps),
     .declare = declare,
     .reports = ssim_reports,
     .finish = finish,

@@ -39,8 +39,9 @@ struct ssim_halve_tile {
 struct ssim_dsp {
     // Fills one of the tile's moments from its samples.
     void (*average)(struct ssim_tile *tile, int moment);
-    // Sets the tile's sums from its moments.
-    void (*compare)(struct ssim_tile *tile, bool with_luminance);
+    // Sets the tile's sums from its moments, and writes tile rows of SSIM if given a plane.
+    void (*compare)(struct ssim_tile *tile, bool with_luminance,
+                    const struct metric_plane *similarities);
     // Writes `rows` tile rows.
     void (*halve)(const ssim_halve_args *args, struct ssim_halve_tile *tile, int rows,
                   const struct metric_plane *to);
@@ -68,6 +69,7 @@ struct ssim_comparison {
     ssim_compare_args args;
     const struct ssim_dsp *dsp;
     uint32_t first_sum;
+    metric_buffer similarities; // each position's SSIM as a float, if the map is asked for
 };
 
 struct ssim_halving {

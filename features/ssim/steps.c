@@ -17,6 +17,12 @@ struct ssim_pair ssim_declare_pictures(metric_plan *plan)
     return pair;
 }
 
+// Kernels write whole tile rows.
+static metric_buffer declare_floats(metric_plan *plan, enum metric_side side, int width, int height)
+{
+    return plan->scratch(plan, side, divide_up(width, SSIM_TILE_WIDTH) * sizeof(ssim_row), height);
+}
+
 // Tall tiles repeat fewer rows, but short ones keep a small plane parallel.
 static uint32_t comparison_shape(int height)
 {
@@ -27,9 +33,11 @@ void ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step, co
                              const struct ssim_pair *pair, bool with_luminance)
 {
     const int width = pair->plane.width - SSIM_MARGIN, height = pair->plane.height - SSIM_MARGIN;
-    *step = (struct ssim_comparison){.args = {pair->plane, with_luminance},
+    *step = (struct ssim_comparison){.args = {pair->plane, with_luminance, plan->maps != 0},
                                      .dsp = CHOOSE_DSP(ssim_dsp, plan->isa),
                                      .first_sum = plan->sums(plan, SSIM_SUMS, "%s losses", name)};
+    if (plan->maps)
+        step->similarities = declare_floats(plan, METRIC_ENCODE, width, height);
     const struct metric_pass pass = {
         .name = name,
         .shader = &ssim_compare_shader,
@@ -41,7 +49,8 @@ void ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step, co
         .args_size = sizeof step->args,
         .first_sum = step->first_sum,
         .bindings = {[SSIM_REFERENCE] = {pair->buffers[METRIC_REFERENCE], false},
-                     [SSIM_ENCODE] = {pair->buffers[METRIC_ENCODE], false}},
+                     [SSIM_ENCODE] = {pair->buffers[METRIC_ENCODE], false},
+                     [SSIM_SIMILARITIES] = {step->similarities, true}},
     };
     plan->pass(plan, &pass);
     declare_kernel_like(plan, &pass, ssim_compare_run, step,
@@ -52,15 +61,13 @@ void ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step, co
 static void reduce_both_sides(metric_plan *plan, struct metric_pass pass,
                               const struct metric_kernel *kernel, struct ssim_pair *pair)
 {
-    // Kernels write whole tile rows.
-    const uint32_t row_bytes = divide_up((int)pass.width, SSIM_TILE_WIDTH) * sizeof(ssim_row);
     char name[64];
     pass.name = name;
     pass.constants[0] = pair->plane.sample_bytes;
     for (enum metric_side side = METRIC_REFERENCE; side <= METRIC_ENCODE; side++) {
         snprintf(name, sizeof name, "%s %s", kernel->name, side ? "encode" : "reference");
         pass.bindings[SSIM_LARGER] = (struct metric_binding){pair->buffers[side], false};
-        pair->buffers[side] = plan->scratch(plan, side, row_bytes, pass.height);
+        pair->buffers[side] = declare_floats(plan, side, (int)pass.width, (int)pass.height);
         pass.bindings[SSIM_SMALLER] = (struct metric_binding){pair->buffers[side], true};
         plan->pass(plan, &pass);
         declare_kernel_like(plan, &pass, kernel->run, kernel->args, kernel->items,

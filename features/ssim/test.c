@@ -37,8 +37,8 @@ static void sums_and_means_of_every_level(void **state)
     assert_exactly(score_of(&outcome, 0, "float_ssim"), 0.90225077F);
     assert_nearly(score_of(&outcome, 0, "float_ms_ssim"), 0.9838587666863988);
     for (int level = 0; level < 5; level++) {
-        assert_memory_equal(sums_of(&outcome, 0, "ms-ssim level %d losses 0", level) + 1, sums[level],
-                            sizeof sums[level]);
+        assert_memory_equal(sums_of(&outcome, 0, "ms-ssim level %d losses 0", level) + 1,
+                            sums[level], sizeof sums[level]);
         for (int term = 0; term < 3; term++) {
             char name[64];
             snprintf(name, sizeof name, "float_ms_ssim_%c_scale%d", "lcs"[term], level);
@@ -208,6 +208,37 @@ static void denormals_do_not_reach_the_sums(void **state)
     clip_free(&clip);
 }
 
+#define WITH_MAP .maps = (const char *const[]){"ssim"}, .map_count = 1
+
+static void maps_agree(void **state)
+{
+    twins_compare(*state, METRIC_SCORER_PARAMS(WITH_MAP, .encodes = 2), GREY(149, 141, 8), STRIPES);
+    twins_compare(*state,
+                  METRIC_SCORER_PARAMS(WITH_MAP, FEATURES("float_ssim=scale=10"), .map_block = 8),
+                  GREY(203, 130, 10), SIMILAR);
+}
+
+// One block holds all the windows of this clip.
+static void a_single_block_has_the_score(void **state)
+{
+    const struct twins *twins = *state;
+    struct clip clip = clip_read("tiny", TINY, 1);
+    metric_scorer *scorer = NULL;
+    const struct metric_frame *frame;
+    assert_ok(
+        metric_scorer_create(twins->devices[TWIN_PLAIN],
+                             METRIC_SCORER_PARAMS(.format = TINY, WITH_MAP,
+                                                  FEATURES("float_ssim=scale=2"), .map_block = 64),
+                             &scorer, &last_error));
+    assert_ok(metric_scorer_send(scorer, clip.reference[0], clip.encode, &last_error));
+    assert_ok(metric_scorer_flush(scorer, &last_error));
+    assert_ok(metric_scorer_receive(scorer, true, &frame, &last_error));
+    assert_true(frame->scores[0] < 0.99);
+    assert_true(fabs(metric_scorer_map(scorer, 0, 0)->values[0] - frame->scores[0]) < 3e-7);
+    metric_scorer_destroy(&scorer);
+    clip_free(&clip);
+}
+
 static void samples_beyond_the_depth_do_no_harm(void **state)
 {
     twins_survive_oversized_samples(
@@ -230,6 +261,8 @@ int main(void)
         cmocka_unit_test_prestate(every_factor_agrees, &twins),
         cmocka_unit_test_prestate(pyramids_agree, &twins),
         cmocka_unit_test_prestate(denormals_do_not_reach_the_sums, &twins),
+        cmocka_unit_test_prestate(maps_agree, &twins),
+        cmocka_unit_test_prestate(a_single_block_has_the_score, &twins),
         cmocka_unit_test_prestate(samples_beyond_the_depth_do_no_harm, &twins),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

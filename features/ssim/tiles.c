@@ -50,6 +50,12 @@ static struct area tile_area(uint32_t item, int width, int height, int tile_heig
                          MIN(tile_height, height - top)};
 }
 
+// The part of a plane of floats that starts at the area's corner.
+static struct metric_plane part_at(const struct metric_plane *plane, struct area area)
+{
+    return (struct metric_plane){(float *)plane_row(plane, area.top) + area.left, plane->stride};
+}
+
 void ssim_compare_run(const void *args, const struct metric_job *job)
 {
     const struct ssim_comparison *step = args;
@@ -69,7 +75,12 @@ void ssim_compare_run(const void *args, const struct metric_job *job)
         step->dsp->average(tile, SSIM_XX + side);
     }
     step->dsp->average(tile, SSIM_XY);
-    step->dsp->compare(tile, step->args.with_luminance);
+    if (step->similarities) {
+        const struct metric_plane part = part_at(&job->planes[SSIM_SIMILARITIES], area);
+        step->dsp->compare(tile, true, &part);
+    } else {
+        step->dsp->compare(tile, step->args.with_luminance, NULL);
+    }
     for (uint32_t term = 0; term < SSIM_SUMS; term++)
         metric_sum_add(job, term, (uint64_t)tile->sums[term]);
 }
@@ -87,9 +98,7 @@ void ssim_halve_run(const void *args, const struct metric_job *job)
                     plane_row(&job->planes[SSIM_LARGER], row), 2 * area.left - SSIM_HALVE_RADIUS,
                     2 * area.width + SSIM_HALVE_TAPS - 2);
     }
-    const struct metric_plane *smaller = &job->planes[SSIM_SMALLER];
-    const struct metric_plane part = {(float *)plane_row(smaller, area.top) + area.left,
-                                      smaller->stride};
+    const struct metric_plane part = part_at(&job->planes[SSIM_SMALLER], area);
     step->dsp->halve(&step->args, tile, area.height, &part);
 }
 

@@ -104,8 +104,15 @@ void main()
             float moments[SSIM_MOMENTS];
             filter_across(row * PITCH + lane, moments);
             filter_down(moments);
-            if (first + row >= top + MARGIN)
-                totals += i64vec4(find_losses(moments, args.with_luminance != 0u));
+            int y = first + row - MARGIN;
+            if (y < top)
+                continue;
+            ivec4 losses = find_losses(moments, args.with_luminance != 0u);
+            totals += i64vec4(losses);
+            [[dont_flatten]] if (args.with_similarities != 0u && inside) {
+                precise float similarity = 1.0 - float(losses[SSIM_PRODUCT]) * (1.0 / SSIM_ONE);
+                store_level(metric_bound(SSIM_SIMILARITIES), left + lane, y, similarity);
+            }
         }
     }
 
