@@ -78,14 +78,21 @@ static metric_status add_override(metric_model *model, const char *text, metric_
     return option->feature && option->key && option->value ? METRIC_OK : FAIL_MEMORY(error);
 }
 
+static metric_status add_overrides(metric_model *model, const char *const *texts, uint32_t count,
+                                   metric_error *error)
+{
+    for (uint32_t i = 0; i < count; i++)
+        TRY(add_override(model, texts ? texts[i] : NULL, error));
+    return METRIC_OK;
+}
+
 static metric_status load(metric_model *model, const struct metric_model_params *params,
                           metric_error *error)
 {
     model->name = strdup(params->name ? params->name : "vmaf");
     if (!model->name)
         return FAIL_MEMORY(error);
-    for (uint32_t i = 0; i < params->override_count; i++)
-        TRY(add_override(model, params->overrides ? params->overrides[i] : NULL, error));
+    TRY(add_overrides(model, params->overrides, params->override_count, error));
     struct c_locale locale;
     TRY(c_locale_enter(&locale, error));
     const metric_status status = params->version
@@ -117,6 +124,26 @@ metric_status metric_model_load(const struct metric_model_params *params, metric
     return status;
 }
 
+metric_status metric_model_override(metric_model *model, const char *const *overrides,
+                                    uint32_t count, metric_model **derived, metric_error *error)
+{
+    if (!model || !derived)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_model_override was given NULL");
+    metric_model *self = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    atomic_init(&self->references, 1);
+    self->base = model_ref(model->base ? model->base : model);
+    self->name = model->name;
+    self->members = model->members;
+    self->member_count = model->member_count;
+    const metric_status status = add_overrides(self, overrides, count, error);
+    if (status != METRIC_OK)
+        metric_model_destroy(&self);
+    *derived = self;
+    return status;
+}
+
 metric_model *model_ref(metric_model *model)
 {
     atomic_fetch_add(&model->references, 1);
@@ -133,22 +160,30 @@ static void free_options(struct model_option *options, uint32_t count)
     free(options);
 }
 
-void metric_model_destroy(metric_model **model)
+static void free_contents(metric_model *model)
 {
-    metric_model *self = *model;
-    *model = NULL;
-    if (!self || atomic_fetch_sub(&self->references, 1) > 1)
-        return;
-    for (uint32_t m = 0; m < self->member_count; m++) {
-        struct regressor *member = &self->members[m];
+    for (uint32_t m = 0; m < model->member_count; m++) {
+        struct regressor *member = &model->members[m];
         for (uint32_t i = 0; i < member->input_count; i++) {
             free(member->inputs[i].name);
             free_options(member->inputs[i].options, member->inputs[i].option_count);
         }
         free(member->svm.rows);
     }
-    free(self->members);
-    free_options(self->overrides, self->override_count);
-    free(self->name);
-    free(self);
+    free(model->members);
+    free(model->name);
+}
+
+void metric_model_destroy(metric_model **model)
+{
+    metric_model *self = *model;
+    *model = NULL;
+    while (self && atomic_fetch_sub(&self->references, 1) == 1) {
+        metric_model *base = self->base;
+        if (!base)
+            free_contents(self);
+        free_options(self->overrides, self->override_count);
+        free(self);
+        self = base;
+    }
 }

@@ -56,6 +56,7 @@ struct regressor {
 
 struct metric_model {
     atomic_uint references;
+    metric_model *base; // if not NULL, it owns the name and the members
     char *name;
     struct regressor *members; // more than one makes a collection
     uint32_t member_count;
