@@ -1,1 +1,93 @@
-# The drop-in for libvmaf.
+# The drop-in for libvmaf. It is installed only on request, so that it never shadows the system's by surprise.
+if not get_variable('can_seal', false)
+  assert(not get_option('install_libvmaf'), 'The drop-in for libvmaf needs objcopy and an ELF linker.')
+  subdir_done()
+endif
+install_libvmaf = get_option('install_libvmaf')
+libvmaf_version = '3.2.0'
+vmaf_include = include_directories('include', 'include/libvmaf')
+
+vmaf_layer = static_library(
+  'vmaf_layer',
+  files(
+    'src/context.c',
+    'src/dictionary.c',
+    'src/log.c',
+    'src/model.c',
+    'src/output.c',
+    'src/picture.c',
+    'src/placement.c',
+    'src/query.c',
+    'src/requests.c',
+    'src/scores.c',
+    'src/stream.c',
+    '../tools/report/escape.c',
+    '../tools/report/sheet.c',
+  ),
+  include_directories: [public_include, include_directories('include', '../tools')],
+  dependencies: threads,
+)
+
+# Both libraries hold their own libmetric, so that each is the only file that a program needs.
+exports = meson.current_source_dir() / 'exports.map'
+libvmaf = shared_library(
+  'vmaf',
+  link_whole: vmaf_layer,
+  link_with: libmetric_unsealed,
+  dependencies: library_dependencies,
+  # A GPU's threads outlive the contexts, so their code must stay mapped.
+  link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
+  link_depends: exports,
+  version: libvmaf_version,
+  install: install_libvmaf,
+)
+
+# libaom links fully static with `pkg-config --libs` alone, so Jansson goes in too.
+jansson_archive = jansson.get_variable(pkgconfig: 'libdir', default_value: '') / 'libjansson.a'
+holds_jansson = fs.is_file(jansson_archive)
+merged = custom_target(
+  input: [vmaf_layer, libmetric_unsealed],
+  output: 'merged.o',
+  command: [merge_objects, '@INPUT1@', holds_jansson ? jansson_archive : []],
+)
+sealed = custom_target(input: merged, output: 'vmaf.o', command: [keep_global, 'vmaf_*', '@INPUT@', '@OUTPUT@'])
+libvmaf_archive = static_library('vmaf', sealed, install: install_libvmaf)
+vmaf_private_libraries = ['-pthread', '-lm']
+if not holds_jansson
+  vmaf_private_libraries += jansson
+endif
+
+vmaf_dep = declare_dependency(
+  link_with: link_statically ? libvmaf_archive : libvmaf,
+  include_directories: vmaf_include,
+  dependencies: link_statically ? library_dependencies : [],
+  version: libvmaf_version,
+)
+
+if get_option('tools')
+  vmaf_command = custom_target(
+    input: metric,
+    output: 'vmaf',
+    command: [find_program('ln'), '-sf', '../tools/metric', '@OUTPUT@'],
+    build_by_default: true,
+  )
+endif
+
+if install_libvmaf
+  foreach name : ['feature', 'libvmaf', 'model', 'picture', 'version']
+    install_headers(f'include/libvmaf/@name@.h', subdir: 'libvmaf')
+  endforeach
+  pkgconfig.generate(
+    name: 'libvmaf',
+    description: 'libmetric\'s drop-in for libvmaf',
+    version: libvmaf_version,
+    libraries: ['-L${libdir}', '-lvmaf'],
+    libraries_private: vmaf_private_libraries,
+    subdirs: ['.', 'libvmaf'],
+  )
+  meson.override_dependency('libvmaf', vmaf_dep)
+  if get_option('tools')
+    install_symlink('vmaf', pointing_to: 'metric', install_dir: get_option('bindir'))
+    install_man('../resource/vmaf.1')
+  endif
+endif

@@ -17,6 +17,27 @@ bool leads_with_threads(const char *feature)
     return feature && (!strcmp(feature, "psnr") || !strcmp(feature, "speed_temporal"));
 }
 
+const char *libvmaf_aggregate(const metric_scorer *scorer, uint32_t encode, uint32_t index,
+                              double *value)
+{
+    const char *name, *previous = "";
+    for (uint32_t own = 0, at = 0; at <= index; at++, previous = name) {
+        name = metric_scorer_aggregate(scorer, encode, own, value);
+        const char *due = !strcmp(previous, "apsnr_y")    ? "apsnr_cb"
+                          : !strcmp(previous, "apsnr_cb") ? "apsnr_cr"
+                                                          : NULL;
+        if (due && (!name || strcmp(name, due) != 0)) {
+            name = due;
+            *value = -INFINITY;
+        } else if (name) {
+            own++;
+        } else {
+            return NULL;
+        }
+    }
+    return previous;
+}
+
 // libvmaf gives more decimals where six would show a fraction as zeros.
 static int decimals_for(double value)
 {

@@ -30,6 +30,9 @@ struct sheet {
 
 // When libvmaf is given threads, it lists these features' keys first. `feature` may be NULL.
 bool leads_with_threads(const char *feature);
+// As metric_scorer_aggregate(), but like libvmaf it lists APSNR for unmeasured chroma, as -inf.
+const char *libvmaf_aggregate(const metric_scorer *scorer, uint32_t encode, uint32_t index,
+                              double *value);
 
 void sheet_write_xml(FILE *out, const struct sheet *sheet);
 void sheet_write_json(FILE *out, const struct sheet *sheet);
