@@ -14,7 +14,7 @@ ALLOWED: dict[str, set[str]] = {
     "libmetric/core": {"core"},
     "libmetric/audit": {"audit", "core"},
     "libmetric/cpu": {"cpu", "core"},
-    "libmetric/vulkan": {"vulkan", "core"},
+    "libmetric/vulkan": {"vulkan", "core", "metric"},
     "libmetric/model": {"model", "core"},
     "libmetric/plugin": {"plugin", "audit", "core"},
     "libmetric/api": {"api", "core", "cpu", "model", "vulkan"},
@@ -36,7 +36,7 @@ def offences(folder: str, path: Path) -> Iterator[str]:
         if mark == '"':
             forbidden = name.split("/")[0] not in allowed
         elif name.startswith("vulkan/"):
-            forbidden = folder != "libmetric/vulkan"
+            forbidden = folder != "libmetric/vulkan" and path.name != "vulkan.h"
         else:
             forbidden = folder.startswith("tools") and name == "metric/feature.h"
         if forbidden:

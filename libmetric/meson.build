@@ -24,6 +24,7 @@ else
 endif
 
 library_sources = files(
+  'api/adapt.c',
   'api/calls.c',
   'api/catalogue.c',
   'api/finish.c',
@@ -34,13 +35,17 @@ library_sources = files(
   'api/outputs.c',
   'api/predict.c',
   'api/scorer.c',
+  'api/self_test.c',
+  'api/supervisor.c',
   'api/totals.c',
+  'core/abilities.c',
   'core/arena.c',
   'core/cache.c',
   'core/declare.c',
   'core/device.c',
   'core/host.c',
   'core/picture.c',
+  'core/picture_copy.c',
   'core/picture_pool.c',
   'core/plan.c',
   'core/registry.c',
@@ -54,15 +59,33 @@ library_sources = files(
   'model/predict.c',
   'model/svm.c',
   'vulkan/adapters.c',
+  'vulkan/borrowed_device.c',
   'vulkan/buffer.c',
+  'vulkan/commands.c',
   'vulkan/engine.c',
+  'vulkan/features.c',
   'vulkan/gpu.c',
+  'vulkan/import.c',
   'vulkan/instance.c',
+  'vulkan/intake.c',
+  'vulkan/intake_record.c',
   'vulkan/memory.c',
+  'vulkan/own_device.c',
   'vulkan/pipeline.c',
   'vulkan/queues.c',
   'vulkan/record.c',
   'vulkan/staging.c',
+  'vulkan/verdict.c',
+)
+compile_library_shader = [compile_shader, '-I' + meson.current_source_dir()]
+unpack_source = files('vulkan/unpack.comp')
+library_sources += custom_target(
+  input: [
+    unpack_source,
+    custom_target(input: unpack_source, output: 'unpack_shader.spv', depfile: 'unpack.d', command: compile_library_shader),
+  ],
+  output: 'unpack_shader.c',
+  command: [pack_shader, '@INPUT@', '@OUTPUT@', 'unpack_shader', 'vulkan/unpack_layout.h'],
 )
 subdir('plugin')
 library_sources += plugin_sources
@@ -87,7 +110,7 @@ libmetric = both_libraries(
   version: meson.project_version(),
   install: true,
 )
-install_headers('include/metric/metric.h', subdir: 'metric')
+install_headers('include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
 import('pkgconfig').generate(libmetric, description: 'VMAF and its companion metrics on Vulkan and the CPU')
 
 metric_dep = declare_dependency(

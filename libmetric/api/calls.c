@@ -32,7 +32,7 @@ static metric_status check_picture(const metric_scorer *self, const metric_pictu
                     theirs->width, theirs->height, theirs->depth, theirs->layout, ours->width,
                     ours->height, ours->depth, ours->layout);
     for (uint32_t p = 0; p < 3; p++) {
-        if (self->planes >> p & 1 && !picture->planes[p].data)
+        if (self->planes >> p & 1 && !picture_has_plane(picture, p))
             return FAIL(error, METRIC_ERR_FORMAT, "a picture lacks plane %u, which is needed", p);
     }
     return METRIC_OK;
@@ -101,6 +101,7 @@ metric_status metric_scorer_restart(metric_scorer *scorer, uint64_t index, metri
 static metric_status end_clip(metric_scorer *self)
 {
     TRY(scorer_drain(self));
+    scorer_note_backend(self);
     for (uint32_t e = 0; e < self->plan.encodes; e++) {
         const struct metric_total *totals = totals_of(&self->plan, self->totals, e);
         outputs_summarize(&self->outputs, e, totals + 1, totals[0].low, self->values,

@@ -146,12 +146,12 @@ metric_status scorer_enqueue(metric_scorer *self, metric_picture *reference,
                                ? &entry_of(self, position - age)->frame
                                : NULL;
     self->sent++;
-    frame->pictures[0] = metric_picture_ref(reference);
+    TRY(scorer_adapt(self, reference, &frame->pictures[0]));
     for (uint32_t e = 0; e < self->plan.encodes; e++) {
         if (encodes && !encodes[e] && self->range.ends[e] > position)
             self->range.ends[e] = position;
         // The reference stands in for a missing encode, so the executors need not know.
-        frame->pictures[1 + e] = metric_picture_ref(encodes && encodes[e] ? encodes[e] : reference);
+        TRY(scorer_adapt(self, encodes && encodes[e] ? encodes[e] : frame->pictures[0], &frame->pictures[1 + e]));
     }
     if (self->gpu)
         TRY(self->gpu->submit(self->gpu, frame, &self->cause));

@@ -22,6 +22,23 @@ static metric_status request_map(struct plan *plan, const char *name, struct map
     return METRIC_OK;
 }
 
+// Nothing may point at an instance but the maps' sources. No request keeps a path to write to.
+static void drop_other_instances(struct maps *maps, struct plan *plan)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < plan->instance_count; i++) {
+        if (!plan->instances[i].maps)
+            continue;
+        for (uint32_t m = 0; m < maps->count; m++) {
+            if (maps->sources[m].instance == i)
+                maps->sources[m].instance = kept;
+        }
+        plan->instances[kept] = plan->instances[i];
+        request_clear_path(&plan->instances[kept++].request);
+    }
+    plan->instance_count = kept;
+}
+
 metric_status maps_request(struct maps *maps, struct plan *plan,
                            const struct metric_scorer_params *params, metric_error *error)
 {
@@ -37,6 +54,11 @@ metric_status maps_request(struct maps *maps, struct plan *plan,
         if (!source)
             return FAIL_MEMORY(error);
         TRY(request_map(plan, params->maps[m], source, error));
+    }
+    if (params->flags & METRIC_SCORER_MAPS_ONLY) {
+        if (!maps->count)
+            return FAIL(error, METRIC_ERR_OPTION, "only maps are wanted, but none is named");
+        drop_other_instances(maps, plan);
     }
     maps->views = calloc((size_t)maps->count * plan->encodes + 1, sizeof *maps->views);
     return maps->views ? METRIC_OK : FAIL_MEMORY(error);

@@ -2,6 +2,8 @@
 #include "core/host.h"
 #include "vulkan/backend.h"
 
+#include <metric/vulkan.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,13 +22,15 @@ static bool cpu_finishes_first(const metric_device *device, uint64_t workload)
 }
 
 static metric_status open_backend(metric_device *device, const struct metric_device_params *params,
-                                  metric_error *error)
+                                  const struct metric_vulkan_params *borrowed, metric_error *error)
 {
-    if (params->backend == METRIC_BACKEND_VULKAN || params->name)
-        return vulkan_open(device, params, true, error);
+    device->is_borrowed = borrowed;
+    device->may_fall_back = params->backend == METRIC_BACKEND_AUTO && !params->name && !borrowed;
+    if (params->backend == METRIC_BACKEND_VULKAN || params->name || borrowed)
+        return vulkan_open(device, params, borrowed, error);
     if (params->backend == METRIC_BACKEND_AUTO && !cpu_finishes_first(device, params->workload)) {
         metric_error cause;
-        const metric_status status = vulkan_open(device, params, false, &cause);
+        const metric_status status = vulkan_open(device, params, NULL, &cause);
         if (status == METRIC_OK)
             return METRIC_OK;
         if (status != METRIC_ERR_NO_DEVICE)
@@ -52,14 +56,15 @@ static metric_status check_params(const struct metric_device_params *params, met
     return METRIC_OK;
 }
 
-metric_status metric_device_open(const struct metric_device_params *params, metric_device **device,
-                                 metric_error *error)
+static metric_status open_device(const struct metric_device_params *params, const struct metric_vulkan_params *borrowed, metric_device **device, metric_error *error)
 {
     struct metric_device_params ours;
     TRY(params_read(&ours, sizeof ours, params, error));
     TRY(check_params(&ours, error));
     if (!device)
-        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_device_open was given NULL");
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the place for the device is NULL");
+    if (borrowed && (ours.name || ours.backend == METRIC_BACKEND_CPU || ours.flags & METRIC_DEVICE_VALIDATE))
+        return FAIL(error, METRIC_ERR_ARGUMENT, "with the caller's VkDevice, a name, the CPU and the validation layer cannot be chosen");
     metric_device *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_MEMORY(error);
@@ -70,10 +75,25 @@ metric_status metric_device_open(const struct metric_device_params *params, metr
     if (status == METRIC_OK) {
         self->info.size = sizeof self->info;
         self->info.threads = workers_thread_count(self->workers);
-        status = open_backend(self, &ours, error);
+        status = open_backend(self, &ours, borrowed, error);
     }
     if (status != METRIC_OK)
         metric_device_close(&self);
     *device = self;
     return status;
+}
+
+metric_status metric_device_open(const struct metric_device_params *params, metric_device **device,
+                                 metric_error *error)
+{
+    return open_device(params, NULL, device, error);
+}
+
+metric_status metric_vulkan_device_open(const struct metric_device_params *params,
+                                        const struct metric_vulkan_params *vulkan,
+                                        metric_device **device, metric_error *error)
+{
+    if (!vulkan)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_vulkan_device_open was given NULL");
+    return open_device(params, vulkan, device, error);
 }

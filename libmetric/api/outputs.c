@@ -79,7 +79,7 @@ metric_status outputs_request(struct outputs *outputs, struct plan *plan,
             return status;
         }
     }
-    if (params->flags & METRIC_SCORER_NO_PREDICTION)
+    if (params->flags & (METRIC_SCORER_NO_PREDICTION | METRIC_SCORER_MAPS_ONLY))
         drop_models(outputs);
     for (uint32_t f = 0; f < params->feature_count; f++) {
         if (!params->features || !params->features[f])

@@ -1,6 +1,7 @@
 // Creates and describes scorers.
 #include "api/scorer.h"
 
+#include "api/supervisor.h"
 #include "cpu/executor.h"
 #include "vulkan/backend.h"
 
@@ -28,7 +29,7 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
     const metric_device *device = self->device;
     const struct plan_machine machine = {device->isa, device->info.threads,
                                          device->gpu ? &device->gpu_abilities : NULL,
-                                         params->flags & METRIC_SCORER_ALL_SHADERS};
+                                         params->flags & METRIC_SCORER_ALL_SHADERS || device->is_borrowed};
     TRY(registry_init(&self->plan.registry, params->plugins, params->plugin_count, error));
     struct c_locale locale;
     TRY(c_locale_enter(&locale, error));
@@ -87,21 +88,29 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
                : FAIL_MEMORY(error);
 }
 
+void scorer_note_backend(metric_scorer *self)
+{
+    if (supervisor_gpu(self->gpu))
+        return;
+    self->reads_on_host = true;
+    for (uint32_t o = 0; o < self->outputs.count; o++)
+        self->outputs.per_frame[o].info.backend = METRIC_BACKEND_CPU;
+}
+
 static metric_status init(metric_scorer *self, const struct metric_scorer_params *params,
                           metric_error *error)
 {
     self->subsample = MAX(params->subsample, 1);
     self->flags = params->flags;
     TRY(make_plan(self, params, error));
-    for (enum site site = SITE_CPU; site <= SITE_TWIN; site++) {
-        self->planes |= plan_planes(&self->plan, site, METRIC_REFERENCE, FRAME_SCORED);
-        self->planes |= plan_planes(&self->plan, site, METRIC_ENCODE, FRAME_SCORED);
-    }
-    const struct executor_params executor = {self->device, &self->plan, params, self};
+    self->planes = plan_all_planes(&self->plan);
+    const struct executor_params executor = {self->device, &self->plan, {params->flags, params->batch, params->shape, params->verify}, self};
     if (plan_uses(&self->plan, SITE_CPU))
         TRY(cpu_executor_create(&executor, SITE_CPU, &self->cpu, error));
     if (plan_uses(&self->plan, SITE_GPU))
-        TRY(vulkan_executor_create(&executor, &self->gpu, error));
+        TRY(supervisor_create(&executor, &self->gpu, error));
+    self->reads_on_host = self->cpu || params->verify;
+    scorer_note_backend(self);
     TRY(make_ring(self, error));
     scorer_begin_range(self, 0);
     return METRIC_OK;
@@ -118,7 +127,7 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
     if (ours.encodes > METRIC_MAX_ENCODES || ours.batch > METRIC_MAX_BATCH)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the limits are %d encodes and %d frames a batch",
                     METRIC_MAX_ENCODES, METRIC_MAX_BATCH);
-    if (ours.reserved || ours.verify || ours.flags >= 2 * METRIC_SCORER_ALL_SHADERS)
+    if (ours.reserved || ours.flags >= 2 * METRIC_SCORER_NO_SELF_TEST)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     metric_scorer *self = calloc(1, sizeof *self);
     if (!self)
@@ -139,10 +148,8 @@ void metric_scorer_destroy(metric_scorer **scorer)
         return;
     for (uint32_t i = 0; i < self->ring_size; i++)
         workers_wait(self->device->workers, &self->ring[i].finish);
-    if (self->cpu)
-        self->cpu->destroy(self->cpu);
-    if (self->gpu)
-        self->gpu->destroy(self->gpu);
+    executor_destroy(&self->cpu);
+    executor_destroy(&self->gpu);
     for (uint32_t i = 0; i < self->ring_size; i++) {
         struct ring_entry *entry = &self->ring[i];
         for (uint32_t p = 0; entry->frame.pictures && p <= self->plan.encodes; p++)
@@ -151,6 +158,7 @@ void metric_scorer_destroy(metric_scorer **scorer)
         free(entry->frame.sums);
         free(entry->scores);
     }
+    metric_picture_pool_destroy(&self->planar);
     free(self->ring);
     free(self->values);
     free(self->finish_memory);
@@ -199,7 +207,8 @@ void metric_scorer_name_sum(const metric_scorer *scorer, uint32_t index, char *n
 
 const struct metric_pass_info *metric_scorer_pass(const metric_scorer *scorer, uint32_t index)
 {
-    return scorer->gpu ? vulkan_executor_pass(scorer->gpu, index) : NULL;
+    struct executor *gpu = supervisor_gpu(scorer->gpu);
+    return gpu ? vulkan_executor_pass(gpu, index) : NULL;
 }
 
 metric_status metric_scorer_store_shape(metric_scorer *scorer, uint32_t pass, uint32_t shape,
@@ -208,5 +217,5 @@ metric_status metric_scorer_store_shape(metric_scorer *scorer, uint32_t pass, ui
     const struct metric_pass_info *info = metric_scorer_pass(scorer, pass);
     if (!info || !shape || shape > info->shape_count)
         return FAIL(error, METRIC_ERR_ARGUMENT, "there is no pass %u with a shape %u", pass, shape);
-    return vulkan_executor_store_shape(scorer->gpu, pass, shape - 1, error);
+    return vulkan_executor_store_shape(supervisor_gpu(scorer->gpu), pass, shape - 1, error);
 }

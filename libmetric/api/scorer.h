@@ -35,6 +35,8 @@ struct metric_scorer {
     uint32_t subsample, flags;
     uint32_t planes;            // that some feature reads
     struct executor *cpu, *gpu; // either can be NULL
+    bool reads_on_host;
+    metric_picture_pool *planar; // for the pictures that have to be adapted
 
     struct ring_entry *ring;
     uint32_t ring_size;
@@ -58,7 +60,15 @@ struct metric_scorer {
     metric_error cause;
 };
 
-// flow.c. Failures go to `cause`.
+// In all that follows, failures go to `cause`.
+
+// scorer.c: has the outputs say so if the CPU has taken over.
+void scorer_note_backend(metric_scorer *self);
+
+// adapt.c: gives a new reference, to the picture itself or to a copy.
+metric_status scorer_adapt(metric_scorer *self, metric_picture *picture, metric_picture **adapted);
+
+// flow.c
 void scorer_finish_item(void *context, uint32_t item, uint32_t thread);
 void scorer_begin_range(metric_scorer *self, uint64_t first_index);
 // With NULL for `encodes` the reference stands in for them; a single NULL also ends that encode.

@@ -1,4 +1,4 @@
-// What a GPU offers beyond the baseline, and so which shaders it can run.
+// What a GPU offers, and so which passes it can run.
 #ifndef METRIC_CORE_ABILITIES_H
 #define METRIC_CORE_ABILITIES_H
 
@@ -6,12 +6,12 @@
 
 struct gpu_abilities {
     bool rounds_to_even, float64;
+    uint32_t threads, shared_bytes; // of one workgroup
+    uint32_t workgroups;            // along x or y
 };
 
-static inline bool gpu_can_run(const struct gpu_abilities *gpu, const struct metric_shader *shader)
-{
-    return (gpu->rounds_to_even || !shader->rounds_to_even) &&
-           (gpu->float64 || !shader->needs_float64);
-}
+// The first of a pass's shapes, counting round from `wanted`, that the GPU can run; or -1.
+int gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
+                      uint32_t wanted);
 
 #endif

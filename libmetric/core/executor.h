@@ -17,7 +17,9 @@ struct frame {
 struct executor_params {
     metric_device *device;
     const struct plan *plan;
-    const struct metric_scorer_params *scorer;
+    struct {
+        uint32_t flags, batch, shape, verify;
+    } scorer; // of its parameters
     const void *owner; // of the tasks it posts
 };
 
@@ -33,6 +35,13 @@ struct executor {
     uint64_t measured;
     uint32_t depth; // frames that it wants in flight
 };
+
+static inline void executor_destroy(struct executor **executor)
+{
+    if (*executor)
+        (*executor)->destroy(*executor);
+    *executor = NULL;
+}
 
 // A bit for each of a frame's encodes that a step runs for.
 static inline uint64_t step_encodes(const struct plan_step *step, const struct frame *frame)

@@ -46,13 +46,23 @@ size_t format_plane_bytes(const struct metric_format *format, uint32_t plane)
     return (size_t)format_stride(format, plane) * height;
 }
 
-static metric_status check_plane(const struct metric_format *format, uint32_t index,
+size_t format_lay_out(const struct metric_format *format, uint32_t planes, size_t offsets[3])
+{
+    size_t size = 0;
+    for (uint32_t p = 0; p < 3; p++) {
+        offsets[p] = size;
+        size += planes >> p & 1 ? format_plane_bytes(format, p) : 0;
+    }
+    return size;
+}
+
+static metric_status check_plane(const struct metric_format *format, uint32_t index, bool pairs,
                                  const struct metric_plane *plane, metric_error *error)
 {
     const uint32_t bytes = format_sample_bytes(format);
     uint32_t width, height;
     metric_plane_size(format, index, &width, &height);
-    const size_t row = (size_t)width * bytes;
+    const size_t row = (size_t)width * bytes << pairs;
     if ((size_t)labs(plane->stride) < row)
         return FAIL(error, METRIC_ERR_ARGUMENT,
                     "plane %u has a stride of %td for rows of %zu bytes", index, plane->stride,
@@ -63,29 +73,52 @@ static metric_status check_plane(const struct metric_format *format, uint32_t in
     return METRIC_OK;
 }
 
+static metric_status wrap(const metric_picture *described, const struct metric_format *format,
+                          const struct metric_plane *planes, metric_picture **picture, metric_error *error)
+{
+    if (!format || !planes || !picture)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the format, the planes or the picture is NULL");
+    TRY(format_check(format, error));
+    const uint32_t count = MIN(format_plane_count(format), described->semiplanar ? 2U : 3U);
+    for (uint32_t p = 0; p < count; p++) {
+        if (planes[p].data)
+            TRY(check_plane(format, p, p && described->semiplanar, &planes[p], error));
+    }
+    metric_picture *self = malloc(sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    *self = *described;
+    atomic_init(&self->references, 1);
+    self->format = *format;
+    for (uint32_t p = 0; p < count; p++)
+        self->planes[p] = planes[p];
+    *picture = self;
+    return METRIC_OK;
+}
+
 metric_status metric_picture_wrap(const struct metric_format *format,
                                   const struct metric_plane planes[3],
                                   void (*release)(void *context), void *context,
                                   metric_picture **picture, metric_error *error)
 {
-    if (!format || !planes || !picture)
-        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_picture_wrap was given NULL");
-    TRY(format_check(format, error));
-    for (uint32_t p = 0; p < format_plane_count(format); p++) {
-        if (planes[p].data)
-            TRY(check_plane(format, p, &planes[p], error));
-    }
-    metric_picture *self = calloc(1, sizeof *self);
-    if (!self)
-        return FAIL_MEMORY(error);
-    atomic_init(&self->references, 1);
-    self->format = *format;
-    for (uint32_t p = 0; p < format_plane_count(format); p++)
-        self->planes[p] = planes[p];
-    self->release = release;
-    self->context = context;
-    *picture = self;
-    return METRIC_OK;
+    const metric_picture described = {.release = release, .context = context};
+    return wrap(&described, format, planes, picture, error);
+}
+
+metric_status metric_picture_wrap_semiplanar(const struct metric_format *format,
+                                  const struct metric_plane planes[2],
+                                  void (*release)(void *context), void *context,
+                                  metric_picture **picture, metric_error *error)
+{
+    const metric_picture described = {.semiplanar = true, .release = release, .context = context};
+    return wrap(&described, format, planes, picture, error);
+}
+
+bool picture_has_plane(const metric_picture *picture, uint32_t plane)
+{
+    if (picture->resident)
+        return picture->resident->addresses[plane];
+    return picture->planes[picture->semiplanar ? plane > 0 : plane].data;
 }
 
 const struct metric_plane *metric_picture_planes(const metric_picture *picture)

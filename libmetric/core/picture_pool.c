@@ -10,6 +10,8 @@ enum {
     MAX_BLOCK_PICTURES = 32
 };
 
+#define CANARY 0x6c69626d65747269U
+
 struct block {
     struct block *next;
     struct host_memory memory;
@@ -41,14 +43,9 @@ metric_status metric_picture_pool_create(metric_device *device, const struct met
     pthread_mutex_init(&self->lock, NULL);
     self->device = device_ref(device);
     self->format = *format;
-    self->planes = planes & ((1U << format_plane_count(format)) - 1);
-    for (uint32_t p = 0; p < 3; p++) {
-        self->offsets[p] = self->picture_bytes;
-        if (self->planes >> p & 1)
-            self->picture_bytes += format_plane_bytes(format, p);
-    }
+    self->planes = format_planes(format, planes);
     // The spare bytes allow for scalers that write whole vectors.
-    self->picture_bytes = round_up(self->picture_bytes + 64, 4096);
+    self->picture_bytes = round_up(format_lay_out(format, self->planes, self->offsets) + 64 + sizeof CANARY, 4096);
     *pool = self;
     return METRIC_OK;
 }
@@ -64,8 +61,10 @@ static metric_status block_create(metric_picture_pool *pool, size_t count, struc
     metric_status status = METRIC_OK;
     if (device->gpu)
         status = device->gpu_ops->allocate(device->gpu, size, &block->memory, error);
-    else if (block->memory.data = allocate_aligned(size), !block->memory.data)
-        status = FAIL_MEMORY(error);
+    if (!device->gpu || (status != METRIC_OK && device->may_fall_back)) {
+        block->memory.data = allocate_aligned(size);
+        status = block->memory.data ? METRIC_OK : FAIL_MEMORY(error);
+    }
     if (status != METRIC_OK) {
         free(block);
         return status;
@@ -75,6 +74,10 @@ static metric_status block_create(metric_picture_pool *pool, size_t count, struc
         picture->format = pool->format;
         picture->pool = pool;
         picture->memory = block->memory;
+        if (block->memory.handle) {
+            picture->canary = (uint64_t *)(block->memory.data + (i + 1) * pool->picture_bytes) - 1;
+            *picture->canary = CANARY;
+        }
         for (uint32_t p = 0; p < 3; p++) {
             uint8_t *data = block->memory.data + i * pool->picture_bytes + pool->offsets[p];
             if (pool->planes >> p & 1)
@@ -123,7 +126,12 @@ metric_status metric_picture_pool_get(metric_picture_pool *pool, metric_picture 
 
 bool picture_is_pooled_on(const metric_picture *picture, const metric_device *device)
 {
-    return picture->pool && picture->pool->device == device;
+    return picture->memory.handle && picture->pool->device == device;
+}
+
+bool picture_outlived_gpu(const metric_picture *picture)
+{
+    return !picture->resident && (!picture->canary || *picture->canary == CANARY);
 }
 
 void picture_pool_recycle(metric_picture *picture)

@@ -84,7 +84,7 @@ static bool passes_can_run(const struct plan *plan, uint32_t group,
          step++) {
         if (step->group != group || step->site != SITE_GPU)
             continue;
-        if (!machine->gpu || !gpu_can_run(machine->gpu, step->pass.shader))
+        if (!machine->gpu || gpu_fitting_shape(machine->gpu, &step->pass, 0) < 0)
             return false;
         any = true;
     }
@@ -193,6 +193,9 @@ metric_status plan_build(struct plan *plan, const struct plan_machine *machine, 
     place_groups(plan, machine);
     settle_steps(plan);
     order_steps(plan);
+    // The steps have stopped moving.
+    for (uint32_t s = 0; s < plan->step_count; s++)
+        plan->steps[s].pass.args = plan->steps[s].args;
     return METRIC_OK;
 }
 
@@ -229,6 +232,16 @@ uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side s
                 (use >= step->least_use || buffer->age))
                 planes |= 1U << buffer->plane;
         }
+    }
+    return planes;
+}
+
+uint32_t plan_all_planes(const struct plan *plan)
+{
+    uint32_t planes = 0;
+    for (enum site site = SITE_CPU; site <= SITE_TWIN; site++) {
+        planes |= plan_planes(plan, site, METRIC_REFERENCE, FRAME_SCORED);
+        planes |= plan_planes(plan, site, METRIC_ENCODE, FRAME_SCORED);
     }
     return planes;
 }

@@ -120,6 +120,7 @@ void plan_free(struct plan *plan);
 // The METRIC_PLANE_* bits that a site's steps read from one side of a frame, now or later.
 uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side side,
                      enum frame_use use);
+uint32_t plan_all_planes(const struct plan *plan);
 bool plan_uses(const struct plan *plan, enum site site);
 void plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity);
 

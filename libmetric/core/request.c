@@ -48,6 +48,15 @@ static metric_status set_path(struct request *request, uint32_t index,
     return METRIC_OK;
 }
 
+void request_clear_path(struct request *request)
+{
+    request->path[0] = '\0';
+    for (uint32_t i = 0; i < request->feature->option_count; i++) {
+        if (request->feature->options[i].type == METRIC_OPTION_PATH)
+            request->options[i] = 0;
+    }
+}
+
 static metric_status parse_value(const struct metric_option *option, const struct setting *setting,
                                  double *value, metric_error *error)
 {

@@ -26,6 +26,7 @@ struct setting {
 void request_init(struct request *request, const struct metric_feature *feature);
 metric_status request_set(struct request *request, const struct setting *setting,
                           const struct warner *warner, metric_error *error);
+void request_clear_path(struct request *request);
 // Reads "name" or "name=key=value:key=value".
 metric_status request_parse(struct request *request, const struct registry *registry,
                             const char *text, bool lenient, const struct warner *warner,

@@ -171,7 +171,7 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
                           metric_error *error)
 {
     const struct plan *plan = self->plan;
-    const bool guard = params->scorer->flags & METRIC_SCORER_GUARD;
+    const bool guard = params->scorer.flags & METRIC_SCORER_GUARD;
     TRY(scratch_layout_init(&self->layout, plan, self->site, error));
     size_t local_size = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {

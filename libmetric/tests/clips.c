@@ -163,3 +163,29 @@ void clip_free(struct clip *clip)
         metric_picture_unref(&clip->encode[f]);
     }
 }
+
+void pack_picture(const metric_picture *picture, const struct metric_plane *planes, bool semiplanar)
+{
+    const struct metric_format *format = metric_picture_format(picture);
+    for (uint32_t p = 0; p < 3; p++) {
+        uint32_t width, height;
+        metric_plane_size(format, p, &width, &height);
+        const bool pairs = semiplanar && p;
+        for (ptrdiff_t y = 0; y < height; y++) {
+            const struct metric_plane *from = &metric_picture_planes(picture)[p],
+                                      *to = &planes[pairs ? 1 : p];
+            const uint8_t *source = (uint8_t *)from->data + y * from->stride;
+            uint8_t *target = (uint8_t *)to->data + y * to->stride;
+            for (uint32_t x = 0; x < width; x++) {
+                const uint32_t at = pairs ? 2 * x + p - 1 : x;
+                const uint32_t shift = semiplanar ? 16 - format->depth : 0;
+                // The bits below a high-aligned sample are to be ignored.
+                if (format->depth > 8)
+                    ((uint16_t *)target)[at] =
+                        (uint16_t)(((const uint16_t *)source)[x] << shift | x % (1U << shift));
+                else
+                    target[at] = source[x];
+            }
+        }
+    }
+}

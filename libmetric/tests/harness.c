@@ -39,7 +39,7 @@ metric_device *open_cpu(uint32_t cpu_mask, uint32_t threads)
     return device;
 }
 
-static void note_complaint(void *context, const char *message)
+void note_complaint(void *context, const char *message)
 {
     (void)context;
     complaints++;

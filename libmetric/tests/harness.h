@@ -54,10 +54,14 @@ void clip_free(struct clip *clip);
 uint32_t next_random(uint64_t *state);
 void set_sample(const metric_picture *picture, uint32_t plane, uint32_t x, uint32_t y,
                 uint32_t value);
+// Writes a picture's samples to other planes, or to the two of NV12 and P010.
+void pack_picture(const metric_picture *picture, const struct metric_plane *planes,
+                  bool semiplanar);
 
 metric_device *open_cpu(uint32_t cpu_mask, uint32_t threads);
 // Under the validation layer, and without the disk cache. METRIC_TEST_DEVICE names the device.
 metric_device *open_vulkan(uint64_t memory_limit);
+void note_complaint(void *context, const char *message);
 // Fails if the layer has complained, if only of a leak.
 void close_vulkan(metric_device **device);
 

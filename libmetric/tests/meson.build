@@ -18,7 +18,7 @@ probe_spirv = custom_target(
   input: probe_source,
   output: 'probe.spv',
   depfile: 'probe.d',
-  command: [compile_shader, '-I' + meson.project_source_root() / 'libmetric'],
+  command: compile_library_shader,
 )
 probe_shader = custom_target(
   input: [probe_source, probe_spirv],
@@ -30,11 +30,19 @@ c_tests = feature_tests + {
   'engine': files('test_engine.c'),
   'model': files('test_model.c'),
   'probe': [files('test_probe.c'), probe_shader],
+  'ranges': files('test_ranges.c'),
   'scorer': files('test_scorer.c'),
 }
 foreach name, sources : c_tests
   test(name, executable('test-' + name, sources, dependencies: harness), timeout: 300)
 endforeach
+
+producer = declare_dependency(
+  link_with: static_library('producer', files('producer.c', 'surface.c'), dependencies: harness),
+  dependencies: [harness, dependency('vulkan')],
+)
+test('interop', executable('test-interop', files('test_interop.c'), dependencies: producer), timeout: 300)
+benchmark('calls', executable('bench-calls', files('bench_calls.c'), dependencies: producer), timeout: 300)
 
 twins = executable('test-twins', files('test_twins.c'), dependencies: harness)
 test('twins', twins, timeout: 600, priority: 2)

@@ -1,5 +1,6 @@
 // The planner's barriers as they are really recorded, the choice of a device, and the disk cache.
 #include "api/scorer.h"
+#include "api/supervisor.h"
 #include "tests/harness.h"
 #include "vulkan/engine.h"
 
@@ -74,7 +75,7 @@ static void every_barrier_between_passes_is_there_and_is_needed(void **state)
     struct clip clip = clip_read("tiny", TINY, 2);
     struct outcome outcome =
         start_scoring(device, TINY, METRIC_SCORER_PARAMS(FEATURES("adm", "motion", "vif")));
-    watch.engine = (const struct engine *)outcome.scorer->gpu;
+    watch.engine = (const struct engine *)supervisor_gpu(outcome.scorer->gpu);
     watch.real.CmdBindPipeline = device->gpu->CmdBindPipeline;
     watch.real.CmdPipelineBarrier2 = device->gpu->CmdPipelineBarrier2;
     device->gpu->CmdBindPipeline = watch_bind;

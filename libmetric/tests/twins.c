@@ -40,7 +40,7 @@ void twins_compare(struct twins *twins, const struct metric_scorer_params *param
     const uint32_t seed = twins->seed++;
     struct clip clip = clip_generate(format, FRAMES, pattern, seed);
     struct metric_scorer_params own = *params;
-    own.flags |= METRIC_SCORER_ALL_SHADERS;
+    own.flags |= METRIC_SCORER_ALL_SHADERS | METRIC_SCORER_NO_SELF_TEST;
     struct outcome wanted = score_clip(twins->devices[TWIN_PLAIN], &clip, &own);
     for (enum twin t = TWIN_AVX2; t < TWIN_COUNT; t++) {
         const uint32_t sweep = t == TWIN_VULKAN && getenv("METRIC_TEST_EVERY_SHAPE");
@@ -99,7 +99,7 @@ void twins_survive_oversized_samples(struct twins *twins, const struct metric_sc
         fill_with_any_bits(clip.encode[f], &random);
     }
     struct metric_scorer_params own = *params;
-    own.flags |= METRIC_SCORER_ALL_SHADERS;
+    own.flags |= METRIC_SCORER_ALL_SHADERS | METRIC_SCORER_NO_SELF_TEST;
     for (enum twin t = TWIN_PLAIN; t < TWIN_COUNT; t++) {
         if (!twins->devices[t])
             continue;

@@ -5,59 +5,19 @@
 #include <string.h>
 
 enum {
-    MAX_ADAPTERS = 64,
-    NEEDED_INVOCATIONS = 256,
-    NEEDED_SHARED_BYTES = 32768
+    MAX_ADAPTERS = 64
 };
 
-#define REQUIRED_FEATURES(X)                                                                       \
-    X(core.features, shaderInt64)                                                                  \
-    X(v11, storageBuffer16BitAccess)                                                               \
-    X(v12, storageBuffer8BitAccess)                                                                \
-    X(v12, bufferDeviceAddress)                                                                    \
-    X(v12, timelineSemaphore)                                                                      \
-    X(v12, hostQueryReset)                                                                         \
-    X(v13, synchronization2)                                                                       \
-    X(v13, maintenance4)                                                                           \
-    X(v13, computeFullSubgroups)
-
-static void features_init(struct features *features)
-{
-    *features = (struct features){
-        .core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &features->v11},
-        .v11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-                .pNext = &features->v12},
-        .v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                .pNext = &features->v13},
-        .v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES},
-    };
-}
-
-void features_require(struct features *features)
-{
-    features_init(features);
-#define REQUIRE(group, name) features->group.name = VK_TRUE;
-    REQUIRED_FEATURES(REQUIRE)
-#undef REQUIRE
-}
-
-static const char *missing_item(const struct adapter *adapter, const struct features *features,
+static const char *missing_item(const VkPhysicalDeviceFeatures2 *features,
                                 const VkPhysicalDeviceVulkan11Properties *v11)
 {
-#define CHECK(group, name)                                                                         \
-    if (!features->group.name)                                                                     \
-        return #name;
-    REQUIRED_FEATURES(CHECK)
-#undef CHECK
-    if (!(v11->subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) ||
+    const VkSubgroupFeatureFlags shuffles = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    if (features_missing(features))
+        return features_missing(features);
+    if ((v11->subgroupSupportedOperations & shuffles) != shuffles ||
         !(v11->subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT))
         return "subgroup shuffles";
-    const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
-    if (limits->maxComputeWorkGroupInvocations < NEEDED_INVOCATIONS ||
-        limits->maxComputeWorkGroupSize[0] < NEEDED_INVOCATIONS)
-        return "workgroups of 256 invocations";
-    return limits->maxComputeSharedMemorySize < NEEDED_SHARED_BYTES ? "32 KiB of shared memory"
-                                                                    : "";
+    return "";
 }
 
 static void format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text)
@@ -66,7 +26,7 @@ static void format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text)
         text += sprintf(text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", uuid[i]);
 }
 
-static void describe(const struct instance *instance, struct adapter *adapter)
+void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled, struct adapter *adapter)
 {
     struct metric_device_info *info = &adapter->info;
     instance->GetPhysicalDeviceProperties(adapter->handle, &adapter->properties);
@@ -91,14 +51,21 @@ static void describe(const struct instance *instance, struct adapter *adapter)
     instance->GetPhysicalDeviceProperties2(adapter->handle, &all);
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
     format_uuid(v11.deviceUUID, info->uuid);
-    struct features features;
-    features_init(&features);
-    instance->GetPhysicalDeviceFeatures2(adapter->handle, &features.core);
-    snprintf(info->missing, sizeof info->missing, "%s", missing_item(adapter, &features, &v11));
+    struct features offered;
+    features_init(&offered);
+    instance->GetPhysicalDeviceFeatures2(adapter->handle, &offered.core);
+    enabled = enabled ? enabled : &offered.core;
+    snprintf(info->missing, sizeof info->missing, "%s", missing_item(enabled, &v11));
+    const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
     adapter->abilities = (struct gpu_abilities){
         .rounds_to_even = v12.shaderRoundingModeRTEFloat32,
-        .float64 = features.core.features.shaderFloat64 && features.v12.shaderSharedInt64Atomics,
+        .float64 = features_have_float64(enabled),
+        .threads = MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]),
+        .shared_bytes = limits->maxComputeSharedMemorySize,
+        .workgroups = MIN(limits->maxComputeWorkGroupCount[0], limits->maxComputeWorkGroupCount[1]),
     };
+    adapter->family_count = MAX_FAMILIES;
+    instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &adapter->family_count, adapter->families);
     adapter->max_subgroup_size = v13.maxSubgroupSize;
     adapter->max_allocation = MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
 }
@@ -119,7 +86,7 @@ metric_status adapters_list(const struct instance *instance, struct adapter **ad
         return FAIL_MEMORY(error);
     for (uint32_t i = 0; i < *count; i++) {
         (*adapters)[i].handle = handles[i];
-        describe(instance, &(*adapters)[i]);
+        adapter_describe(instance, NULL, &(*adapters)[i]);
     }
     return METRIC_OK;
 }

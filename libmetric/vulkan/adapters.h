@@ -3,26 +3,25 @@
 #define METRIC_VULKAN_ADAPTERS_H
 
 #include "core/abilities.h"
-#include "vulkan/instance.h"
+#include "vulkan/features.h"
+
+enum {
+    MAX_FAMILIES = 16
+};
 
 struct adapter {
     VkPhysicalDevice handle;
     struct metric_device_info info;
     VkPhysicalDeviceProperties properties;
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t family_count;
     uint32_t max_subgroup_size;
     struct gpu_abilities abilities;
     uint64_t max_allocation;
 };
 
-// The features that we enable, chained from `core`.
-struct features {
-    VkPhysicalDeviceFeatures2 core;
-    VkPhysicalDeviceVulkan11Features v11;
-    VkPhysicalDeviceVulkan12Features v12;
-    VkPhysicalDeviceVulkan13Features v13;
-};
-
-void features_require(struct features *features);
+// Fills in the rest from the handle. `enabled` are a logical device's features, or NULL for all.
+void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled, struct adapter *adapter);
 
 // The caller frees *adapters.
 metric_status adapters_list(const struct instance *instance, struct adapter **adapters,

@@ -16,5 +16,15 @@ struct buffer {
 metric_status buffer_create(struct gpu *gpu, size_t size, bool on_host, struct buffer *buffer,
                             metric_error *error);
 void buffer_destroy(struct gpu *gpu, struct buffer *buffer);
+VkDeviceAddress buffer_address(const struct gpu *gpu, VkBuffer buffer);
+
+struct foreign_memory {
+    int fd;         // becomes -1 once Vulkan owns it
+    uint32_t types; // a bit for each memory type that it may be of
+};
+
+bool buffer_can_import(const struct gpu *gpu);
+// A device buffer for the compute family alone.
+metric_status buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory, struct buffer *buffer, metric_error *error);
 
 #endif

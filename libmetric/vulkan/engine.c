@@ -22,12 +22,12 @@ static void unstage(const struct engine *engine, struct batch *batch)
 static metric_status launch(struct engine *engine, metric_error *error)
 {
     struct batch *batch = batch_at(engine, engine->launched);
-    TRY(engine_begin(engine, batch->commands[QUEUE_UPLOAD], error));
+    TRY(commands_begin(engine->gpu, batch->commands[QUEUE_UPLOAD], error));
     engine_record_upload(engine, batch);
-    TRY(engine_submit(engine, QUEUE_UPLOAD, batch->commands[QUEUE_UPLOAD], error));
-    TRY(engine_begin(engine, batch->commands[QUEUE_COMPUTE], error));
+    TRY(engine_submit(engine, QUEUE_UPLOAD, batch, error));
+    TRY(commands_begin(engine->gpu, batch->commands[QUEUE_COMPUTE], error));
     engine_record_compute(engine, batch);
-    TRY(engine_submit(engine, QUEUE_COMPUTE, batch->commands[QUEUE_COMPUTE], error));
+    TRY(engine_submit(engine, QUEUE_COMPUTE, batch, error));
     engine->launched++;
     engine->launched_frames += batch->count;
     return METRIC_OK;
@@ -48,7 +48,10 @@ static void copy_sums(const struct plan *plan, const uint64_t *from, uint64_t *t
 static metric_status land(struct engine *engine, metric_error *error)
 {
     struct batch *batch = batch_at(engine, engine->landed);
-    TRY(engine_wait(engine, QUEUE_COMPUTE, engine->first_signal + engine->landed + 1, error));
+    TRY(engine_wait(engine, batch, error));
+    // On a lost device a wait may succeed although the work never ran.
+    if (*(const uint32_t *)(engine->host.mapped + batch->host_receipt) != engine_receipt(engine->landed))
+        return FAIL(error, METRIC_ERR_DEVICE, "the Vulkan device was lost: work that it calls done did not run");
     if (engine->profile)
         TRY(engine_read_timestamps(engine, batch, error));
     const uint8_t *sums = engine->host.mapped + batch->host_sums;
@@ -84,9 +87,9 @@ static metric_status collect(struct executor *executor, uint64_t count, metric_e
     uint64_t reached;
     const struct gpu *gpu = engine->gpu;
     TRY(vulkan_check(
-        gpu->GetSemaphoreCounterValue(gpu->device, engine->timelines[QUEUE_COMPUTE], &reached),
+        gpu->GetSemaphoreCounterValue(gpu->device, engine->timelines[QUEUE_COMPUTE].semaphore, &reached),
         "ask for progress", error));
-    while (engine->landed < engine->launched && engine->first_signal + engine->landed < reached)
+    while (engine->landed < engine->launched && batch_at(engine, engine->landed)->done <= reached)
         TRY(land(engine, error));
     return METRIC_OK;
 }
@@ -116,8 +119,8 @@ static uint64_t step_bytes(const struct plan *plan, const struct plan_step *step
 static void describe_pass(const struct engine *engine, struct engine_pass *pass, uint32_t forced)
 {
     const struct metric_shader *shader = pass->step->pass.shader;
-    const uint32_t shape = forced ? (forced - 1) % shader->shape_count
-                                  : pipeline_best_shape(engine->gpu, &pass->step->pass);
+    const uint32_t wanted = forced ? forced - 1 : pipeline_best_shape(engine->gpu, &pass->step->pass);
+    const uint32_t shape = (uint32_t)gpu_fitting_shape(&engine->gpu->adapter.abilities, &pass->step->pass, wanted);
     pass->info = (struct metric_pass_info){
         .size = sizeof pass->info,
         .shape = shape + 1,
@@ -172,7 +175,6 @@ static metric_status prepare_batches(struct engine *engine, uint32_t wanted, met
     TRY(engine_create_queues(engine, error));
     TRY(engine_allocate(engine, wanted, error));
     const struct engine_layout *layout = &engine->layout;
-    engine->first_signal = engine->signalled[QUEUE_COMPUTE];
     engine->base.depth = layout->batch_size * layout->batch_count;
     for (uint32_t b = 0; b < layout->batch_count; b++) {
         engine->batches[b].staged = calloc(
@@ -183,17 +185,17 @@ static metric_status prepare_batches(struct engine *engine, uint32_t wanted, met
     return METRIC_OK;
 }
 
-static metric_status init(struct engine *engine, const struct metric_scorer_params *params,
+static metric_status init(struct engine *engine, const struct executor_params *params,
                           metric_error *error)
 {
-    TRY(list_passes(engine, params->shape, error));
+    TRY(list_passes(engine, params->scorer.shape, error));
     // The workers compile while this thread allocates.
     struct task task = {.run = compile_pass,
                         .context = engine,
                         .owner = engine->owner,
                         .items = engine->pass_count};
     workers_post(engine->device->workers, &task);
-    const metric_status status = prepare_batches(engine, params->batch, error);
+    const metric_status status = prepare_batches(engine, params->scorer.batch, error);
     workers_wait(engine->device->workers, &task);
     TRY(status);
     for (uint32_t p = 0; p < engine->pass_count; p++) {
@@ -215,9 +217,9 @@ metric_status vulkan_executor_create(const struct executor_params *params,
     engine->gpu = params->device->gpu;
     engine->plan = params->plan;
     engine->owner = params->owner;
-    engine->guard = params->scorer->flags & METRIC_SCORER_GUARD;
-    engine->profile = params->scorer->flags & METRIC_SCORER_PROFILE;
-    const metric_status status = init(engine, params->scorer, error);
+    engine->guard = params->scorer.flags & METRIC_SCORER_GUARD;
+    engine->profile = params->scorer.flags & METRIC_SCORER_PROFILE;
+    const metric_status status = init(engine, params, error);
     if (status == METRIC_OK)
         *executor = &engine->base;
     else
@@ -225,12 +227,10 @@ metric_status vulkan_executor_create(const struct executor_params *params,
     return status;
 }
 
-const struct metric_pass_info *vulkan_executor_pass(const struct executor *executor, uint32_t index)
+const struct metric_pass_info *vulkan_executor_pass(struct executor *executor, uint32_t index)
 {
-    const struct engine *engine = (const struct engine *)executor;
-    if (!index)
-        return &engine->upload_info;
-    return index <= engine->pass_count ? &engine->passes[index - 1].info : NULL;
+    struct engine *engine = (struct engine *)executor;
+    return index <= engine->pass_count ? engine_pass_info(engine, index) : NULL;
 }
 
 metric_status vulkan_executor_store_shape(struct executor *executor, uint32_t pass, uint32_t shape,

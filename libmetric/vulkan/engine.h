@@ -6,10 +6,12 @@
 #include "core/arena.h"
 #include "core/executor.h"
 #include "vulkan/buffer.h"
+#include "vulkan/commands.h"
 #include "vulkan/pipeline.h"
 
 enum {
-    MAX_BATCHES = 3
+    MAX_BATCHES = 3,
+    ENGINE_QUEUES = QUEUE_UPLOAD + 1
 };
 
 struct engine_pass {
@@ -24,10 +26,11 @@ struct batch {
     struct frame *frames[METRIC_MAX_BATCH];
     uint32_t count;
     metric_picture **staged; // by frame and picture: copies of those that the GPU cannot read
-    VkCommandBuffer commands[QUEUE_ROLES];
+    VkCommandBuffer commands[ENGINE_QUEUES];
+    uint64_t done; // on the timeline of the queue that it was last submitted to
     VkQueryPool timestamps;
     size_t device_slots;          // offset in `control`
-    size_t host_slots, host_sums; // offsets in `host`
+    size_t host_slots, host_sums, host_receipt; // offsets in `host`
 };
 
 // Sizes and offsets, worked out before anything is allocated.
@@ -61,15 +64,13 @@ struct engine {
     struct buffer inputs, scratch, control, host;
     metric_picture_pool *staging;
 
-    // Each queue counts its finished submissions on its own timeline.
-    VkCommandPool command_pools[QUEUE_ROLES];
-    VkSemaphore timelines[QUEUE_ROLES];
-    uint64_t signalled[QUEUE_ROLES];
+    VkCommandPool command_pools[ENGINE_QUEUES];
+    struct timeline timelines[ENGINE_QUEUES];
+    uint64_t last_intake; // the latest point at which a resident picture is ready
 
     struct batch batches[MAX_BATCHES];
     uint64_t launched, landed; // batches
     uint64_t launched_frames;
-    uint64_t first_signal; // the compute timeline's value before batch 0
 };
 
 // memory.c: fits the batches into the device's memory, and fills the tables.
@@ -89,14 +90,25 @@ metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
 // queues.c
 metric_status engine_create_queues(struct engine *engine, metric_error *error);
 void engine_destroy_queues(struct engine *engine);
-metric_status engine_begin(struct engine *engine, VkCommandBuffer commands, metric_error *error);
-// Compute work waits for all uploads submitted before it.
-metric_status engine_submit(struct engine *engine, enum queue_role role, VkCommandBuffer commands,
-                            metric_error *error);
-metric_status engine_wait(struct engine *engine, enum queue_role role, uint64_t value,
-                          metric_error *error);
-void engine_barrier(const struct engine *engine, VkCommandBuffer commands,
-                    VkPipelineStageFlags2 after, VkPipelineStageFlags2 before);
+// Compute work waits for all uploads submitted before it, and for the resident pictures.
+metric_status engine_submit(struct engine *engine, enum queue_role role, struct batch *batch, metric_error *error);
+
+static inline metric_status engine_wait(struct engine *engine, const struct batch *batch, metric_error *error)
+{
+    return timeline_wait(engine->gpu, &engine->timelines[QUEUE_COMPUTE], batch->done, error);
+}
+
+// What a batch writes to the host when all else is done. Never 0.
+static inline uint32_t engine_receipt(uint64_t batch_number)
+{
+    return (uint32_t)batch_number | 1U << 31;
+}
+
+// Index 0 is the upload.
+static inline struct metric_pass_info *engine_pass_info(struct engine *engine, uint32_t index)
+{
+    return index ? &engine->passes[index - 1].info : &engine->upload_info;
+}
 
 static inline uint32_t engine_picture_count(const struct engine *engine)
 {
@@ -107,11 +119,6 @@ static inline uint32_t engine_planes(const struct engine *engine, uint32_t pictu
                                      enum frame_use use)
 {
     return engine->planes[picture ? METRIC_ENCODE : METRIC_REFERENCE][use];
-}
-
-static inline size_t engine_plane_bytes(const struct engine *engine, uint32_t plane)
-{
-    return format_plane_bytes(&engine->plan->format, plane);
 }
 
 #endif

@@ -14,6 +14,7 @@
     X(BindBufferMemory)                                                                            \
     X(CmdBindPipeline)                                                                             \
     X(CmdCopyBuffer)                                                                               \
+    X(CmdCopyImageToBuffer) \
     X(CmdDispatch)                                                                                 \
     X(CmdFillBuffer)                                                                               \
     X(CmdPipelineBarrier2)                                                                         \
@@ -43,10 +44,12 @@
     X(GetBufferDeviceAddress)                                                                      \
     X(GetBufferMemoryRequirements)                                                                 \
     X(GetDeviceQueue)                                                                              \
+    X(GetMemoryFdKHR) \
     X(GetPipelineCacheData)                                                                        \
     X(GetPipelineExecutableStatisticsKHR)                                                          \
     X(GetQueryPoolResults)                                                                         \
     X(GetSemaphoreCounterValue)                                                                    \
+    X(ImportSemaphoreFdKHR) \
     X(MapMemory)                                                                                   \
     X(QueueSubmit2)                                                                                \
     X(ResetQueryPool)                                                                              \
@@ -57,17 +60,24 @@ enum {
     PUSH_CONSTANT_BYTES = 128
 };
 
-// Uploads share the compute queue on a device without a transfer-only family.
+// A role shares the compute queue on a device that has no other for it.
 enum queue_role {
     QUEUE_COMPUTE,
     QUEUE_UPLOAD,
+    QUEUE_INTAKE, // of the compute family
     QUEUE_ROLES
 };
 
 struct queue {
     VkQueue handle;
-    uint32_t family;
-    uint32_t timestamp_bits;
+    uint32_t family, index;
+};
+
+// Counts the finished submissions of one owner to one queue.
+struct timeline {
+    VkSemaphore semaphore;
+    enum queue_role role;
+    uint64_t last; // that was submitted
 };
 
 struct gpu {
@@ -83,8 +93,22 @@ struct gpu {
     VkPipelineLayout layout;
     struct cache cache;
 
-    pthread_mutex_t lock; // for the queues and the pipelines
+    void (*lock_queue)(void *context, VkQueue queue); // these three are the caller's, or NULL
+    void (*unlock_queue)(void *context, VkQueue queue);
+    void *queue_context;
+    // Work has timed out, and may still be running. Nothing more is submitted or waited for, and
+    // Vulkan's objects are abandoned, since destroying one that is in use can crash or block.
+    atomic_bool hung;
+
+    pthread_mutex_t lock; // for the queues, and all that follows
+    struct timeline intake;
     struct pipeline *pipelines;
+    uint64_t *passed; // the sets of pipelines that passed the self-test
+    uint32_t passed_count;
 };
+
+// Both fill in the instance, the adapter, the device and the queues' numbers.
+metric_status gpu_create_device(struct gpu *gpu, const struct metric_device_params *params, bool allow_software, metric_error *error);
+metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given, metric_error *error);
 
 #endif

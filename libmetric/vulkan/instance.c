@@ -20,6 +20,10 @@ metric_status vulkan_check(VkResult result, const char *what, metric_error *erro
         return FAIL(error, METRIC_ERR_DEVICE, "Vulkan cannot %s: the device was lost", what);
     case VK_TIMEOUT:
         return FAIL(error, METRIC_ERR_DEVICE, "Vulkan cannot %s: the device does not answer", what);
+    case VK_ERROR_TOO_MANY_OBJECTS:
+        return FAIL(error, METRIC_ERR_MEMORY, "Vulkan cannot %s: there are too many", what);
+    case VK_ERROR_INVALID_EXTERNAL_HANDLE:
+        return FAIL(error, METRIC_ERR_ARGUMENT, "Vulkan cannot %s: the driver refuses the handle", what);
     case VK_ERROR_LAYER_NOT_PRESENT:
         return FAIL(error, METRIC_ERR_DEVICE, "Vulkan's validation layer is not installed");
     case VK_ERROR_INCOMPATIBLE_DRIVER:
@@ -60,8 +64,8 @@ static metric_status listen_to_layer(struct instance *instance, metric_error *er
         .pfnUserCallback = complain,
         .pUserData = instance,
     };
-    return vulkan_check(
-        instance->CreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger),
+    return VULKAN_CREATE(
+        instance->CreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger), instance->messenger,
         "listen to the validation layer", error);
 }
 
@@ -108,37 +112,53 @@ static VkResult create(struct instance *instance, PFN_vkGetInstanceProcAddr find
         extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
         extensions[info.enabledExtensionCount++] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
     }
-    VkInstance handle;
-    const VkResult result =
-        ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &handle);
-    instance->handle = result == VK_SUCCESS ? handle : VK_NULL_HANDLE;
-    return result;
+    return ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance->handle);
+}
+
+static metric_status open_loader(struct instance *instance, PFN_vkGetInstanceProcAddr *find, metric_error *error)
+{
+    // Drivers leave threads and exit handlers behind, so the loader is never unmapped.
+    instance->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    *find = instance->loader ? (PFN_vkGetInstanceProcAddr)dlsym(instance->loader, "vkGetInstanceProcAddr") : NULL;
+    if (!*find)
+        return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan loader, libvulkan.so.1, is not there");
+    return METRIC_OK;
+}
+
+static metric_status load_functions(struct instance *instance, PFN_vkGetInstanceProcAddr find, metric_error *error)
+{
+#define LOAD(name) instance->name = (PFN_vk##name)find(instance->handle, "vk" #name);
+    INSTANCE_FUNCTIONS(LOAD)
+#undef LOAD
+    if (!instance->GetPhysicalDeviceProperties2)
+        return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan instance is for version 1.0");
+    return METRIC_OK;
 }
 
 metric_status instance_open(struct instance *instance, uint32_t minor, bool validate,
                             metric_error *error)
 {
-    // Drivers leave threads and exit handlers behind, so the loader is never unmapped.
-    instance->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    const PFN_vkGetInstanceProcAddr find =
-        instance->loader
-            ? (PFN_vkGetInstanceProcAddr)dlsym(instance->loader, "vkGetInstanceProcAddr")
-            : NULL;
-    if (!find)
-        return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan loader, libvulkan.so.1, is not there");
-    TRY(vulkan_check(create(instance, find, minor, validate, offers_portability(find)), "start",
-                     error));
-#define LOAD(name) instance->name = (PFN_vk##name)find(instance->handle, "vk" #name);
-    INSTANCE_FUNCTIONS(LOAD)
-#undef LOAD
+    PFN_vkGetInstanceProcAddr find;
+    TRY(open_loader(instance, &find, error));
+    TRY(VULKAN_CREATE(create(instance, find, minor, validate, offers_portability(find)), instance->handle, "start", error));
+    TRY(load_functions(instance, find, error));
     return validate ? listen_to_layer(instance, error) : METRIC_OK;
+}
+
+metric_status instance_borrow(struct instance *instance, VkInstance handle, PFN_vkGetInstanceProcAddr find, metric_error *error)
+{
+    instance->handle = handle;
+    instance->is_borrowed = true;
+    if (!find)
+        TRY(open_loader(instance, &find, error));
+    return load_functions(instance, find, error);
 }
 
 void instance_close(struct instance *instance)
 {
     if (instance->messenger)
         instance->DestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
-    if (instance->handle)
+    if (instance->handle && !instance->is_borrowed)
         instance->DestroyInstance(instance->handle, NULL);
     if (instance->loader)
         dlclose(instance->loader);

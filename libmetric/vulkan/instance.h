@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
+#include <metric/vulkan.h>
 
 #define INSTANCE_FUNCTIONS(X)                                                                      \
     X(CreateDebugUtilsMessengerEXT)                                                                \
@@ -17,6 +17,8 @@
     X(EnumerateDeviceExtensionProperties)                                                          \
     X(EnumeratePhysicalDevices)                                                                    \
     X(GetDeviceProcAddr)                                                                           \
+    X(GetPhysicalDeviceExternalBufferProperties) \
+    X(GetPhysicalDeviceExternalSemaphoreProperties) \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceMemoryProperties)                                                           \
     X(GetPhysicalDeviceProperties)                                                                 \
@@ -28,6 +30,7 @@
 struct instance {
     void *loader;
     VkInstance handle;
+    bool is_borrowed;
     INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
 
     VkDebugUtilsMessengerEXT messenger;
@@ -39,11 +42,22 @@ struct instance {
 // from its warner, and must not move.
 metric_status instance_open(struct instance *instance, uint32_t minor, bool validate,
                             metric_error *error);
+// `find` may be NULL.
+metric_status instance_borrow(struct instance *instance, VkInstance handle, PFN_vkGetInstanceProcAddr find, metric_error *error);
 void instance_close(struct instance *instance);
 
 bool has_extension(const VkExtensionProperties *extensions, uint32_t count, const char *name);
 
 // Turns the result of the call that did `what` into a status.
 metric_status vulkan_check(VkResult result, const char *what, metric_error *error);
+
+// Likewise for a call that makes `handle`, whose value Vulkan leaves undefined on failure.
+#define VULKAN_CREATE(call, handle, what, error) \
+    __extension__({ \
+        const VkResult created_with = (call); \
+        if (created_with != VK_SUCCESS) \
+            (handle) = VK_NULL_HANDLE; \
+        vulkan_check(created_with, what, error); \
+    })
 
 #endif

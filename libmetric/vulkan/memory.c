@@ -21,7 +21,7 @@ static metric_status lay_out_frame(struct engine *engine, metric_error *error)
         for (uint32_t plane = 0; plane < 3; plane++) {
             if (!(engine_planes(engine, picture, FRAME_SCORED) >> plane & 1))
                 continue;
-            const size_t bytes = engine_plane_bytes(engine, plane);
+            const size_t bytes = format_plane_bytes(&plan->format, plane);
             layout->input_offsets[picture][plane] = arena_place(&layout->frame_inputs, bytes);
             engine->upload_info.bytes_per_frame += bytes;
         }
@@ -54,6 +54,7 @@ static metric_status lay_out_batches(struct engine *engine, metric_error *error)
         engine->batches[b].device_slots = arena_place(&layout->control, layout->slots_bytes);
         engine->batches[b].host_slots = arena_place(&layout->host, layout->slots_bytes);
         engine->batches[b].host_sums = arena_place(&layout->host, sums_bytes);
+        engine->batches[b].host_receipt = arena_place(&layout->host, sizeof(uint32_t));
     }
     return layout->control.out_of_memory || layout->host.out_of_memory ? FAIL_MEMORY(error)
                                                                        : METRIC_OK;
@@ -101,11 +102,11 @@ static metric_status create_fitting_buffers(struct engine *engine, metric_error 
     }
 }
 
-static metric_status run_and_wait(struct engine *engine, VkCommandBuffer commands,
-                                  metric_error *error)
+// The first batch's commands, while no frame is in flight.
+static metric_status run_and_wait(struct engine *engine, metric_error *error)
 {
-    TRY(engine_submit(engine, QUEUE_COMPUTE, commands, error));
-    return engine_wait(engine, QUEUE_COMPUTE, engine->signalled[QUEUE_COMPUTE], error);
+    TRY(engine_submit(engine, QUEUE_COMPUTE, &engine->batches[0], error));
+    return engine_wait(engine, &engine->batches[0], error);
 }
 
 static metric_status fill_buffers(struct engine *engine, metric_error *error)
@@ -113,12 +114,14 @@ static metric_status fill_buffers(struct engine *engine, metric_error *error)
     const struct gpu *gpu = engine->gpu;
     const struct plan *plan = engine->plan;
     VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
-    TRY(engine_begin(engine, commands, error));
+    TRY(commands_begin(engine->gpu, commands, error));
+    for (uint32_t b = 0; b < engine->layout.batch_count; b++)
+        memset(engine->host.mapped + engine->batches[b].host_receipt, 0, sizeof(uint32_t));
     const struct buffer *guarded[] = {&engine->inputs, &engine->scratch, &engine->control};
     for (size_t i = 0; engine->guard && i < COUNT_OF(guarded); i++)
         gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
                            GUARD_VALUE * 0x01010101U);
-    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
                    VK_PIPELINE_STAGE_2_TRANSFER_BIT);
     for (uint32_t b = 0; b < plan->buffer_count; b++) {
         const struct plan_buffer *table = &plan->buffers[b];
@@ -129,9 +132,9 @@ static metric_status fill_buffers(struct engine *engine, metric_error *error)
         gpu->CmdCopyBuffer(commands, engine->host.handle, engine->control.handle, 1,
                            &(VkBufferCopy){offset, offset, table->size});
     }
-    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
                    VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
-    return run_and_wait(engine, commands, error);
+    return run_and_wait(engine, error);
 }
 
 metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error)
@@ -163,14 +166,14 @@ static metric_status read_back(struct engine *engine, const struct buffer *from,
                                const struct buffer *to, metric_error *error)
 {
     VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
-    TRY(engine_begin(engine, commands, error));
-    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+    TRY(commands_begin(engine->gpu, commands, error));
+    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                    VK_PIPELINE_STAGE_2_TRANSFER_BIT);
     engine->gpu->CmdCopyBuffer(commands, from->handle, to->handle, 1,
                                &(VkBufferCopy){offset, 0, to->size});
-    engine_barrier(engine, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
                    VK_PIPELINE_STAGE_2_HOST_BIT);
-    return run_and_wait(engine, commands, error);
+    return run_and_wait(engine, error);
 }
 
 // `buffer` holds the arena once, or many times over.

@@ -158,7 +158,7 @@ metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint
     struct pipeline *created = malloc(sizeof *created);
     if (!created)
         return FAIL_MEMORY(error);
-    *created = (struct pipeline){.key = key, .registers = -1, .spilled_bytes = -1};
+    *created = (struct pipeline){.key = key, .shape = *sizes, .registers = -1, .spilled_bytes = -1};
     const VkResult result = compile_cached(gpu, pass->shader, constants, statistics, created);
     if (result != VK_SUCCESS) {
         free(created);
@@ -179,7 +179,22 @@ void pipelines_destroy(struct gpu *gpu)
     while (gpu->pipelines) {
         struct pipeline *pipeline = gpu->pipelines;
         gpu->pipelines = pipeline->next;
-        gpu->DestroyPipeline(gpu->device, pipeline->handle, NULL);
+        if (!gpu->hung)
+            gpu->DestroyPipeline(gpu->device, pipeline->handle, NULL);
         free(pipeline);
     }
+}
+
+void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands, const struct pipeline *pipeline,
+                       const struct metric_pass *pass, VkDeviceAddress slots, uint32_t slot_count)
+{
+    const struct metric_shape *shape = &pipeline->shape;
+    uint8_t constants[PUSH_CONSTANT_BYTES] = {0};
+    memcpy(constants, &slots, sizeof slots);
+    memcpy(constants + sizeof slots, pass->args, pass->args_size);
+    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
+    gpu->CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants,
+                          constants);
+    gpu->CmdDispatch(commands, (pass->width + shape->tile_x - 1) / shape->tile_x,
+                     (pass->height + shape->tile_y - 1) / shape->tile_y, slot_count);
 }

@@ -12,7 +12,18 @@ static size_t input_offset(const struct engine *engine, uint64_t frame, uint32_t
            layout->input_offsets[picture][plane];
 }
 
-static metric_address bind(const struct engine *engine, uint32_t position, uint32_t encode,
+static VkDeviceAddress input_address(const struct engine *engine, const struct batch *batch, uint32_t position,
+                                     uint32_t encode, const struct plan_buffer *input)
+{
+    const uint32_t picture = picture_index(input->side, encode);
+    const struct resident *resident = batch->frames[position]->aged[input->age]->pictures[picture]->resident;
+    if (resident)
+        return resident->addresses[input->plane];
+    const uint64_t frame = engine->launched_frames + position - input->age;
+    return engine->inputs.address + input_offset(engine, frame, picture, input->plane);
+}
+
+static metric_address bind(const struct engine *engine, const struct batch *batch, uint32_t position, uint32_t encode,
                            metric_buffer handle)
 {
     const struct engine_layout *layout = &engine->layout;
@@ -24,9 +35,7 @@ static metric_address bind(const struct engine *engine, uint32_t position, uint3
         address.base = engine->scratch.address + position * layout->scratch.arena.size +
                        scratch_offset(&layout->scratch, engine->plan, handle, encode);
     else
-        address.base = engine->inputs.address +
-                       input_offset(engine, engine->launched_frames + position - buffer->age,
-                                    picture_index(buffer->side, encode), buffer->plane);
+        address.base = input_address(engine, batch, position, encode, buffer);
     return address;
 }
 
@@ -49,7 +58,7 @@ static size_t write_slots(const struct engine *engine, const struct batch *batch
                                       .encode = ordinal++};
                 for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
                     if (step->bindings[b].buffer)
-                        slot->bindings[b] = bind(engine, f, e, step->bindings[b].buffer);
+                        slot->bindings[b] = bind(engine, batch, f, e, step->bindings[b].buffer);
                 }
             }
         }
@@ -57,10 +66,15 @@ static size_t write_slots(const struct engine *engine, const struct batch *batch
     return (size_t)(slot - first) * sizeof *slot;
 }
 
+static uint32_t timestamp_bits(const struct gpu *gpu, enum queue_role role)
+{
+    return gpu->adapter.families[gpu->queues[role].family].timestampValidBits;
+}
+
 static void stamp(const struct engine *engine, const struct batch *batch, enum queue_role role,
                   uint32_t query)
 {
-    if (engine->profile && engine->gpu->queues[role].timestamp_bits)
+    if (engine->profile && timestamp_bits(engine->gpu, role))
         engine->gpu->CmdWriteTimestamp2(batch->commands[role], VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                         batch->timestamps, query);
 }
@@ -73,13 +87,13 @@ static void upload_picture(const struct engine *engine, const struct batch *batc
     const metric_picture *picture = staged ? staged : frame->pictures[index];
     VkBufferCopy regions[3];
     uint32_t count = 0;
-    for (uint32_t plane = 0; plane < 3; plane++) {
+    for (uint32_t plane = 0; !picture->resident && plane < 3; plane++) {
         if (engine_planes(engine, index, frame->use) >> plane & 1)
             regions[count++] = (VkBufferCopy){
                 .srcOffset =
                     (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data),
                 .dstOffset = input_offset(engine, engine->launched_frames + position, index, plane),
-                .size = engine_plane_bytes(engine, plane),
+                .size = format_plane_bytes(&picture->format, plane),
             };
     }
     const struct buffer *source = picture->memory.handle;
@@ -103,22 +117,6 @@ void engine_record_upload(struct engine *engine, struct batch *batch)
     stamp(engine, batch, QUEUE_UPLOAD, 1);
 }
 
-static void dispatch(const struct engine *engine, VkCommandBuffer commands,
-                     const struct engine_pass *pass, VkDeviceAddress slots, uint32_t slot_count)
-{
-    const struct gpu *gpu = engine->gpu;
-    const struct metric_pass *declared = &pass->step->pass;
-    const struct metric_shape *shape = &declared->shader->shapes[pass->info.shape - 1];
-    uint8_t constants[PUSH_CONSTANT_BYTES];
-    memcpy(constants, &slots, sizeof slots);
-    memcpy(constants + sizeof slots, pass->step->args, sizeof pass->step->args);
-    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pass->pipeline->handle);
-    gpu->CmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants,
-                          constants);
-    gpu->CmdDispatch(commands, (declared->width + shape->tile_x - 1) / shape->tile_x,
-                     (declared->height + shape->tile_y - 1) / shape->tile_y, slot_count);
-}
-
 void engine_record_compute(struct engine *engine, struct batch *batch)
 {
     const VkPipelineStageFlags2 copying = VK_PIPELINE_STAGE_2_TRANSFER_BIT;
@@ -129,29 +127,31 @@ void engine_record_compute(struct engine *engine, struct batch *batch)
                                batch->count * engine->layout.frame_sums_bytes};
 
     // The sums and the scratch were the previous batch's.
-    engine_barrier(engine, commands, copying | computing, copying);
+    commands_barrier(gpu, commands, copying | computing, copying);
     gpu->CmdFillBuffer(commands, engine->control.handle, sums.srcOffset, sums.size, 0);
-    engine_barrier(engine, commands, copying | computing, computing);
+    commands_barrier(gpu, commands, copying | computing, computing);
 
     VkDeviceAddress slots = engine->control.address + batch->device_slots;
     for (uint32_t p = 0; p < engine->pass_count; p++) {
         const struct engine_pass *pass = &engine->passes[p];
         if (p && (engine->profile || pass->step->wave != pass[-1].step->wave))
-            engine_barrier(engine, commands, computing, computing);
+            commands_barrier(gpu, commands, computing, computing);
         uint32_t slot_count = 0;
         for (uint32_t f = 0; f < batch->count; f++)
             slot_count +=
                 (uint32_t)__builtin_popcountll(step_encodes(pass->step, batch->frames[f]));
         stamp(engine, batch, QUEUE_COMPUTE, 2 * p + 2);
         if (slot_count)
-            dispatch(engine, commands, pass, slots, slot_count);
+            pipeline_dispatch(gpu, commands, pass->pipeline, &pass->step->pass, slots, slot_count);
         stamp(engine, batch, QUEUE_COMPUTE, 2 * p + 3);
         slots += slot_count * sizeof(metric_slot);
     }
 
-    engine_barrier(engine, commands, copying | computing, copying);
+    commands_barrier(gpu, commands, copying | computing, copying);
     gpu->CmdCopyBuffer(commands, engine->control.handle, engine->host.handle, 1, &sums);
-    engine_barrier(engine, commands, copying, VK_PIPELINE_STAGE_2_HOST_BIT);
+    commands_barrier(gpu, commands, copying, copying);
+    gpu->CmdFillBuffer(commands, engine->host.handle, batch->host_receipt, sizeof(uint32_t), engine_receipt(engine->launched));
+    commands_barrier(gpu, commands, copying, VK_PIPELINE_STAGE_2_HOST_BIT);
 }
 
 metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
@@ -159,8 +159,8 @@ metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
 {
     const struct gpu *gpu = engine->gpu;
     for (uint32_t p = 0; p <= engine->pass_count; p++) {
-        struct metric_pass_info *info = p ? &engine->passes[p - 1].info : &engine->upload_info;
-        const uint32_t bits = gpu->queues[p ? QUEUE_COMPUTE : QUEUE_UPLOAD].timestamp_bits;
+        struct metric_pass_info *info = engine_pass_info(engine, p);
+        const uint32_t bits = timestamp_bits(gpu, p ? QUEUE_COMPUTE : QUEUE_UPLOAD);
         if (!bits)
             continue;
         uint64_t ticks[2];

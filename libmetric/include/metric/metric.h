@@ -57,7 +57,7 @@ typedef void (*metric_warn_fn)(void *context, const char *message);
 typedef struct metric_device metric_device;
 
 typedef enum metric_backend {
-    METRIC_BACKEND_AUTO = 0, ///< whichever should finish first; never a software Vulkan device
+    METRIC_BACKEND_AUTO = 0, ///< whichever should finish first; the CPU takes over if the GPU fails
     METRIC_BACKEND_CPU = 1,
     METRIC_BACKEND_VULKAN = 2, ///< fails rather than fall back
 } metric_backend;
@@ -172,6 +172,13 @@ METRIC_API void metric_picture_pool_destroy(metric_picture_pool **pool);
  *  called once, when the last reference goes, but not if this call fails. */
 METRIC_API metric_status metric_picture_wrap(const struct metric_format *format,
                                              const struct metric_plane planes[3],
+                                             void (*release)(void *context), void *context,
+                                             metric_picture **picture, metric_error *error);
+/** Likewise for NV12, P010 and their kin: planes[1] holds Cb and Cr in turn, and above 8 bits a
+ *  sample fills the high bits of its uint16_t. Only a scorer that reads nothing but 8-bit or 16-bit
+ *  luma takes it without a copy. */
+METRIC_API metric_status metric_picture_wrap_semiplanar(const struct metric_format *format,
+                                             const struct metric_plane planes[2],
                                              void (*release)(void *context), void *context,
                                              metric_picture **picture, metric_error *error);
 METRIC_API const struct metric_plane *metric_picture_planes(const metric_picture *picture);
@@ -296,6 +303,8 @@ enum {
     METRIC_SCORER_GUARD = 8,         ///< poison working memory; the flush fails on a stray write
     METRIC_SCORER_PROFILE = 16,      ///< run the GPU passes one by one, and time them
     METRIC_SCORER_ALL_SHADERS = 32,  ///< use the GPU even for what the CPU would do faster
+    METRIC_SCORER_MAPS_ONLY = 64, ///< models and features only lend their options to the maps
+    METRIC_SCORER_NO_SELF_TEST = 128, ///< trust the GPU; for tools that compare it themselves
 };
 
 struct metric_scorer_params {

@@ -1,0 +1,135 @@
+/** Scoring pictures that are already on a GPU, so that they never cross the bus.
+ *
+ *  Either open a device on your own VkDevice and hand over your buffers or images, or open any
+ *  Vulkan device and import another API's memory and semaphores by file descriptor. An intake
+ *  copies each picture once, on the device, into a metric_picture for metric_scorer_send().
+ */
+#ifndef METRIC_VULKAN_H
+#define METRIC_VULKAN_H
+
+#include <metric/metric.h>
+
+#include <vulkan/vulkan_core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- The caller's device ----
+
+/** Turns on what libmetric needs in a chain for vkCreateDevice().
+ *  @return false if the chain lacks one of VkPhysicalDeviceVulkan11Features to 13Features. */
+METRIC_API bool metric_vulkan_enable_features(VkPhysicalDeviceFeatures2 *features);
+
+struct metric_vulkan_queue {
+    uint32_t family, index;
+};
+
+struct metric_vulkan_params {
+    size_t size;
+    VkInstance instance; ///< for Vulkan 1.3 or later
+    VkPhysicalDevice physical_device;
+    VkDevice device; ///< must outlive the metric_device, and all that is made from it
+    PFN_vkGetInstanceProcAddr get_instance_proc_addr; ///< NULL uses libvulkan.so.1
+    const VkPhysicalDeviceFeatures2 *features;        ///< the chain that `device` was created with
+    const struct metric_vulkan_queue *compute_queue;
+    /** Optional: a second queue of that family, on which intakes run beside the scoring. */
+    const struct metric_vulkan_queue *intake_queue;
+    /** Optional: a transfer queue for pictures from host memory. */
+    const struct metric_vulkan_queue *upload_queue;
+    /** Optional: called round each submission, if other threads of yours use these queues. */
+    void (*lock_queue)(void *context, VkQueue queue);
+    void (*unlock_queue)(void *context, VkQueue queue);
+    void *queue_context;
+};
+#define METRIC_VULKAN_PARAMS(...)                                                                  \
+    (&(struct metric_vulkan_params){.size = sizeof(struct metric_vulkan_params), __VA_ARGS__})
+
+/** As metric_device_open(). `params` may be NULL; it must not name a device or the CPU. */
+METRIC_API metric_status metric_vulkan_device_open(const struct metric_device_params *params,
+                                                   const struct metric_vulkan_params *vulkan,
+                                                   metric_device **device, metric_error *error);
+
+// ---- Taking pictures in ----
+
+/** Takes in pictures of one format. Its functions can be called from any thread. */
+typedef struct metric_vulkan_intake metric_vulkan_intake;
+
+enum {
+    METRIC_VULKAN_SEMIPLANAR = 1 ///< NV12, P010 and the like; see metric_picture_wrap_semiplanar()
+};
+
+struct metric_vulkan_intake_params {
+    size_t size;
+    struct metric_format format;
+    uint32_t planes; ///< METRIC_PLANE_* bits of those to take; see metric_scorer_planes(). 0 is all
+    uint32_t flags;  ///< METRIC_VULKAN_SEMIPLANAR
+};
+#define METRIC_VULKAN_INTAKE_PARAMS(...)                                                           \
+    (&(struct metric_vulkan_intake_params){.size = sizeof(struct metric_vulkan_intake_params),     \
+                                           __VA_ARGS__})
+
+/** `device` must be a Vulkan device. */
+METRIC_API metric_status
+metric_vulkan_intake_create(metric_device *device, const struct metric_vulkan_intake_params *params,
+                            metric_vulkan_intake **intake, metric_error *error);
+/** Waits until it has read all that it was given. Its pictures stay valid. */
+METRIC_API void metric_vulkan_intake_destroy(metric_vulkan_intake **intake);
+
+/** Rows in a buffer, or the top left of an image's first level and layer. Either must be usable
+ *  on the compute queue's family. */
+struct metric_vulkan_plane {
+    VkBuffer buffer;     ///< with VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, or imported
+    VkDeviceSize offset; ///< of the first row
+    VkDeviceSize stride; ///< in bytes
+    VkImage image;       ///< with VK_IMAGE_USAGE_TRANSFER_SRC_BIT; a texel is a sample, or Cb and Cr
+    VkImageAspectFlags aspect; ///< a plane of a multi-planar image; 0 means colour
+    VkImageLayout layout;      ///< GENERAL or TRANSFER_SRC_OPTIMAL; it is left as it is
+};
+
+/** A binary semaphore, or a timeline and its value. VK_NULL_HANDLE is none. */
+struct metric_vulkan_semaphore {
+    VkSemaphore semaphore;
+    uint64_t value;
+};
+
+struct metric_vulkan_source {
+    size_t size;
+    struct metric_vulkan_plane planes[3];  ///< those that are not taken stay zero
+    struct metric_vulkan_semaphore wait;   ///< before the planes are read; within a minute
+    struct metric_vulkan_semaphore signal; ///< once they have been read, and can be overwritten
+    const int *wait_sync_fd;               ///< optional: a sync file to wait for too; it stays yours
+};
+#define METRIC_VULKAN_SOURCE(...)                                                                  \
+    (&(struct metric_vulkan_source){.size = sizeof(struct metric_vulkan_source), __VA_ARGS__})
+
+/** Submits the copy, and returns without waiting for it. The picture can be sent at once, as often
+ *  as you like. It has no planes that the host can read; a scorer that needs them there, for
+ *  `verify` or a feature without shaders, fetches them. */
+METRIC_API metric_status metric_vulkan_intake_take(metric_vulkan_intake *intake,
+                                                   const struct metric_vulkan_source *source,
+                                                   metric_picture **picture, metric_error *error);
+/** Waits until it has read all that it was given. */
+METRIC_API metric_status metric_vulkan_intake_wait(metric_vulkan_intake *intake,
+                                                   metric_error *error);
+
+// ---- From another API, or another VkDevice ----
+
+// Both take an opaque file descriptor from the same GPU and driver: compare the device's UUID. The
+// descriptor stays the caller's. The result belongs to the intake, for its sources only.
+
+/** @param size          of the whole allocation, which must not be a dedicated one
+ *  @param memory_types  1 << its memoryTypeIndex if Vulkan exported it; else 0 */
+METRIC_API metric_status metric_vulkan_import_buffer(metric_vulkan_intake *intake, int fd,
+                                                     VkDeviceSize size, uint32_t memory_types,
+                                                     VkBuffer *buffer, metric_error *error);
+METRIC_API metric_status metric_vulkan_import_semaphore(metric_vulkan_intake *intake, int fd,
+                                                        VkSemaphoreType type,
+                                                        VkSemaphore *semaphore,
+                                                        metric_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
