@@ -76,6 +76,7 @@ void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_F
          "version=NAME or path=FILE, then :name=KEY...; repeatable", parse_model},
         {"feature", 0, FLAG_LIST, &s->features, "STRING",
          "NAME or NAME=OPTION=VALUE:...; repeatable", NULL},
+        {"plugin", 0, FLAG_LIST, &s->plugin_paths, "FILE", "load further features; repeatable", NULL},
         {"aom_ctc", 0, FLAG_CALL, s, "VERSION", "the AOM test conditions, v1.0 to v7.0",
          parse_preset},
         {"nflx_ctc", 0, FLAG_CALL, s, "VERSION", "Netflix's test conditions, v1.0", parse_preset},
@@ -93,6 +94,7 @@ void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_F
          NULL},
         {"all-shaders", 0, FLAG_SWITCH, &s->all_shaders, NULL,
          "use the GPU even where the CPU is faster", NULL},
+        {"verify", 0, FLAG_NUMBER, &s->verify, "N", "check every Nth frame against the CPU", NULL},
         {"no-cache", 0, FLAG_SWITCH, &s->no_cache, NULL, "ignore cached pipelines and tunings",
          NULL},
         {"validate", 0, FLAG_SWITCH, &s->validate, NULL, "run under Vulkan's validation layer",
@@ -157,8 +159,23 @@ bool settings_add_default_model(struct settings *settings, metric_error *error)
     return settings_add_model(settings, "version=vmaf_v0.6.1", error);
 }
 
+bool settings_load_plugins(struct settings *settings, metric_error *error)
+{
+    const struct words *paths = &settings->plugin_paths;
+    settings->plugins = reallocate(settings->plugins, paths->count, sizeof(metric_plugin *));
+    for (; settings->plugin_count < paths->count; settings->plugin_count++) {
+        if (metric_plugin_load(METRIC_PLUGIN_PARAMS(.path = paths->items[settings->plugin_count],
+                                                    .flags = settings->no_cache ? METRIC_PLUGIN_NO_CACHE : 0),
+                               &settings->plugins[settings->plugin_count], error) != METRIC_OK)
+            return false;
+    }
+    return true;
+}
+
 bool settings_load_models(struct settings *settings, metric_error *error)
 {
+    if (!settings_load_plugins(settings, error))
+        return false;
     for (uint32_t m = 0; m < settings->model_count; m++) {
         struct model_string *model = &settings->models[m];
         if (metric_model_load(&model->params, &model->model, error) != METRIC_OK)
@@ -172,6 +189,10 @@ void settings_free(struct settings *settings)
     for (uint32_t m = 0; m < settings->model_count; m++)
         model_string_free(&settings->models[m]);
     free(settings->models);
+    for (uint32_t p = 0; p < settings->plugin_count; p++)
+        metric_plugin_unload(&settings->plugins[p]);
+    free(settings->plugins);
+    free(settings->plugin_paths.items);
     free(settings->encodes.items);
     free(settings->features.items);
 }
@@ -200,6 +221,9 @@ bool settings_create_scorer(const struct settings *settings, metric_device *devi
     params.model_count = settings->model_count;
     params.features = settings->features.items;
     params.feature_count = settings->features.count;
+    params.plugins = settings->plugins;
+    params.plugin_count = settings->plugin_count;
+    params.verify = settings->verify;
     params.subsample = settings->subsample;
     params.batch = settings->batch;
     params.shape = extra->shape ? extra->shape : settings->shape;

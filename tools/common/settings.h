@@ -7,15 +7,17 @@
 #include "input/inputs.h"
 
 enum {
-    SETTINGS_FLAG_CAPACITY = 32
+    SETTINGS_FLAG_CAPACITY = 40
 };
 
 struct settings {
     struct input_settings input;
-    struct words encodes, features;
+    struct words encodes, features, plugin_paths;
+    metric_plugin **plugins; // once they are loaded
+    uint32_t plugin_count;
     struct model_string *models;
     uint32_t model_count;
-    uint32_t backend, threads, subsample, cpu_mask, gpu_mask, batch, shape, memory_mib;
+    uint32_t backend, threads, subsample, cpu_mask, gpu_mask, batch, shape, memory_mib, verify;
     const char *device;
     bool no_prediction, all_shaders, no_cache, validate, help, version;
     bool as_libvmaf; // under the name vmaf
@@ -27,6 +29,8 @@ bool settings_finish(struct settings *settings, const struct words *positional,
                      metric_error *error);
 bool settings_add_model(struct settings *settings, const char *text, metric_error *error);
 bool settings_add_default_model(struct settings *settings, metric_error *error);
+bool settings_load_plugins(struct settings *settings, metric_error *error);
+// Loads the plugins too.
 bool settings_load_models(struct settings *settings, metric_error *error);
 void settings_free(struct settings *settings);
 

@@ -71,7 +71,7 @@ static bool is_input(const char *path, const struct settings *settings)
         const char *model = settings->models[m].params.path;
         found |= model && is_same_file(path, model);
     }
-    return found || is_among(path, &settings->encodes);
+    return found || is_among(path, &settings->encodes) || is_among(path, &settings->plugin_paths);
 }
 
 bool output_check(const char *path, const struct settings *settings,

@@ -50,21 +50,35 @@ static void print_option(const struct metric_option_info *option)
     printf(": %s\n", option->help);
 }
 
-void list_features(void)
+// With NULL, the built-in ones.
+static void print_features(const metric_plugin *plugin)
 {
     const char *feature, *name;
-    for (uint32_t f = 0; (feature = metric_feature_name(f)); f++) {
+    for (uint32_t f = 0; (feature = metric_plugin_feature_name(plugin, f)); f++) {
         printf("%s\n  outputs:", feature);
-        for (uint32_t o = 0; (name = metric_feature_output(feature, o)); o++)
+        for (uint32_t o = 0; (name = metric_plugin_feature_output(plugin, feature, o)); o++)
             printf(" %s", name);
+        for (uint32_t m = 0; (name = metric_plugin_feature_map(plugin, feature, m)); m++)
+            printf("%s %s", m ? "" : "\n  maps:", name);
         putchar('\n');
         struct metric_option_info option = {.size = sizeof option};
-        for (uint32_t o = 0; metric_feature_option(feature, o, &option); o++)
+        for (uint32_t o = 0; metric_plugin_feature_option(plugin, feature, o, &option); o++)
             print_option(&option);
         putchar('\n');
     }
+}
+
+bool list_features(struct settings *settings, metric_error *error)
+{
+    if (!settings_load_plugins(settings, error))
+        return false;
+    print_features(NULL);
+    for (uint32_t p = 0; p < settings->plugin_count; p++)
+        print_features(settings->plugins[p]);
     printf("built-in models:%s", metric_model_builtin(0) ? "" : " none");
+    const char *name;
     for (uint32_t m = 0; (name = metric_model_builtin(m)); m++)
         printf(" %s", name);
     putchar('\n');
+    return true;
 }

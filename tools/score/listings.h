@@ -5,6 +5,6 @@
 #include "common/settings.h"
 
 bool list_devices(const struct settings *settings, metric_error *error);
-void list_features(void);
+bool list_features(struct settings *settings, metric_error *error);
 
 #endif

@@ -108,8 +108,8 @@ static enum outcome execute(struct command *command, int argc, char **argv, metr
     struct run *run = &command->run;
     if (!parse(command, argc, argv, error))
         return BAD_USAGE;
-    if (command->list_features)
-        list_features();
+    if (command->list_features && !list_features(settings, error))
+        return CANNOT_START;
     if (command->list_devices && !list_devices(settings, error))
         return CANNOT_START;
     if (settings->help || settings->version || command->list_features || command->list_devices)
