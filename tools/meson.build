@@ -10,6 +10,7 @@ summary({'libav': have_libav, 'built-in models': model_folder != '', 'x86 SIMD':
 
 tool_sources = files(
   'common/flags.c',
+  'common/interrupts.c',
   'common/messages.c',
   'common/model_string.c',
   'common/presets.c',
@@ -30,7 +31,7 @@ tool_sources = files(
 )
 tool_dependencies = [metric_dep, cc.find_library('yuv', has_headers: 'libyuv.h')]
 if have_libav
-  tool_sources += files('input/decoder.c', 'input/unpack.c')
+  tool_sources += files('input/decoder.c', 'input/demuxer.c', 'input/landmarks.c', 'input/unpack.c')
   tool_dependencies += libav
 endif
 tool_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]

@@ -99,7 +99,7 @@ static const struct flag *find_flag(const struct parser *parser, int code)
     return NULL;
 }
 
-bool flags_parse(const struct flag *const tables[], int argc, char **argv, bool lenient,
+static bool parse_words(const struct flag *const tables[], int argc, char **argv, bool lenient,
                  struct words *positional, metric_error *error)
 {
     struct parser parser = {0};
@@ -125,6 +125,18 @@ bool flags_parse(const struct flag *const tables[], int argc, char **argv, bool 
     while (optind < argc)
         words_add(positional, argv[optind++]);
     return true;
+}
+
+bool flags_parse(const struct flag *const tables[], int argc, char **argv, bool lenient,
+                 struct words *positional, metric_error *error)
+{
+    // getopt keeps its state in globals, and starts afresh when optind is 0.
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    optind = 0;
+    const bool parsed = parse_words(tables, argc, argv, lenient, positional, error);
+    pthread_mutex_unlock(&lock);
+    return parsed;
 }
 
 void flags_print_help(FILE *out, const char *introduction, const struct flag *const tables[])

@@ -1,5 +1,7 @@
 #include "common/messages.h"
 
+#include "common/interrupts.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +14,14 @@ static struct {
     bool status_shown; // guarded by stderr's lock
 } messages = {"error: ", "warning: ", 1, false};
 
+static _Thread_local const struct listener *thread_listener;
+
 void messages_init(const char *error_prefix, const char *warning_prefix, int fatal_code)
 {
     messages.error_prefix = error_prefix;
     messages.warning_prefix = warning_prefix;
     messages.fatal_code = fatal_code;
+    interrupts_catch();
 }
 
 void explain_failure(metric_error *error, const char *format, ...)
@@ -58,6 +63,14 @@ void print_error(const metric_error *error)
     print_message(messages.error_prefix, copy.message);
 }
 
+void print_warning(void *context, const char *message)
+{
+    (void)context;
+    metric_error copy;
+    explain_failure(&copy, "%s", message);
+    print_message(messages.warning_prefix, copy.message);
+}
+
 void warning(const char *format, ...)
 {
     metric_error text;
@@ -65,7 +78,42 @@ void warning(const char *format, ...)
     va_start(args, format);
     vsnprintf(text.message, sizeof text.message, format, args);
     va_end(args);
-    print_message(messages.warning_prefix, text.message);
+    if (thread_listener)
+        thread_listener->warn(thread_listener->context, text.message);
+    else
+        print_warning(NULL, text.message);
+}
+
+const struct listener *messages_listen(const struct listener *listener)
+{
+    const struct listener *before = thread_listener;
+    thread_listener = listener;
+    return before;
+}
+
+struct errand {
+    void (*work)(void *context);
+    void *context;
+    const struct listener *listener;
+};
+
+static void *run_errand(void *context)
+{
+    const struct errand errand = *(struct errand *)context;
+    free(context);
+    thread_listener = errand.listener;
+    errand.work(errand.context);
+    return NULL;
+}
+
+bool thread_start(pthread_t *thread, void (*work)(void *context), void *context)
+{
+    struct errand *errand = allocate(1, sizeof *errand);
+    *errand = (struct errand){work, context, thread_listener};
+    if (!pthread_create(thread, NULL, run_errand, errand))
+        return true;
+    free(errand);
+    return false;
 }
 
 void warn_for_library(void *context, const char *message)

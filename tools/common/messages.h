@@ -3,6 +3,7 @@
 #define TOOLS_COMMON_MESSAGES_H
 
 #include <metric/metric.h>
+#include <pthread.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -16,11 +17,22 @@
 void explain_failure(metric_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-// What comes before errors and warnings, and the exit code for lack of memory.
+// For a command's main(): what comes before errors and warnings, and the exit code for lack of
+// memory. It also catches the signals that end a command.
 void messages_init(const char *error_prefix, const char *warning_prefix, int fatal_code);
 void print_error(const metric_error *error);
 void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void warn_for_library(void *context, const char *message);
+
+// Takes the warnings of one thread, and of those that it starts, in place of the terminal.
+struct listener {
+    metric_warn_fn warn;
+    void *context;
+};
+// Returns the one before. NULL stands for the terminal.
+const struct listener *messages_listen(const struct listener *listener);
+bool thread_start(pthread_t *thread, void (*work)(void *context), void *context);
+void print_warning(void *context, const char *message);
 
 // Shows a line on the terminal until the next one, or a message, replaces it. "" clears it.
 void show_status(const char *line);

@@ -1,75 +1,81 @@
-// Containers and still images, through libavformat and libavcodec.
+// Compressed video and still images, through libavcodec.
+#include "input/landmarks.h"
 #include "input/unpack.h"
 
 #include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
+#include <pthread.h>
 
 enum {
-    IO_BYTES = 1 << 16
+    RECENT_PACKETS = 512, // far more than a decoder holds back
+    MAX_ENTRY_TRIES = 16
+};
+
+struct recent_packet {
+    int64_t time;
+    uint64_t packets, bytes; // up to and with it
 };
 
 struct decoder {
-    AVIOContext *io;
-    AVFormatContext *demuxer;
-    AVStream *stream;
+    struct demuxer demuxer;
     AVCodecContext *codec;
-    AVPacket *packet;
-    AVFrame *first; // decoded early, to learn the format
+    uint32_t threads;
+    AVFrame *waiting; // decoded early: to learn the format, or to prove a seek
     struct orientation orientation;
     int64_t first_time;
-    uint64_t coded_bytes;
-    uint64_t packets, frames; // of those meant to be shown: read, and handed on
+
+    // Packets that an edit list hides count for their bytes alone.
+    uint64_t packets, bytes, frames;
+    uint64_t frameless; // opening packets that refer to frames from before the stream was cut
+    struct recent_packet recent[RECENT_PACKETS];
+
+    struct landmarks landmarks;
+    bool entering; // after a seek, when errors are to be expected
 };
-
-static int read_bytes(void *context, uint8_t *to, int size)
-{
-    struct stream *stream = context;
-    const size_t got = stream_read(stream, to, (size_t)size);
-    return got ? (int)got : stream->failure ? AVERROR(stream->failure) : AVERROR_EOF;
-}
-
-static int64_t seek_bytes(void *context, int64_t offset, int whence)
-{
-    struct stream *stream = context;
-    whence &= ~AVSEEK_FORCE;
-    if (whence == AVSEEK_SIZE)
-        return (int64_t)stream->size;
-    offset += (int64_t)(whence == SEEK_END   ? stream->size
-                        : whence == SEEK_CUR ? stream->position
-                                             : 0);
-    if (offset < 0)
-        return AVERROR(EINVAL);
-    stream_seek(stream, (uint64_t)offset);
-    return offset;
-}
 
 static void note_damage(struct source *source)
 {
-    if (!atomic_exchange(&source->damaged, true))
+    const struct decoder *decoder = source->state;
+    if (!decoder->entering && !atomic_exchange(&source->damaged, true))
         warning("%s is damaged or truncated; some frames may be missing or wrong", source->path);
 }
 
-// Reads the video's next packet. STEP_END leaves it empty, which drains a decoder.
+static void count_packet(struct decoder *decoder)
+{
+    const AVPacket *packet = decoder->demuxer.packet;
+    decoder->bytes += (uint64_t)packet->size;
+    if (packet->flags & AV_PKT_FLAG_DISCARD)
+        return;
+    struct recent_packet *recent = &decoder->recent[decoder->packets++ % RECENT_PACKETS];
+    *recent = (struct recent_packet){packet->pts, decoder->packets, decoder->bytes};
+}
+
+// How many of the packets that were read from number `first` on are shown before `time`.
+static uint64_t count_earlier(const struct decoder *decoder, uint64_t first, int64_t time)
+{
+    uint64_t earlier = 0;
+    for (uint64_t p = first; p < MIN(decoder->packets, first + RECENT_PACKETS); p++) {
+        const int64_t other = decoder->recent[p % RECENT_PACKETS].time;
+        if (other == AV_NOPTS_VALUE || other > time)
+            break;
+        earlier += other < time;
+    }
+    return earlier;
+}
+
 static enum step read_packet(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
-    int result;
-    do {
-        av_packet_unref(decoder->packet);
-        result = av_read_frame(decoder->demuxer, decoder->packet);
-    } while (result >= 0 &&
-             (decoder->packet->stream_index != decoder->stream->index || !decoder->packet->size));
-    if (source->stream.failure) {
-        explain_failure(error, "cannot read it: %s", strerror(source->stream.failure));
-        return STEP_FAILED;
-    }
-    if (result < 0 ? result != AVERROR_EOF : decoder->packet->flags & AV_PKT_FLAG_CORRUPT)
+    const enum step step = demuxer_read(&decoder->demuxer, error);
+    if (step != STEP_FAILED && decoder->demuxer.damaged)
         note_damage(source);
-    if (result < 0)
-        return STEP_END;
-    decoder->packets += !(decoder->packet->flags & AV_PKT_FLAG_DISCARD);
-    decoder->coded_bytes += (uint64_t)decoder->packet->size;
-    return STEP_FRAME;
+    if (step == STEP_FRAME)
+        count_packet(decoder);
+    return step;
+}
+
+static bool is_flawed(const AVFrame *frame)
+{
+    return frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
 }
 
 static enum step decode(struct source *source, AVFrame *frame, metric_error *error)
@@ -77,15 +83,15 @@ static enum step decode(struct source *source, AVFrame *frame, metric_error *err
     struct decoder *decoder = source->state;
     for (;;) {
         int result = avcodec_receive_frame(decoder->codec, frame);
-        if (result >= 0 && (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT))
+        if (result >= 0 && is_flawed(frame))
             note_damage(source);
-        if (result >= 0 || result == AVERROR_EOF)
-            return result >= 0 ? STEP_FRAME : STEP_END;
+        if (result >= 0)
+            return STEP_FRAME;
         if (result == AVERROR(EAGAIN)) {
             const enum step step = read_packet(source, error);
             if (step == STEP_FAILED)
                 return step;
-            result = avcodec_send_packet(decoder->codec, step == STEP_END ? NULL : decoder->packet);
+            result = avcodec_send_packet(decoder->codec, step == STEP_END ? NULL : decoder->demuxer.packet);
         }
         if (result == AVERROR_EOF)
             return STEP_END;
@@ -99,29 +105,47 @@ static enum step decode(struct source *source, AVFrame *frame, metric_error *err
     }
 }
 
+// Makes sure that a frame is waiting.
+static enum step decode_ahead(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    if (decoder->waiting)
+        return STEP_FRAME;
+    decoder->waiting = av_frame_alloc();
+    if (!decoder->waiting) {
+        explain_failure(error, "out of memory");
+        return STEP_FAILED;
+    }
+    const enum step step = decode(source, decoder->waiting, error);
+    if (step != STEP_FRAME)
+        av_frame_free(&decoder->waiting);
+    return step;
+}
+
 static enum step advance(struct source *source, const struct target *target, struct ticket *ticket,
                          metric_error *error)
 {
     struct decoder *decoder = source->state;
-    AVFrame *frame = decoder->first ? decoder->first : av_frame_alloc();
-    if (!frame) {
-        explain_failure(error, "out of memory");
-        return STEP_FAILED;
-    }
-    const enum step step = decoder->first ? STEP_FRAME : decode(source, frame, error);
-    decoder->first = NULL;
+    const enum step step = decode_ahead(source, error);
     decoder->frames += step == STEP_FRAME;
     if (step != STEP_FRAME || !target) {
-        av_frame_free(&frame);
+        av_frame_free(&decoder->waiting);
         return step;
     }
-    *ticket = (struct ticket){.decoded = frame,
+    // As many packets as frames, so that the bit rate does not depend on how far the decoder's
+    // threads have read ahead.
+    const uint64_t packets = MIN(decoder->frames + decoder->frameless, decoder->packets);
+    const struct recent_packet *coded = &decoder->recent[(packets - 1) % RECENT_PACKETS];
+    const int64_t time = decoder->waiting->best_effort_timestamp;
+    *ticket = (struct ticket){.decoded = decoder->waiting,
+                              .range = unpack_range(decoder->waiting),
                               .seconds = -1,
-                              .coded_bytes = decoder->coded_bytes,
-                              .coded_frames = decoder->packets};
-    if (frame->best_effort_timestamp != AV_NOPTS_VALUE && decoder->first_time != AV_NOPTS_VALUE)
-        ticket->seconds = ((double)frame->best_effort_timestamp - (double)decoder->first_time) *
-                          av_q2d(decoder->stream->time_base);
+                              .coded_bytes = coded->bytes,
+                              .coded_frames = coded->packets};
+    decoder->waiting = NULL;
+    if (time != AV_NOPTS_VALUE && decoder->first_time != AV_NOPTS_VALUE)
+        ticket->seconds = ((double)time - (double)decoder->first_time) *
+                          av_q2d(decoder->demuxer.video->time_base);
     return STEP_FRAME;
 }
 
@@ -137,13 +161,124 @@ static bool complete(struct source *source, const struct target *target, struct 
 static enum step count(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
-    while (decoder->frames >= decoder->packets) {
+    while (decoder->frames + decoder->frameless >= decoder->packets) {
         const enum step step = read_packet(source, error);
         if (step != STEP_FRAME)
             return step;
     }
     decoder->frames++;
     return STEP_FRAME;
+}
+
+static bool measure(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    if (!landmarks_find(&decoder->landmarks, &decoder->demuxer, error))
+        return false;
+    const uint64_t packets = decoder->landmarks.packets;
+    source->video.frames = MAX(packets - MIN(packets, decoder->frameless), 1);
+    return true;
+}
+
+static bool open_codec(struct decoder *decoder, metric_error *error)
+{
+    const AVCodecParameters *parameters = decoder->demuxer.video->codecpar;
+    if (parameters->width && !check_picture_size(parameters->width, parameters->height, error))
+        return false;
+    const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
+    if (!codec)
+        return FAIL(error, "there is no decoder for its %s video",
+                    avcodec_get_name(parameters->codec_id));
+    decoder->codec = avcodec_alloc_context3(codec);
+    if (!decoder->codec || avcodec_parameters_to_context(decoder->codec, parameters) < 0)
+        return FAIL(error, "out of memory");
+    decoder->codec->thread_count = (int)MIN(decoder->threads, 16);
+    decoder->codec->pkt_timebase = decoder->demuxer.video->time_base;
+    // Without this, a crop on the left is kept in part, to keep rows aligned.
+    decoder->codec->flags |= AV_CODEC_FLAG_UNALIGNED;
+    const int result = avcodec_open2(decoder->codec, codec, NULL);
+    return result >= 0 || FAIL(error, "cannot decode it: %s", av_err2str(result));
+}
+
+// Leaves the first frame waiting.
+static bool open_video(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    decoder->packets = decoder->bytes = decoder->frames = 0;
+    if (!demuxer_open(&decoder->demuxer, &source->stream, error) || !open_codec(decoder, error))
+        return false;
+    const enum step step = decode_ahead(source, error);
+    if (step != STEP_FRAME)
+        return step == STEP_END && FAIL(error, "no frames can be decoded from it");
+    decoder->first_time = decoder->waiting->best_effort_timestamp;
+    decoder->frameless = count_earlier(decoder, 0, decoder->waiting->pts);
+    return true;
+}
+
+static void close_video(struct decoder *decoder)
+{
+    av_frame_free(&decoder->waiting);
+    avcodec_free_context(&decoder->codec);
+    demuxer_close(&decoder->demuxer);
+}
+
+// Containers also mark packets after which the picture heals only gradually.
+static bool is_fresh_start(const AVFrame *frame)
+{
+#ifdef AV_FRAME_FLAG_KEY
+    const bool key = frame->flags & AV_FRAME_FLAG_KEY;
+#else
+    const bool key = frame->key_frame;
+#endif
+    return key && frame->pict_type == AV_PICTURE_TYPE_I && !is_flawed(frame);
+}
+
+// Decodes a landmark's frame, leaves it waiting, and works out its number.
+static bool enter_at(struct source *source, size_t index)
+{
+    struct decoder *decoder = source->state;
+    const struct landmark *landmark = &decoder->landmarks.all[index];
+    av_frame_free(&decoder->waiting);
+    avcodec_flush_buffers(decoder->codec);
+    if (!landmarks_visit(&decoder->landmarks, index, &decoder->demuxer))
+        return false;
+    const int64_t time = decoder->demuxer.packet->pts;
+    decoder->packets = landmark->packets;
+    decoder->bytes = landmark->bytes;
+    count_packet(decoder);
+    if (time == AV_NOPTS_VALUE || avcodec_send_packet(decoder->codec, decoder->demuxer.packet) < 0)
+        return false;
+    // An open GOP's leading frames follow the key frame in the file but are shown before it. They
+    // come out wrong or not at all, so their packets are counted instead.
+    while (decode_ahead(source, &(metric_error){""}) == STEP_FRAME && decoder->waiting->pts < time)
+        av_frame_free(&decoder->waiting);
+    decoder->frames = landmark->packets - decoder->frameless + count_earlier(decoder, landmark->packets, time);
+    return decoder->waiting && decoder->waiting->pts == time && is_fresh_start(decoder->waiting);
+}
+
+static bool seek(struct source *source, uint64_t frame, uint64_t *reached, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    const struct landmarks *landmarks = &decoder->landmarks;
+    *reached = 0;
+    if (source->damaged || decoder->waiting->pts == AV_NOPTS_VALUE || decoder->packets > RECENT_PACKETS)
+        return true;
+    if (!landmarks_find(&decoder->landmarks, &decoder->demuxer, error))
+        return false;
+    size_t usable = landmarks->count;
+    while (usable && landmarks->all[usable - 1].packets > frame + decoder->frameless)
+        usable--;
+    int tries = 0;
+    decoder->entering = true;
+    while (!*reached && usable && landmarks->all[--usable].packets > decoder->frameless &&
+           tries++ < MAX_ENTRY_TRIES)
+        *reached = enter_at(source, usable) && decoder->frames <= frame ? decoder->frames : 0;
+    decoder->entering = false;
+    if (*reached || !tries)
+        return true;
+    close_video(decoder);
+    stream_seek(&source->stream, 0);
+    return open_video(source, error);
 }
 
 static void free_workspace(void *workspace)
@@ -154,146 +289,62 @@ static void free_workspace(void *workspace)
 static void close_decoder(struct source *source)
 {
     struct decoder *decoder = source->state;
-    av_frame_free(&decoder->first);
-    av_packet_free(&decoder->packet);
-    avcodec_free_context(&decoder->codec);
-    avformat_close_input(&decoder->demuxer);
-    if (decoder->io)
-        av_freep(&decoder->io->buffer);
-    avio_context_free(&decoder->io);
+    close_video(decoder);
+    free(decoder->landmarks.all);
     free(decoder);
-}
-
-// Whether the way to a pipe's index has led past frames, which cannot be read again.
-static bool index_came_late(const struct source *source)
-{
-    const struct decoder *decoder = source->state;
-    const int64_t oldest = avio_tell(decoder->io) - (decoder->io->buf_ptr - decoder->io->buffer);
-    for (unsigned i = 0; !source->stream.seekable && i < decoder->demuxer->nb_streams; i++) {
-        AVStream *stream = decoder->demuxer->streams[i];
-        const AVIndexEntry *first = avformat_index_get_entry(stream, 0);
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && first && first->pos < oldest)
-            return strstr(decoder->demuxer->iformat->name, "mp4") != NULL;
-    }
-    return false;
-}
-
-// libav sees our bytes and no name, so a name is never taken for a protocol or a pattern.
-static bool open_demuxer(struct source *source, metric_error *error)
-{
-    struct decoder *decoder = source->state;
-    uint8_t *buffer = av_malloc(IO_BYTES);
-    decoder->io = avio_alloc_context(buffer, IO_BYTES, 0, &source->stream, read_bytes, NULL,
-                                     source->stream.seekable ? seek_bytes : NULL);
-    decoder->demuxer = avformat_alloc_context();
-    decoder->packet = av_packet_alloc();
-    if (!buffer || !decoder->io || !decoder->demuxer || !decoder->packet)
-        return FAIL(error, "out of memory");
-    const AVInputFormat *format = NULL;
-    if (av_probe_input_buffer2(decoder->io, &format, "", NULL, 0, 0) <= AVPROBE_SCORE_RETRY)
-        return FAIL(error, "its format is not recognised. Raw video needs -w, -h, -p and -b");
-    decoder->demuxer->pb = decoder->io;
-    // A playlist must not make us open other files or addresses.
-    decoder->demuxer->protocol_whitelist = av_strdup("none");
-    int result = avformat_open_input(&decoder->demuxer, "", format, NULL);
-    if (result >= 0 && index_came_late(source))
-        return FAIL(error, "an MP4 with its index at the end cannot be read from a pipe. Name the "
-                           "file, or write it with -movflags +faststart");
-    if (result >= 0)
-        result = avformat_find_stream_info(decoder->demuxer, NULL);
-    if (result < 0)
-        return FAIL(error, "this %s file is damaged or incomplete, or refers to other files: %s",
-                    format->long_name ? format->long_name : format->name, av_err2str(result));
-    return true;
-}
-
-// The first video stream; cover art only if there is no other.
-static void choose_stream(struct decoder *decoder)
-{
-    for (unsigned i = 0; i < decoder->demuxer->nb_streams; i++) {
-        AVStream *stream = decoder->demuxer->streams[i];
-        stream->discard = AVDISCARD_ALL;
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-            (!decoder->stream || decoder->stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
-            decoder->stream = stream;
-    }
-    if (decoder->stream)
-        decoder->stream->discard = AVDISCARD_DEFAULT;
-}
-
-static bool open_codec(struct decoder *decoder, uint32_t threads, metric_error *error)
-{
-    choose_stream(decoder);
-    if (!decoder->stream)
-        return FAIL(error, "it has no video stream");
-    const AVCodecParameters *parameters = decoder->stream->codecpar;
-    if (parameters->width && !check_picture_size(parameters->width, parameters->height, error))
-        return false;
-    const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
-    if (!codec)
-        return FAIL(error, "there is no decoder for its %s video",
-                    avcodec_get_name(parameters->codec_id));
-    decoder->codec = avcodec_alloc_context3(codec);
-    if (!decoder->codec || avcodec_parameters_to_context(decoder->codec, parameters) < 0)
-        return FAIL(error, "out of memory");
-    decoder->codec->thread_count = (int)MIN(threads, 16);
-    decoder->codec->pkt_timebase = decoder->stream->time_base;
-    // Without this, a crop on the left is kept in part, to keep rows aligned.
-    decoder->codec->flags |= AV_CODEC_FLAG_UNALIGNED;
-    const int result = avcodec_open2(decoder->codec, codec, NULL);
-    return result >= 0 || FAIL(error, "cannot decode it: %s", av_err2str(result));
 }
 
 static const void *find_display_matrix(const struct decoder *decoder)
 {
-    const AVFrameSideData *own =
-        av_frame_get_side_data(decoder->first, AV_FRAME_DATA_DISPLAYMATRIX);
-    if (own)
+    const size_t needed = 9 * sizeof(int32_t);
+    const AVFrameSideData *own = av_frame_get_side_data(decoder->waiting, AV_FRAME_DATA_DISPLAYMATRIX);
+    if (own && own->size >= needed)
         return own->data;
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
-    const AVCodecParameters *parameters = decoder->stream->codecpar;
+    const AVCodecParameters *parameters = decoder->demuxer.video->codecpar;
     const AVPacketSideData *side = av_packet_side_data_get(
         parameters->coded_side_data, parameters->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-    return side ? side->data : NULL;
+    return side && side->size >= needed ? side->data : NULL;
 #else
-    return av_stream_get_side_data(decoder->stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
+    size_t size = 0;
+    const void *matrix = av_stream_get_side_data(decoder->demuxer.video, AV_PKT_DATA_DISPLAYMATRIX, &size);
+    return size >= needed ? matrix : NULL;
 #endif
 }
 
 static bool describe(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
-    decoder->first = av_frame_alloc();
-    if (!decoder->first)
-        return FAIL(error, "out of memory");
-    const enum step step = decode(source, decoder->first, error);
-    if (step != STEP_FRAME)
-        return step == STEP_END && FAIL(error, "no frames can be decoded from it");
-    decoder->first_time = decoder->first->best_effort_timestamp;
+    const AVStream *stream = decoder->demuxer.video;
     struct video *video = &source->video;
     if (!orientation_from_matrix(find_display_matrix(decoder), &decoder->orientation))
         warning("%s asks for a rotation that is no right angle; it is ignored", source->path);
-    if (!unpack_describe(decoder->first, decoder->orientation, video, error))
+    if (!unpack_describe(decoder->waiting, decoder->orientation, video, error))
         return false;
-    const AVRational average = decoder->stream->avg_frame_rate;
-    const AVRational rate = average.num > 0 ? average : decoder->stream->r_frame_rate;
-    const double seconds = (double)MAX(decoder->demuxer->duration, 0) / AV_TIME_BASE;
+    const AVRational rate = stream->avg_frame_rate.num > 0 ? stream->avg_frame_rate : stream->r_frame_rate;
+    const double seconds = (double)MAX(decoder->demuxer.container->duration, 0) / AV_TIME_BASE;
     video->codec = avcodec_get_name(decoder->codec->codec_id);
     video->rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
-    video->frames = decoder->stream->nb_frames > 0
-                        ? (uint64_t)decoder->stream->nb_frames
-                        : (uint64_t)MIN(seconds * video->rate + 0.5, 1e12);
-    if (strstr(decoder->demuxer->iformat->name, "_pipe") && source->stream.seekable)
+    video->frames = stream->nb_frames > 0 ? (uint64_t)stream->nb_frames
+                                          : (uint64_t)MIN(seconds * video->rate + 0.5, 1e12);
+    if (demuxer_is(&decoder->demuxer, "_pipe") && source->stream.seekable)
         video->frames = 1;
     return true;
 }
 
+static void silence_libav(void)
+{
+    av_log_set_level(AV_LOG_QUIET);
+}
+
 bool decoder_start(struct source *source, uint32_t threads, metric_error *error)
 {
-    static const struct source_ops ops = {advance, complete, count, free_workspace, close_decoder};
-    av_log_set_level(AV_LOG_QUIET);
+    static const struct source_ops ops = {advance, complete, count, measure, seek, free_workspace, close_decoder};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, silence_libav);
+    struct decoder *decoder = allocate(1, sizeof *decoder);
+    decoder->threads = threads;
     source->ops = &ops;
-    source->state = allocate(1, sizeof(struct decoder));
-    return open_demuxer(source, error) && open_codec(source->state, threads, error) &&
-           describe(source, error);
+    source->state = decoder;
+    return open_video(source, error) && describe(source, error);
 }

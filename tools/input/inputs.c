@@ -44,10 +44,11 @@ static bool open_streams(struct inputs *inputs, struct stream **streams, metric_
 
 bool inputs_open(struct inputs *inputs, const struct input_settings *settings, metric_error *error)
 {
-    *inputs = (struct inputs){.settings = settings, .stop_pipe = {-1, -1}};
+    *inputs = (struct inputs){.settings = settings};
     inputs->all = allocate(1 + settings->encode_count, sizeof *inputs->all);
     if (pipe2(inputs->stop_pipe, O_CLOEXEC))
         return FAIL(error, "cannot make a pipe: %s", strerror(errno));
+    inputs->open = true;
     struct stream *streams[1 + METRIC_MAX_ENCODES];
     if (!open_streams(inputs, streams, error))
         return false;
@@ -63,6 +64,16 @@ bool inputs_open(struct inputs *inputs, const struct input_settings *settings, m
             return FAIL_IN(error, source->path);
     }
     return inputs_harmonise(inputs, error);
+}
+
+bool inputs_measure(struct inputs *inputs, metric_error *error)
+{
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        struct source *source = &inputs->all[i].source;
+        if (source->ops->measure && !source->ops->measure(source, error))
+            return FAIL_IN(error, source->path);
+    }
+    return true;
 }
 
 uint64_t inputs_expected_frames(const struct inputs *inputs)
@@ -84,7 +95,8 @@ uint64_t inputs_expected_frames(const struct inputs *inputs)
 uint64_t inputs_workload(const struct inputs *inputs)
 {
     const struct metric_format *format = &inputs->target.format;
-    return MIN(inputs_expected_frames(inputs), 1U << 28) * format->width * format->height *
+    const uint64_t end = inputs->end ? inputs->end : inputs_expected_frames(inputs);
+    return MIN(end - MIN(end, inputs->first), 1U << 28) * format->width * format->height *
            (inputs->count - 1);
 }
 
@@ -99,14 +111,17 @@ bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
         return false;
     const uint32_t threads = device ? metric_device_get_info(device)->threads : MAX_READERS;
     const uint32_t limit = inputs->settings->frame_limit;
+    const uint64_t end = MIN(limit ? limit : INT64_MAX, inputs->end ? inputs->end : INT64_MAX);
     for (uint32_t i = 0; i < inputs->count; i++) {
         struct input *input = &inputs->all[i];
         input->lane = lane_start(&(struct lane_params){
             .source = &input->source,
             .target = target,
             .preparation = input->preparation,
-            .skip = input->skip,
-            .limit = limit ? limit : UINT64_MAX - input->skip,
+            .skip = input->skip + inputs->first,
+            .limit = end - inputs->first,
+            .seeks = inputs->seeks,
+            .keep_range = inputs->settings->keep_range,
             .threads = MIN((threads + 1) / 2, MAX_READERS),
         });
     }
@@ -132,7 +147,7 @@ enum step inputs_next(struct inputs *inputs, metric_error *error)
     return live ? STEP_FRAME : STEP_END;
 }
 
-static void count_frames(struct inputs *inputs)
+bool inputs_count(struct inputs *inputs, metric_error *error)
 {
     for (uint32_t i = 0; i < inputs->count; i++)
         lane_start_counting(inputs->all[i].lane);
@@ -146,18 +161,18 @@ static void count_frames(struct inputs *inputs)
             found = lane_count(input->lane, &input->length_known);
         }
         input->length = found - MIN(found, input->skip);
-    }
-}
-
-bool inputs_finish(struct inputs *inputs, metric_error *error)
-{
-    count_frames(inputs);
-    const struct input *reference = &inputs->all[0];
-    for (uint32_t i = 0; i < inputs->count; i++) {
-        struct input *input = &inputs->all[i];
         if (!input->length && input->length_known)
             return FAIL(error, "%s has no whole frames%s", input->source.path,
                         input->skip ? " after those that are skipped" : "");
+    }
+    return true;
+}
+
+void inputs_compare_lengths(struct inputs *inputs)
+{
+    const struct input *reference = &inputs->all[0];
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        struct input *input = &inputs->all[i];
         input->mismatched = input->source.damaged || reference->source.damaged;
         if (input->length == reference->length)
             continue;
@@ -169,24 +184,35 @@ bool inputs_finish(struct inputs *inputs, metric_error *error)
                 input->length, input->skip || reference->skip ? ", after skipping" : "",
                 input->taken);
     }
+}
+
+bool inputs_finish(struct inputs *inputs, metric_error *error)
+{
+    if (!inputs_count(inputs, error))
+        return false;
+    inputs_compare_lengths(inputs);
     return true;
 }
 
-void inputs_close(struct inputs *inputs)
+void inputs_stop(struct inputs *inputs)
 {
-    if (!inputs->all)
+    if (!inputs->open)
         return;
+    inputs->open = false;
     // Closing this end wakes every thread that waits for a pipe.
-    if (inputs->stop_pipe[1] >= 0)
-        close(inputs->stop_pipe[1]);
+    close(inputs->stop_pipe[1]);
     for (uint32_t i = 0; i < inputs->count; i++) {
         lane_stop(&inputs->all[i].lane);
         metric_picture_unref(&inputs->all[i].frame.picture);
         source_close(&inputs->all[i].source);
     }
-    if (inputs->stop_pipe[0] >= 0)
-        close(inputs->stop_pipe[0]);
+    close(inputs->stop_pipe[0]);
     metric_picture_pool_destroy(&inputs->target.pool);
+}
+
+void inputs_close(struct inputs *inputs)
+{
+    inputs_stop(inputs);
     free(inputs->all);
     inputs->all = NULL;
 }

@@ -25,7 +25,7 @@ struct input {
     uint64_t taken;
     uint32_t slips; // times that it was found to fall out of step
 
-    // Set by inputs_finish(). Frames after the skipped ones, up to the limit.
+    // Set by inputs_count(). Frames after the skipped ones, up to the limit.
     uint64_t length;
     bool length_known; // if not, there are at least that many
     bool mismatched;   // an encode that is damaged, or not as long as the reference
@@ -39,6 +39,11 @@ struct inputs {
     metric_picture *encodes[METRIC_MAX_ENCODES];    // the current frame's, as the scorer takes them
     struct metric_format coded[METRIC_MAX_ENCODES]; // each encode's own, if it is resized
     int stop_pipe[2];
+    bool open;
+
+    // To read only a stretch of the run, set these before inputs_start().
+    uint64_t first, end; // an end of 0 is the run's own
+    bool seeks;
 };
 
 // Opens the inputs and settles the format. Close them even if this fails.
@@ -47,6 +52,8 @@ bool inputs_open(struct inputs *inputs, const struct input_settings *settings, m
 void inputs_announce(const struct inputs *inputs);
 bool inputs_harmonise(struct inputs *inputs, metric_error *error);
 
+// Improves the next estimate, at the cost of reading some containers through. Needs files.
+bool inputs_measure(struct inputs *inputs, metric_error *error);
 // An estimate of the frames to be scored; 0 if there is none.
 uint64_t inputs_expected_frames(const struct inputs *inputs);
 // The estimate that metric_device_open() takes.
@@ -57,8 +64,14 @@ bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
                   metric_error *error);
 // Moves to the next frame. It is the end once the reference, or every encode, has ended.
 enum step inputs_next(struct inputs *inputs, metric_error *error);
-// After the end: compares the lengths and warns. Fails if an input gave no frame.
+// After the end: counts each input's frames. Fails if one has none.
+bool inputs_count(struct inputs *inputs, metric_error *error);
+// Then marks the encodes that are mismatched, and warns about their lengths.
+void inputs_compare_lengths(struct inputs *inputs);
+// Both of these.
 bool inputs_finish(struct inputs *inputs, metric_error *error);
+// Ends the threads, and closes the files. What is known about the inputs stays.
+void inputs_stop(struct inputs *inputs);
 void inputs_close(struct inputs *inputs);
 
 #endif

@@ -22,10 +22,10 @@ struct lane {
     struct lane_params params;
     pthread_t threads[MAX_SLOTS];
     uint32_t thread_count, slot_count;
-    atomic_bool changed_format;
+    atomic_bool changed_format, changed_range;
 
     pthread_mutex_t source_lock; // held while a frame is found; taken before `lock`
-    _Atomic uint64_t found;
+    _Atomic uint64_t found, entry;
     atomic_bool exhausted;
 
     pthread_mutex_t lock;
@@ -40,13 +40,42 @@ struct workspace {
     struct prepare_workspace prepare;
 };
 
+// Stops short of the first frame to give, so that the caller is still right to drop one.
+static bool seek_once(struct lane *lane, metric_error *error)
+{
+    struct source *source = lane->params.source;
+    if (!lane->params.seeks || lane->found || lane->params.skip < 2)
+        return true;
+    uint64_t reached = 0;
+    const bool done = source->ops->seek(source, lane->params.skip - 1, &reached, error);
+    lane->found = lane->entry = reached;
+    return done;
+}
+
+// A stream can change its range as it goes. It is scored in the range that it began with.
+static struct preparation prepare_for(struct lane *lane, enum range range)
+{
+    const struct source *source = lane->params.source;
+    struct preparation preparation = lane->params.preparation;
+    if (!range || range == source->video.range)
+        return preparation;
+    if (!atomic_exchange(&lane->changed_range, true))
+        warning("%s changes to %s range in mid-stream; %s", source->path, range_names[range],
+                lane->params.keep_range ? "the samples are compared as they are" : "each frame is converted as needed");
+    if (!lane->params.keep_range)
+        preparation.new_range = preparation.new_range ? RANGE_UNKNOWN : source->video.range;
+    return preparation;
+}
+
 static enum step find_frame(struct lane *lane, const struct target *target, struct ticket *ticket,
                             metric_error *error)
 {
     const struct lane_params *params = &lane->params;
     struct source *source = params->source;
     enum step step = STEP_END;
-    if (lane->found < params->skip + params->limit)
+    if (!seek_once(lane, error))
+        step = STEP_FAILED;
+    else if (lane->found < params->skip + params->limit)
         step = !ticket && source->ops->count
                    ? source->ops->count(source, error)
                    : source->ops->advance(source, target, ticket ? ticket : &(struct ticket){0},
@@ -67,7 +96,8 @@ static bool finish_frame(struct lane *lane, struct ticket *ticket, struct worksp
     if (!same_size(format, &source->video.format) && !atomic_exchange(&lane->changed_format, true))
         warning("%s changes its size to %ux%u in mid-stream; each frame is scaled as needed",
                 source->path, format->width, format->height);
-    if (!prepare_picture(&params->preparation, params->target, &workspace->prepare,
+    const struct preparation preparation = prepare_for(lane, ticket->range);
+    if (!prepare_picture(&preparation, params->target, &workspace->prepare,
                          &ticket->picture, &slot->error))
         return false;
     slot->frame.picture = ticket->picture;
@@ -124,7 +154,7 @@ static bool work_once(struct lane *lane, struct workspace *workspace)
     return true;
 }
 
-static void *work(void *context)
+static void work(void *context)
 {
     struct lane *lane = context;
     struct workspace workspace = {0};
@@ -133,7 +163,6 @@ static void *work(void *context)
     if (workspace.source)
         lane->params.source->ops->free_workspace(workspace.source);
     prepare_workspace_free(&workspace.prepare);
-    return NULL;
 }
 
 struct lane *lane_start(const struct lane_params *params)
@@ -150,7 +179,7 @@ struct lane *lane_start(const struct lane_params *params)
     pthread_cond_init(&lane->slot_freed, NULL);
     pthread_cond_init(&lane->slot_ready, NULL);
     while (lane->thread_count < MIN(params->threads, lane->slot_count) &&
-           !pthread_create(&lane->threads[lane->thread_count], NULL, work, lane))
+           thread_start(&lane->threads[lane->thread_count], work, lane))
         lane->thread_count++;
     return lane;
 }
@@ -197,6 +226,11 @@ uint64_t lane_count(struct lane *lane, bool *final)
 {
     *final = lane->exhausted;
     return lane->found;
+}
+
+uint64_t lane_entry(const struct lane *lane)
+{
+    return lane->entry;
 }
 
 void lane_stop(struct lane **lane)

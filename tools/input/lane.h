@@ -13,6 +13,8 @@ struct lane_params {
     struct preparation preparation;
     uint64_t skip, limit; // frames to drop first, and to give at most
     uint32_t threads;
+    bool seeks;      // gets past the dropped frames by seeking, where it can
+    bool keep_range; // does not convert even a frame whose range is not the first one's
 };
 
 struct lane_frame {
@@ -30,6 +32,9 @@ enum step lane_take(struct lane *lane, struct lane_frame *frame, metric_error *e
 void lane_start_counting(struct lane *lane);
 // The frames found so far, skipped ones included. `final` tells whether there are no more.
 uint64_t lane_count(struct lane *lane, bool *final);
+
+// The frame at which reading began, once one has been taken or the end is reached.
+uint64_t lane_entry(const struct lane *lane);
 
 // If a thread may be waiting for a pipe, signal the stream's stop_fd first.
 void lane_stop(struct lane **lane);

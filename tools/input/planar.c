@@ -154,6 +154,28 @@ static bool complete(struct source *source, const struct target *target, struct 
     return true;
 }
 
+static bool has_bare_marker(const struct stream *stream, uint64_t position)
+{
+    char line[sizeof marker];
+    return stream_read_at(stream, line, sizeof line, position) && !memcmp(line, "FRAME\n", sizeof line);
+}
+
+static bool seek(struct source *source, uint64_t frame, uint64_t *reached, metric_error *error)
+{
+    (void)error;
+    struct planar *planar = source->state;
+    struct stream *stream = &source->stream;
+    const uint64_t first = stream->position, stride = planar->frame_bytes + (planar->y4m ? sizeof marker : 0);
+    frame = MIN(frame, MAX(source->video.frames, 1) - 1);
+    const uint64_t position = first + frame * stride;
+    // A marker can carry parameters of any length. Then the lane walks from one to the next.
+    const bool regular = !planar->y4m || ((stream->size - first) % stride == 0 &&
+                         has_bare_marker(stream, first) && has_bare_marker(stream, position));
+    *reached = planar->frames = regular ? frame : 0;
+    stream_seek(stream, regular ? position : first);
+    return true;
+}
+
 static void close_planar(struct source *source)
 {
     free(source->state);
@@ -175,7 +197,7 @@ static bool read_header(struct source *source, struct y4m_header *header, metric
 
 bool planar_start(struct source *source, const struct metric_format *raw, metric_error *error)
 {
-    static const struct source_ops ops = {advance, complete, NULL, NULL, close_planar};
+    static const struct source_ops ops = {advance, complete, NULL, NULL, seek, NULL, close_planar};
     struct y4m_header header = {.video = {.codec = "raw"}};
     if (raw)
         header.video.format = *raw;
@@ -194,7 +216,8 @@ bool planar_start(struct source *source, const struct metric_format *raw, metric
         planar->frame_bytes += planar->row_bytes[p] * height * (!p && header.alpha ? 2 : 1);
     }
     source->video = header.video;
-    source->video.frames = source->stream.size / (planar->frame_bytes + (raw ? 0 : sizeof marker));
+    const uint64_t size = source->stream.size - MIN(source->stream.size, source->stream.position);
+    source->video.frames = size / (planar->frame_bytes + (raw ? 0 : sizeof marker));
     source->ops = &ops;
     source->state = planar;
     return true;

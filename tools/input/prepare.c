@@ -30,10 +30,11 @@ static uint16_t map_level(uint32_t level, bool chroma, uint32_t depth, uint32_t 
 static void fill_levels(struct prepare_workspace *workspace, uint32_t depth, uint32_t new_depth,
                         enum range new_range)
 {
-    if (workspace->levels_depth == depth)
+    if (workspace->levels_depth == depth && workspace->levels_range == new_range)
         return;
     workspace->levels = reallocate(workspace->levels, 2, LEVELS * sizeof(uint16_t));
     workspace->levels_depth = depth;
+    workspace->levels_range = new_range;
     for (uint32_t i = 0; i < 2 * LEVELS; i++)
         workspace->levels[i] = map_level(i % LEVELS, i >= LEVELS, depth, new_depth, new_range);
 }

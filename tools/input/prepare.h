@@ -15,6 +15,7 @@ struct prepare_workspace {
     void *scaler;
     uint16_t *levels; // luma's table, then chroma's
     uint32_t levels_depth;
+    enum range levels_range;
 };
 
 // Replaces *picture if it has to.

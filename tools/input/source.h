@@ -36,8 +36,9 @@ struct ticket {
     metric_picture *picture; // in the source's own size and depth, once complete
     uint64_t position;       // of a frame that has yet to be read
     void *decoded;           // or the decoder's frame
+    enum range range;        // the frame's own, if frames can differ
     double seconds;          // from the first frame; negative if only the frame rate tells
-    uint64_t coded_bytes, coded_frames; // of compressed video, as far as it has been read
+    uint64_t coded_bytes, coded_frames; // of compressed video, up to this frame
 };
 
 enum step {
@@ -64,6 +65,11 @@ struct source_ops {
                      void **workspace, metric_error *error);
     // Optional: skips faster than `advance`, after which no frame can be read.
     enum step (*count)(struct source *source, metric_error *error);
+    // These two are for a file, before its first frame is found. The first is optional, and makes
+    // the estimate of its frames as good as it gets without decoding. The second goes as far
+    // towards `frame` as it can while sure of the count, and tells which frame comes next.
+    bool (*measure)(struct source *source, metric_error *error);
+    bool (*seek)(struct source *source, uint64_t frame, uint64_t *reached, metric_error *error);
     void (*free_workspace)(void *workspace); // optional
     void (*close)(struct source *source);
 };

@@ -57,6 +57,13 @@ static enum matrix matrix_of(enum AVColorSpace space)
     return space == AVCOL_SPC_BT470BG || space == AVCOL_SPC_SMPTE170M ? MATRIX_601 : MATRIX_UNKNOWN;
 }
 
+enum range unpack_range(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
+    const bool full = frame->color_range == AVCOL_RANGE_JPEG || !strncmp(pixels->name, "yuvj", 4);
+    return full && !is_rgb(pixels) ? RANGE_FULL : RANGE_LIMITED;
+}
+
 bool unpack_describe(const AVFrame *frame, struct orientation orientation, struct video *video,
                      metric_error *error)
 {
@@ -67,8 +74,7 @@ bool unpack_describe(const AVFrame *frame, struct orientation orientation, struc
     video->hdr =
         frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
     video->rotated = orientation.flip || orientation.degrees;
-    const bool full = frame->color_range == AVCOL_RANGE_JPEG || !strncmp(pixels->name, "yuvj", 4);
-    video->range = full && !video->rgb ? RANGE_FULL : RANGE_LIMITED;
+    video->range = unpack_range(frame);
     return check_picture_size(frame->width, frame->height, error);
 }
 
@@ -119,12 +125,12 @@ static bool convert_rgb(const AVFrame *frame, struct SwsContext **converter,
     uint8_t *packed = *converter ? av_malloc((size_t)stride * (size_t)height + 64) : NULL;
     if (!packed)
         return false;
-    sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, height,
-              (uint8_t *[4]){packed}, (int[4]){stride});
-    ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride,
+    const bool converted = sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, height,
+              (uint8_t *[4]){packed}, (int[4]){stride}) >= 0 &&
+    !ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride,
                to[2].data, (int)to[2].stride, width, height);
     av_free(packed);
-    return true;
+    return converted;
 }
 
 static bool convert(const AVFrame *frame, const struct video *video, struct SwsContext **converter,
@@ -145,7 +151,7 @@ static bool convert(const AVFrame *frame, const struct video *video, struct SwsC
         return false;
     static const int matrices[] = {SWS_CS_ITU601, SWS_CS_ITU601, SWS_CS_ITU709, SWS_CS_BT2020};
     const int *matrix = sws_getCoefficients(matrices[video->matrix]),
-              full = video->range == RANGE_FULL;
+              full = unpack_range(frame) == RANGE_FULL;
     sws_setColorspaceDetails(*converter, matrix, rgb || full, matrix, full, 0, 1 << 16, 1 << 16);
     struct swscale_planes out = swscale_planes_of(picture);
     return sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0,

@@ -15,6 +15,8 @@ struct orientation {
 // `matrix` may be NULL. False, with no rotation, if the angle is not a right one.
 bool orientation_from_matrix(const int32_t *matrix, struct orientation *orientation);
 
+// The range of the picture that the frame becomes.
+enum range unpack_range(const AVFrame *frame);
 // Sets the video's format and colour properties.
 bool unpack_describe(const AVFrame *frame, struct orientation orientation, struct video *video,
                      metric_error *error);

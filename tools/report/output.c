@@ -1,12 +1,14 @@
 #include "report/output.h"
 
+#include "common/interrupts.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
-#include <signal.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -113,64 +115,51 @@ static int write_in_place(const char *path, void (*write)(FILE *, const void *),
     return fclose(out) && !cause ? errno : cause;
 }
 
-static char unfinished[PATH_MAX];
-
-static void remove_unfinished(int signal_number)
+// A name beside `path` that no other host or process will pick. mkstemp() would not do: it ignores
+// the umask, and makes the file before a signal handler can know the name.
+static char *name_draft(const char *path)
 {
-    unlink(unfinished);
-    raise(signal_number);
+    uint64_t chance = 0;
+    if (getrandom(&chance, sizeof chance, 0) < 0)
+        chance = (uint64_t)(seconds_now() * 1e9);
+    const char *slash = strrchr(path, '/');
+    return format_text("%.*s.metric-%016" PRIx64, slash ? (int)(slash + 1 - path) : 0, path, chance);
 }
 
-static int write_and_rename(const char *path, mode_t mode, void (*write)(FILE *, const void *),
-                            const void *context)
+static int write_draft(const char *draft, const struct stat *old, void (*write)(FILE *, const void *),
+                       const void *context)
 {
-    char *folder = format_text("%s", path);
-    snprintf(unfinished, sizeof unfinished, "%s/.metric-XXXXXX", dirname(folder));
-    free(folder);
-    const int file = mkostemp(unfinished, O_CLOEXEC);
-    FILE *out = file < 0 ? NULL : fdopen(file, "w");
-    int cause = out ? fill(out, write, context) : errno;
+    FILE *out = fopen(draft, "wxe");
+    if (!out)
+        return errno;
     // Some file systems have no modes, and that is no reason to fail.
-    if (out)
-        fchmod(file, mode);
-    if (out && !cause && fsync(file) && errno != EINVAL)
+    if (old)
+        fchmod(fileno(out), old->st_mode & 0777);
+    int cause = fill(out, write, context);
+    if (!cause && fsync(fileno(out)) && errno != EINVAL)
         cause = errno;
-    if (out && fclose(out) && !cause)
-        cause = errno;
-    if (!cause && rename(unfinished, path))
-        cause = errno;
-    if (cause && file >= 0)
-        unlink(unfinished);
-    return cause;
+    return fclose(out) && !cause ? errno : cause;
 }
 
 static int replace(const char *path, const struct stat *old, void (*write)(FILE *, const void *),
                    const void *context)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction before[COUNT_OF(signals)];
-    const struct sigaction tidy = {.sa_handler = remove_unfinished, .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        sigaction(signals[i], NULL, &before[i]);
-        if (before[i].sa_handler == SIG_DFL)
-            sigaction(signals[i], &tidy, NULL);
-    }
-    const mode_t mask = umask(0);
-    umask(mask);
-    char *resolved = resolve(path);
-    const int cause =
-        write_and_rename(resolved, old ? old->st_mode & 0777 : 0666 & ~mask, write, context);
+    char *resolved = resolve(path), *draft = name_draft(resolved);
+    interrupts_note_unfinished(draft);
+    int cause = write_draft(draft, old, write, context);
+    if (!cause && rename(draft, resolved))
+        cause = errno;
+    if (cause)
+        unlink(draft);
+    interrupts_note_unfinished(NULL);
+    free(draft);
     free(resolved);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], &before[i], NULL);
     return cause;
 }
 
 bool output_write(const char *path, void (*write)(FILE *out, const void *context),
                   const void *context, metric_error *error)
 {
-    // A file that grows too large is then an error like any other.
-    signal(SIGXFSZ, SIG_IGN);
     struct stat facts;
     const bool exists = !stat(path, &facts);
     int cause;
