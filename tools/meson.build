@@ -28,6 +28,7 @@ tool_sources = files(
   'input/y4m.c',
   'report/escape.c',
   'report/output.c',
+  'report/sheet.c',
 )
 tool_dependencies = [metric_dep, cc.find_library('yuv', has_headers: 'libyuv.h')]
 if have_libav
@@ -36,7 +37,7 @@ if have_libav
 endif
 tool_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]
 tools_dep = declare_dependency(
-  link_with: static_library('tools', tool_sources, c_args: tool_args, dependencies: tool_dependencies),
+  link_with: static_library('tools', tool_sources, c_args: tool_args, dependencies: tool_dependencies, pic: true),
   include_directories: include_directories('.'),
   dependencies: tool_dependencies,
 )
@@ -50,29 +51,39 @@ page = custom_target(
   ],
 )
 subdir('maps')
-metric = executable(
-  'metric',
-  page,
-  maps_sources,
-  files(
-    'score/align.c',
-    'score/destinations.c',
-    'score/gate.c',
-    'score/listings.c',
-    'score/main.c',
-    'score/run.c',
-    'score/slips.c',
-    'report/formats.c',
-    'report/html.c',
-    'report/jpeg.c',
-    'report/provenance.c',
-    'report/stills.c',
-    'report/summary.c',
-    'report/table.c',
-  ),
-  dependencies: [tools_dep, dependency('libjpeg'), maps_dependencies],
-  install: true,
+job_sources = files(
+  'report/formats.c',
+  'report/html.c',
+  'report/jpeg.c',
+  'report/provenance.c',
+  'report/stills.c',
+  'report/summary.c',
+  'report/table.c',
+  'score/align.c',
+  'score/command.c',
+  'score/destinations.c',
+  'score/devices.c',
+  'score/gate.c',
+  'score/job.c',
+  'score/listings.c',
+  'score/merge.c',
+  'score/part.c',
+  'score/part_describe.c',
+  'score/part_parse.c',
+  'score/parts.c',
+  'score/relay.c',
+  'score/run.c',
+  'score/shard.c',
+  'score/slips.c',
+  'score/totals.c',
+  'score/trace.c',
 )
+job_dependencies = [tools_dep, jansson, dependency('zlib'), dependency('libjpeg'), maps_dependencies]
+job_dep = declare_dependency(
+  link_with: static_library('job', job_sources, page, maps_sources, dependencies: job_dependencies, pic: true),
+  dependencies: job_dependencies,
+)
+metric = executable('metric', 'score/main.c', dependencies: job_dep, install: true)
 
 diff_dependencies = [tools_dep, jansson, dependency('expat')]
 diff_sources = files(

@@ -100,7 +100,7 @@ static const struct flag *find_flag(const struct parser *parser, int code)
 }
 
 static bool parse_words(const struct flag *const tables[], int argc, char **argv, bool lenient,
-                 struct words *positional, metric_error *error)
+                        struct words *positional, metric_error *error)
 {
     struct parser parser = {0};
     parser_init(&parser, tables);

@@ -29,7 +29,8 @@ void interrupts_catch(void)
     for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++) {
         struct sigaction before;
         if (!sigaction(*number, NULL, &before) && before.sa_handler == SIG_DFL)
-            sigaction(*number, &(struct sigaction){.sa_handler = end_command, .sa_flags = SA_RESTART}, NULL);
+            sigaction(*number,
+                      &(struct sigaction){.sa_handler = end_command, .sa_flags = SA_RESTART}, NULL);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -148,6 +149,17 @@ char *format_text(const char *format, ...)
     const int length = vasprintf(&text, format, args);
     va_end(args);
     return checked(length < 0 ? NULL : text);
+}
+
+bool resize(void *array, size_t count, size_t size, metric_error *error)
+{
+    void *memory;
+    memcpy(&memory, array, sizeof memory);
+    memory = reallocarray(memory, MAX(count, 1), MAX(size, 1));
+    if (!memory)
+        return FAIL(error, "out of memory");
+    memcpy(array, &memory, sizeof memory);
+    return true;
 }
 
 double seconds_now(void)

@@ -42,6 +42,9 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+// For an array that can be large. `array` points to its pointer, which a failure leaves as it was.
+bool resize(void *array, size_t count, size_t size, metric_error *error);
+
 double seconds_now(void);
 // For qsort().
 int compare_doubles(const void *a, const void *b);

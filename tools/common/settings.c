@@ -38,6 +38,15 @@ static bool parse_backend(void *target, const char *name, const char *text, metr
                         error);
 }
 
+static bool parse_device(void *target, const char *name, const char *text, metric_error *error)
+{
+    struct settings *settings = target;
+    if (settings->device && !settings->spreads)
+        return FAIL(error, "this command takes --%s once", name);
+    words_add(&settings->devices, settings->device = text);
+    return true;
+}
+
 static bool parse_layout(void *target, const char *name, const char *text, metric_error *error)
 {
     struct input_settings *input = target;
@@ -76,15 +85,16 @@ void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_F
          "version=NAME or path=FILE, then :name=KEY...; repeatable", parse_model},
         {"feature", 0, FLAG_LIST, &s->features, "STRING",
          "NAME or NAME=OPTION=VALUE:...; repeatable", NULL},
-        {"plugin", 0, FLAG_LIST, &s->plugin_paths, "FILE", "load further features; repeatable", NULL},
+        {"plugin", 0, FLAG_LIST, &s->plugin_paths, "FILE", "load further features; repeatable",
+         NULL},
         {"aom_ctc", 0, FLAG_CALL, s, "VERSION", "the AOM test conditions, v1.0 to v7.0",
          parse_preset},
         {"nflx_ctc", 0, FLAG_CALL, s, "VERSION", "Netflix's test conditions, v1.0", parse_preset},
         {"no_prediction", 'n', FLAG_SWITCH, &s->no_prediction, NULL, "report features only", NULL},
         {"subsample", 0, FLAG_NUMBER, &s->subsample, "N", "score every Nth frame", NULL},
         {"backend", 0, FLAG_CALL, &s->backend, "NAME", "auto, cpu or vulkan", parse_backend},
-        {"device", 0, FLAG_TEXT, &s->device, "TEXT", "part of a Vulkan device's name, or its UUID",
-         NULL},
+        {"device", 0, FLAG_CALL, s, "TEXT", "part of a Vulkan device's name, its UUID, or all",
+         parse_device},
         {"threads", 0, FLAG_NUMBER, &s->threads, "N", "default: all cores", NULL},
         {"cpumask", 0, FLAG_MASK, &s->cpu_mask, "MASK", "turns off AVX2 (8) or AVX-512 (16)", NULL},
         {"gpumask", 0, FLAG_MASK, &s->gpu_mask, "MASK", "anything but 0 turns off the GPU", NULL},
@@ -128,12 +138,10 @@ static bool name_inputs(struct settings *settings, const struct words *positiona
     return true;
 }
 
-bool settings_finish(struct settings *settings, const struct words *positional, metric_error *error)
+static bool check_flags(struct settings *settings, metric_error *error)
 {
     struct input_settings *input = &settings->input;
     const struct metric_format *raw = &input->raw;
-    if (!name_inputs(settings, positional, error))
-        return false;
     const int given = !!raw->width + !!raw->height + !!raw->depth + input->has_raw_layout;
     if (given && given < 4)
         return FAIL(error, "raw input needs a width, a height, a pixel format and a bit depth");
@@ -146,6 +154,11 @@ bool settings_finish(struct settings *settings, const struct words *positional, 
     input->keep_range = settings->as_libvmaf;
     input->threads = settings->threads;
     return true;
+}
+
+bool settings_finish(struct settings *settings, const struct words *positional, metric_error *error)
+{
+    return name_inputs(settings, positional, error) && check_flags(settings, error);
 }
 
 bool settings_add_default_model(struct settings *settings, metric_error *error)
@@ -164,9 +177,10 @@ bool settings_load_plugins(struct settings *settings, metric_error *error)
     const struct words *paths = &settings->plugin_paths;
     settings->plugins = reallocate(settings->plugins, paths->count, sizeof(metric_plugin *));
     for (; settings->plugin_count < paths->count; settings->plugin_count++) {
-        if (metric_plugin_load(METRIC_PLUGIN_PARAMS(.path = paths->items[settings->plugin_count],
-                                                    .flags = settings->no_cache ? METRIC_PLUGIN_NO_CACHE : 0),
-                               &settings->plugins[settings->plugin_count], error) != METRIC_OK)
+        if (metric_plugin_load(
+                METRIC_PLUGIN_PARAMS(.path = paths->items[settings->plugin_count],
+                                     .flags = settings->no_cache ? METRIC_PLUGIN_NO_CACHE : 0),
+                &settings->plugins[settings->plugin_count], error) != METRIC_OK)
             return false;
     }
     return true;
@@ -195,6 +209,7 @@ void settings_free(struct settings *settings)
     free(settings->plugin_paths.items);
     free(settings->encodes.items);
     free(settings->features.items);
+    free(settings->devices.items);
 }
 
 struct metric_device_params settings_device_params(const struct settings *settings)

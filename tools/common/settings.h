@@ -18,7 +18,9 @@ struct settings {
     struct model_string *models;
     uint32_t model_count;
     uint32_t backend, threads, subsample, cpu_mask, gpu_mask, batch, shape, memory_mib, verify;
-    const char *device;
+    struct words devices;
+    const char *device; // the last of them
+    bool spreads;       // whether the command can use several
     bool no_prediction, all_shaders, no_cache, validate, help, version;
     bool as_libvmaf; // under the name vmaf
 };

@@ -91,7 +91,8 @@ static enum step decode(struct source *source, AVFrame *frame, metric_error *err
             const enum step step = read_packet(source, error);
             if (step == STEP_FAILED)
                 return step;
-            result = avcodec_send_packet(decoder->codec, step == STEP_END ? NULL : decoder->demuxer.packet);
+            result = avcodec_send_packet(decoder->codec,
+                                         step == STEP_END ? NULL : decoder->demuxer.packet);
         }
         if (result == AVERROR_EOF)
             return STEP_END;
@@ -252,7 +253,8 @@ static bool enter_at(struct source *source, size_t index)
     // come out wrong or not at all, so their packets are counted instead.
     while (decode_ahead(source, &(metric_error){""}) == STEP_FRAME && decoder->waiting->pts < time)
         av_frame_free(&decoder->waiting);
-    decoder->frames = landmark->packets - decoder->frameless + count_earlier(decoder, landmark->packets, time);
+    decoder->frames =
+        landmark->packets - decoder->frameless + count_earlier(decoder, landmark->packets, time);
     return decoder->waiting && decoder->waiting->pts == time && is_fresh_start(decoder->waiting);
 }
 
@@ -261,7 +263,8 @@ static bool seek(struct source *source, uint64_t frame, uint64_t *reached, metri
     struct decoder *decoder = source->state;
     const struct landmarks *landmarks = &decoder->landmarks;
     *reached = 0;
-    if (source->damaged || decoder->waiting->pts == AV_NOPTS_VALUE || decoder->packets > RECENT_PACKETS)
+    if (source->damaged || decoder->waiting->pts == AV_NOPTS_VALUE ||
+        decoder->packets > RECENT_PACKETS)
         return true;
     if (!landmarks_find(&decoder->landmarks, &decoder->demuxer, error))
         return false;
@@ -297,7 +300,8 @@ static void close_decoder(struct source *source)
 static const void *find_display_matrix(const struct decoder *decoder)
 {
     const size_t needed = 9 * sizeof(int32_t);
-    const AVFrameSideData *own = av_frame_get_side_data(decoder->waiting, AV_FRAME_DATA_DISPLAYMATRIX);
+    const AVFrameSideData *own =
+        av_frame_get_side_data(decoder->waiting, AV_FRAME_DATA_DISPLAYMATRIX);
     if (own && own->size >= needed)
         return own->data;
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
@@ -307,7 +311,8 @@ static const void *find_display_matrix(const struct decoder *decoder)
     return side && side->size >= needed ? side->data : NULL;
 #else
     size_t size = 0;
-    const void *matrix = av_stream_get_side_data(decoder->demuxer.video, AV_PKT_DATA_DISPLAYMATRIX, &size);
+    const void *matrix =
+        av_stream_get_side_data(decoder->demuxer.video, AV_PKT_DATA_DISPLAYMATRIX, &size);
     return size >= needed ? matrix : NULL;
 #endif
 }
@@ -321,7 +326,8 @@ static bool describe(struct source *source, metric_error *error)
         warning("%s asks for a rotation that is no right angle; it is ignored", source->path);
     if (!unpack_describe(decoder->waiting, decoder->orientation, video, error))
         return false;
-    const AVRational rate = stream->avg_frame_rate.num > 0 ? stream->avg_frame_rate : stream->r_frame_rate;
+    const AVRational rate =
+        stream->avg_frame_rate.num > 0 ? stream->avg_frame_rate : stream->r_frame_rate;
     const double seconds = (double)MAX(decoder->demuxer.container->duration, 0) / AV_TIME_BASE;
     video->codec = avcodec_get_name(decoder->codec->codec_id);
     video->rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
@@ -339,7 +345,8 @@ static void silence_libav(void)
 
 bool decoder_start(struct source *source, uint32_t threads, metric_error *error)
 {
-    static const struct source_ops ops = {advance, complete, count, measure, seek, free_workspace, close_decoder};
+    static const struct source_ops ops = {advance, complete,       count,        measure,
+                                          seek,    free_workspace, close_decoder};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, silence_libav);
     struct decoder *decoder = allocate(1, sizeof *decoder);

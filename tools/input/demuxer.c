@@ -17,7 +17,9 @@ static int64_t seek_bytes(void *context, int64_t offset, int whence)
     whence &= ~AVSEEK_FORCE;
     if (whence == AVSEEK_SIZE)
         return (int64_t)stream->size;
-    const uint64_t base = whence == SEEK_END ? stream->size : whence == SEEK_CUR ? stream->position : 0;
+    const uint64_t base = whence == SEEK_END   ? stream->size
+                          : whence == SEEK_CUR ? stream->position
+                                               : 0;
     // A damaged index can point anywhere, and the system refuses a read that ends past INT64_MAX.
     if (__builtin_add_overflow(offset, base, &offset) || offset < 0 || offset > INT64_MAX / 2)
         return AVERROR(EINVAL);
@@ -79,8 +81,9 @@ bool demuxer_open(struct demuxer *demuxer, struct stream *bytes, metric_error *e
         return FAIL(error, "out of memory");
     const AVInputFormat *format = NULL;
     if (av_probe_input_buffer2(demuxer->io, &format, "", NULL, 0, 0) <= AVPROBE_SCORE_RETRY)
-        return bytes->failure ? FAIL(error, "cannot read it: %s", strerror(bytes->failure))
-                              : FAIL(error, "its format is not recognised. Raw video needs -w, -h, -p and -b");
+        return bytes->failure
+                   ? FAIL(error, "cannot read it: %s", strerror(bytes->failure))
+                   : FAIL(error, "its format is not recognised. Raw video needs -w, -h, -p and -b");
     demuxer->container->pb = demuxer->io;
     int result = avformat_open_input(&demuxer->container, "", format, NULL);
     if (result >= 0 && index_came_late(demuxer))

@@ -22,6 +22,11 @@ static bool is_same_pipe(const struct stream *a, const struct stream *b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") != 0 ? path : "standard input";
+}
+
 static bool open_streams(struct inputs *inputs, struct stream **streams, metric_error *error)
 {
     const struct input_settings *settings = inputs->settings;
@@ -29,7 +34,7 @@ static bool open_streams(struct inputs *inputs, struct stream **streams, metric_
         const uint32_t i = inputs->count++;
         struct source *source = &inputs->all[i].source;
         const char *path = i ? settings->encodes[i - 1] : settings->reference;
-        source->path = strcmp(path, "-") != 0 ? path : "standard input";
+        source->path = input_name(path);
         inputs->all[i].skip = i ? settings->skip_encodes : settings->skip_reference;
         streams[i] = &source->stream;
         if (!stream_open(streams[i], path, inputs->stop_pipe[0], error))
@@ -90,14 +95,6 @@ uint64_t inputs_expected_frames(const struct inputs *inputs)
         inputs->settings->frame_limit ? inputs->settings->frame_limit : UINT64_MAX;
     const uint64_t frames = MIN(MIN(reference, longest_encode), limit);
     return frames == UINT64_MAX ? 0 : frames;
-}
-
-uint64_t inputs_workload(const struct inputs *inputs)
-{
-    const struct metric_format *format = &inputs->target.format;
-    const uint64_t end = inputs->end ? inputs->end : inputs_expected_frames(inputs);
-    return MIN(end - MIN(end, inputs->first), 1U << 28) * format->width * format->height *
-           (inputs->count - 1);
 }
 
 bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
@@ -194,7 +191,7 @@ bool inputs_finish(struct inputs *inputs, metric_error *error)
     return true;
 }
 
-void inputs_stop(struct inputs *inputs)
+static void stop_reading(struct inputs *inputs)
 {
     if (!inputs->open)
         return;
@@ -212,7 +209,7 @@ void inputs_stop(struct inputs *inputs)
 
 void inputs_close(struct inputs *inputs)
 {
-    inputs_stop(inputs);
+    stop_reading(inputs);
     free(inputs->all);
     inputs->all = NULL;
 }

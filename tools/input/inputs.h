@@ -39,12 +39,15 @@ struct inputs {
     metric_picture *encodes[METRIC_MAX_ENCODES];    // the current frame's, as the scorer takes them
     struct metric_format coded[METRIC_MAX_ENCODES]; // each encode's own, if it is resized
     int stop_pipe[2];
-    bool open;
+    bool open; // false for inputs that are only described, as a merge's are
 
     // To read only a stretch of the run, set these before inputs_start().
     uint64_t first, end; // an end of 0 is the run's own
     bool seeks;
 };
+
+// What messages and reports call the file.
+const char *input_name(const char *path);
 
 // Opens the inputs and settles the format. Close them even if this fails.
 bool inputs_open(struct inputs *inputs, const struct input_settings *settings, metric_error *error);
@@ -56,8 +59,6 @@ bool inputs_harmonise(struct inputs *inputs, metric_error *error);
 bool inputs_measure(struct inputs *inputs, metric_error *error);
 // An estimate of the frames to be scored; 0 if there is none.
 uint64_t inputs_expected_frames(const struct inputs *inputs);
-// The estimate that metric_device_open() takes.
-uint64_t inputs_workload(const struct inputs *inputs);
 
 // Starts reading `planes` into pictures for the device, which may be NULL.
 bool inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
@@ -70,8 +71,6 @@ bool inputs_count(struct inputs *inputs, metric_error *error);
 void inputs_compare_lengths(struct inputs *inputs);
 // Both of these.
 bool inputs_finish(struct inputs *inputs, metric_error *error);
-// Ends the threads, and closes the files. What is known about the inputs stays.
-void inputs_stop(struct inputs *inputs);
 void inputs_close(struct inputs *inputs);
 
 #endif

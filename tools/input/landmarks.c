@@ -52,7 +52,9 @@ static void read_index(struct survey *survey, AVStream *video)
     for (int i = 0; (entry = avformat_index_get_entry(video, i)); i++) {
         if (entry->size)
             add_packet(survey,
-                       (struct landmark){.position = entry->pos, .timestamp = entry->timestamp, .size = entry->size},
+                       (struct landmark){.position = entry->pos,
+                                         .timestamp = entry->timestamp,
+                                         .size = entry->size},
                        entry->flags & AVINDEX_KEYFRAME, entry->flags & AVINDEX_DISCARD_FRAME);
     }
 }
@@ -70,7 +72,8 @@ static bool read_packets(struct survey *survey, struct demuxer *scout, metric_er
         latest = MAX(latest, packet->pts);
         add_packet(survey,
                    (struct landmark){.position = packet->pos,
-                                     .timestamp = packet->dts == AV_NOPTS_VALUE ? packet->pts : packet->dts,
+                                     .timestamp =
+                                         packet->dts == AV_NOPTS_VALUE ? packet->pts : packet->dts,
                                      .size = packet->size},
                    key, packet->flags & AV_PKT_FLAG_DISCARD);
     }
@@ -89,7 +92,8 @@ bool landmarks_find(struct landmarks *landmarks, const struct demuxer *demuxer, 
         return true;
     }
     const struct stream *file = demuxer->bytes;
-    struct stream bytes = {.fd = file->fd, .seekable = true, .start = file->start, .size = file->size};
+    struct stream bytes = {
+        .fd = file->fd, .seekable = true, .start = file->start, .size = file->size};
     struct demuxer scout;
     const bool read = demuxer_open(&scout, &bytes, error) && read_packets(&survey, &scout, error);
     demuxer_close(&scout);

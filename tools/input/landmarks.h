@@ -20,7 +20,8 @@ struct landmarks {
 };
 
 // From an MP4's index, or else by reading the packets once more. Leaves `demuxer` where it is.
-bool landmarks_find(struct landmarks *landmarks, const struct demuxer *demuxer, metric_error *error);
+bool landmarks_find(struct landmarks *landmarks, const struct demuxer *demuxer,
+                    metric_error *error);
 // Makes that landmark the demuxer's current packet. After a failure it may be anywhere.
 bool landmarks_visit(const struct landmarks *landmarks, size_t index, struct demuxer *demuxer);
 

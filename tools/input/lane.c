@@ -61,7 +61,8 @@ static struct preparation prepare_for(struct lane *lane, enum range range)
         return preparation;
     if (!atomic_exchange(&lane->changed_range, true))
         warning("%s changes to %s range in mid-stream; %s", source->path, range_names[range],
-                lane->params.keep_range ? "the samples are compared as they are" : "each frame is converted as needed");
+                lane->params.keep_range ? "the samples are compared as they are"
+                                        : "each frame is converted as needed");
     if (!lane->params.keep_range)
         preparation.new_range = preparation.new_range ? RANGE_UNKNOWN : source->video.range;
     return preparation;
@@ -97,8 +98,8 @@ static bool finish_frame(struct lane *lane, struct ticket *ticket, struct worksp
         warning("%s changes its size to %ux%u in mid-stream; each frame is scaled as needed",
                 source->path, format->width, format->height);
     const struct preparation preparation = prepare_for(lane, ticket->range);
-    if (!prepare_picture(&preparation, params->target, &workspace->prepare,
-                         &ticket->picture, &slot->error))
+    if (!prepare_picture(&preparation, params->target, &workspace->prepare, &ticket->picture,
+                         &slot->error))
         return false;
     slot->frame.picture = ticket->picture;
     slot->frame.seconds = ticket->seconds;

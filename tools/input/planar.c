@@ -157,7 +157,8 @@ static bool complete(struct source *source, const struct target *target, struct 
 static bool has_bare_marker(const struct stream *stream, uint64_t position)
 {
     char line[sizeof marker];
-    return stream_read_at(stream, line, sizeof line, position) && !memcmp(line, "FRAME\n", sizeof line);
+    return stream_read_at(stream, line, sizeof line, position) &&
+           !memcmp(line, "FRAME\n", sizeof line);
 }
 
 static bool seek(struct source *source, uint64_t frame, uint64_t *reached, metric_error *error)
@@ -165,12 +166,14 @@ static bool seek(struct source *source, uint64_t frame, uint64_t *reached, metri
     (void)error;
     struct planar *planar = source->state;
     struct stream *stream = &source->stream;
-    const uint64_t first = stream->position, stride = planar->frame_bytes + (planar->y4m ? sizeof marker : 0);
+    const uint64_t first = stream->position,
+                   stride = planar->frame_bytes + (planar->y4m ? sizeof marker : 0);
     frame = MIN(frame, MAX(source->video.frames, 1) - 1);
     const uint64_t position = first + frame * stride;
     // A marker can carry parameters of any length. Then the lane walks from one to the next.
-    const bool regular = !planar->y4m || ((stream->size - first) % stride == 0 &&
-                         has_bare_marker(stream, first) && has_bare_marker(stream, position));
+    const bool regular =
+        !planar->y4m || ((stream->size - first) % stride == 0 && has_bare_marker(stream, first) &&
+                         has_bare_marker(stream, position));
     *reached = planar->frames = regular ? frame : 0;
     stream_seek(stream, regular ? position : first);
     return true;

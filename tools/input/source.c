@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-const char *const range_names[] = {"unknown", "limited", "full"};
+const char *const range_names[] = {"unknown", "limited", "full", NULL};
 
 bool check_picture_size(long long width, long long height, metric_error *error)
 {

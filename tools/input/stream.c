@@ -23,7 +23,7 @@ bool stream_open(struct stream *stream, const char *path, int stop_fd, metric_er
     if (stream->fd < 0 || fstat(stream->fd, &facts))
         return FAIL(error, "cannot open it: %s", strerror(errno));
     if (S_ISDIR(facts.st_mode))
-        return FAIL(error, "it is a folder, not a video");
+        return FAIL(error, "it is a folder, not a file");
     stream->seekable = S_ISREG(facts.st_mode);
     if (stream->seekable) {
         const off_t start = lseek(stream->fd, 0, SEEK_CUR);

@@ -4,8 +4,7 @@
 
 // A sample of each cell's rows is enough, and keeps this far cheaper than reading the picture.
 enum {
-    ROWS_PER_CELL = 8,
-    CELL_PEAK = 4095
+    ROWS_PER_CELL = 8
 };
 
 static void add_row(uint16_t *restrict columns, const void *restrict row,
@@ -67,7 +66,7 @@ bool thumbnails_move_alike(const struct thumbnail *encode_before, const struct t
     struct thumbnail moved;
     for (int i = 0; i < THUMBNAIL_CELLS; i++) {
         const int cell = reference_before->cells[i] + encode->cells[i] - encode_before->cells[i];
-        moved.cells[i] = (int16_t)MAX(MIN(cell, CELL_PEAK), -CELL_PEAK);
+        moved.cells[i] = (int16_t)MAX(MIN(cell, THUMBNAIL_PEAK), -THUMBNAIL_PEAK);
     }
     return thumbnail_distance(&moved, reference) <
            thumbnail_distance(reference_before, reference) / 2;

@@ -7,10 +7,11 @@
 enum {
     THUMBNAIL_COLUMNS = 32,
     THUMBNAIL_ROWS = 18,
-    THUMBNAIL_CELLS = THUMBNAIL_COLUMNS * THUMBNAIL_ROWS
+    THUMBNAIL_CELLS = THUMBNAIL_COLUMNS * THUMBNAIL_ROWS,
+    THUMBNAIL_PEAK = 4095
 };
 
-// In sixteenths of an 8-bit level, with the picture's mean taken out.
+// In sixteenths of an 8-bit level, with the picture's mean taken out. Parts store these.
 struct thumbnail {
     int16_t cells[THUMBNAIL_CELLS];
 };

@@ -125,10 +125,11 @@ static bool convert_rgb(const AVFrame *frame, struct SwsContext **converter,
     uint8_t *packed = *converter ? av_malloc((size_t)stride * (size_t)height + 64) : NULL;
     if (!packed)
         return false;
-    const bool converted = sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, height,
-              (uint8_t *[4]){packed}, (int[4]){stride}) >= 0 &&
-    !ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride,
-               to[2].data, (int)to[2].stride, width, height);
+    const bool converted =
+        sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, height,
+                  (uint8_t *[4]){packed}, (int[4]){stride}) >= 0 &&
+        !ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride,
+                    to[2].data, (int)to[2].stride, width, height);
     av_free(packed);
     return converted;
 }

@@ -4,8 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -123,11 +123,12 @@ static char *name_draft(const char *path)
     if (getrandom(&chance, sizeof chance, 0) < 0)
         chance = (uint64_t)(seconds_now() * 1e9);
     const char *slash = strrchr(path, '/');
-    return format_text("%.*s.metric-%016" PRIx64, slash ? (int)(slash + 1 - path) : 0, path, chance);
+    return format_text("%.*s.metric-%016" PRIx64, slash ? (int)(slash + 1 - path) : 0, path,
+                       chance);
 }
 
-static int write_draft(const char *draft, const struct stat *old, void (*write)(FILE *, const void *),
-                       const void *context)
+static int write_draft(const char *draft, const struct stat *old,
+                       void (*write)(FILE *, const void *), const void *context)
 {
     FILE *out = fopen(draft, "wxe");
     if (!out)
@@ -170,4 +171,10 @@ bool output_write(const char *path, void (*write)(FILE *out, const void *context
     else
         cause = replace(path, exists ? &facts : NULL, write, context);
     return !cause || cannot_write(path, cause, error);
+}
+
+bool output_flush_stdout(metric_error *error)
+{
+    errno = 0;
+    return !(fflush(stdout) || ferror(stdout)) || cannot_write("-", errno ? errno : EIO, error);
 }

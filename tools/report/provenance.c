@@ -42,13 +42,22 @@ static void put_coded_format(FILE *out, const struct report *report)
     const struct metric_format *coded = &report->inputs->coded[report->encode];
     bool has_cambi = false;
     for (uint32_t o = 0; o < report->table->outputs; o++) {
-        const char *feature = metric_scorer_output(report->scorer, o)->feature;
+        const char *feature = report->table->keys[o].feature;
         has_cambi |= feature && !strcmp(feature, "cambi");
     }
     if (has_cambi && coded->width)
         fprintf(out,
                 ",\n    \"cambi\": {\"enc_width\": %u, \"enc_height\": %u, \"enc_bitdepth\": %u}",
                 coded->width, coded->height, coded->depth);
+}
+
+static void put_device(FILE *out, const char *before, const char *between,
+                       const struct metric_device_info *device)
+{
+    put_text_member(out, before, "backend",
+                    device->backend == METRIC_BACKEND_CPU ? "cpu" : "vulkan");
+    put_text_member(out, between, "device", device->name);
+    put_text_member(out, between, "driver", device->driver);
 }
 
 void write_provenance(FILE *out, const struct report *report)
@@ -84,9 +93,10 @@ void write_provenance(FILE *out, const struct report *report)
         put_json_string(out, settings->features.items[f]);
     }
     fputc(']', out);
-    put_text_member(out, line, "backend",
-                    report->device->backend == METRIC_BACKEND_CPU ? "cpu" : "vulkan");
-    put_text_member(out, line, "device", report->device->name);
-    put_text_member(out, line, "driver", report->device->driver);
+    put_device(out, line, line, report->device);
+    for (uint32_t d = 0; report->device_count > 1 && d < report->device_count; d++) {
+        put_device(out, d ? ", {" : ",\n    \"devices\": [{", ", ", &report->device[d]);
+        fputs(d + 1 < report->device_count ? "}" : "}]", out);
+    }
     fputs("\n  }", out);
 }

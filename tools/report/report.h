@@ -3,10 +3,9 @@
 #define TOOLS_REPORT_REPORT_H
 
 #include "common/settings.h"
+#include "report/sheet.h"
 #include "report/stills.h"
 #include "report/table.h"
-
-#define LIBVMAF_VERSION "3.2.0"
 
 enum {
     REPORT_FORMAT_VERSION = 1
@@ -15,8 +14,8 @@ enum {
 struct report {
     const struct settings *settings;
     const struct inputs *inputs;
-    const struct metric_device_info *device;
-    const metric_scorer *scorer;
+    const struct metric_device_info *device; // the first of those that scored
+    uint32_t device_count;
     const struct table *table;
     const struct stills *stills;
     uint32_t main_output; // the first model's score, or else the first output
@@ -27,7 +26,7 @@ struct report {
 
 static inline const char *report_key(const struct report *report, uint32_t output)
 {
-    return metric_scorer_output(report->scorer, output)->name;
+    return report->table->keys[output].name;
 }
 
 static inline const struct input *report_input(const struct report *report, uint32_t encode)
@@ -41,6 +40,8 @@ void write_json(FILE *out, const void *context);
 void write_csv(FILE *out, const void *context);
 void write_sub(FILE *out, const void *context);
 void write_summary(FILE *out, const void *context);
+// What libvmaf's command prints for someone at a terminal.
+void write_libvmaf_summary(FILE *out, const void *context);
 void write_html(FILE *out, const void *context);
 
 // provenance.c: how the scores were made, as a JSON object two spaces in.
@@ -52,6 +53,7 @@ struct digest {
     struct metric_pooled pooled;
     double p5, p1;
 };
+double report_bit_rate(const struct report *report, uint32_t encode);
 struct digest report_digest(const struct report *report, uint32_t encode, uint32_t output);
 // Whether the summary and the page show this output.
 bool report_is_headline(const struct report *report, uint32_t output);

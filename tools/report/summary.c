@@ -15,27 +15,31 @@ double assumed_rate(const struct video *video)
     return video->rate > 0 ? video->rate : 25;
 }
 
+double report_bit_rate(const struct report *report, uint32_t encode)
+{
+    const struct input *input = report_input(report, encode);
+    if (!input->frame.coded_frames)
+        return 0;
+    return (double)input->frame.coded_bytes * 8 / 1000 * assumed_rate(&input->source.video) /
+           (double)input->frame.coded_frames;
+}
+
 struct digest report_digest(const struct report *report, uint32_t encode, uint32_t output)
 {
     const struct series series = table_series(report->table, encode, output);
-    const struct input *input = report_input(report, encode);
-    const struct video *video = &input->source.video;
-    struct digest digest = {0, series_pool(series), series_percentile(series, 5),
-                            series_percentile(series, 1)};
-    if (input->frame.coded_frames)
-        digest.kilobits_per_second = (double)input->frame.coded_bytes * 8 / 1000 *
-                                     assumed_rate(video) / (double)input->frame.coded_frames;
-    return digest;
+    return (struct digest){report_bit_rate(report, encode), series_pool(series),
+                           series_percentile(series, 5), series_percentile(series, 1)};
 }
 
 // The models' scores, and the first output of each feature that was asked for by name.
 bool report_is_headline(const struct report *report, uint32_t output)
 {
-    const struct metric_output *info = metric_scorer_output(report->scorer, output);
+    const struct metric_output *info = &report->table->keys[output];
     if (info->model >= 0 || output == report->main_output)
         return true;
     for (uint32_t o = 0; info->feature && o < output; o++) {
-        if (metric_scorer_output(report->scorer, o)->feature == info->feature)
+        const char *earlier = report->table->keys[o].feature;
+        if (earlier && !strcmp(earlier, info->feature))
             return false;
     }
     const struct words *features = &report->settings->features;
@@ -115,14 +119,55 @@ void write_summary(FILE *out, const void *context)
             MAX(width, report_is_headline(report, o) ? character_count(report_key(report, o)) : 0);
     for (int models = 1; models >= 0; models--) {
         for (uint32_t o = 0; o < table->outputs; o++) {
-            if (report_is_headline(report, o) &&
-                models == (metric_scorer_output(report->scorer, o)->model >= 0))
+            if (report_is_headline(report, o) && models == (table->keys[o].model >= 0))
                 write_scores(out, report, o, width);
         }
     }
     if (table->outputs)
         write_worst_seconds(out, report, width);
-    char *device = describe_device(report->device);
-    fprintf(out, "\nScored at %.0f frames/s on %s\n", report->fps, device);
-    free(device);
+    fprintf(out, "\nScored at %.0f frames/s on ", report->fps);
+    for (uint32_t d = 0; d < report->device_count; d++) {
+        char *device = describe_device(&report->device[d]);
+        fputs(d ? " and " : "", out);
+        put_plain_text(out, device, "");
+        free(device);
+    }
+    fputc('\n', out);
+}
+
+// False if the model is no collection.
+static bool find_statistic(const struct report *report, const char *model, const char *suffix,
+                           double *mean)
+{
+    const struct table *table = report->table;
+    const size_t length = strlen(model);
+    for (uint32_t o = 0; o < table->outputs; o++) {
+        const struct metric_output *key = &table->keys[o];
+        if (key->model < 0 && !key->feature && !strncmp(key->name, model, length) &&
+            !strcmp(key->name + length, suffix)) {
+            *mean = series_pool(table_series(table, 0, o)).mean;
+            return true;
+        }
+    }
+    return false;
+}
+
+void write_libvmaf_summary(FILE *out, const void *context)
+{
+    const struct report *report = context;
+    const struct table *table = report->table;
+    for (uint32_t o = 0; o < table->outputs; o++) {
+        if (table->keys[o].model < 0)
+            continue;
+        const char *name = table->keys[o].name;
+        const char *label = model_string_label(&report->settings->models[table->keys[o].model]);
+        fprintf(out, "%s: %f\n", label, series_pool(table_series(table, 0, o)).mean);
+        double bagging, low, high, deviation;
+        if (find_statistic(report, name, "_bagging", &bagging) &&
+            find_statistic(report, name, "_ci_p95_lo", &low) &&
+            find_statistic(report, name, "_ci_p95_hi", &high) &&
+            find_statistic(report, name, "_stddev", &deviation))
+            fprintf(out, "%s: %f, ci.p95: [%f, %f], stddev: %f\n", label, bagging, low, high,
+                    deviation);
+    }
 }

@@ -9,27 +9,76 @@ static size_t row_size(const struct table *table)
     return (size_t)table->encodes * table->outputs;
 }
 
-void table_add_time(struct table *table, double seconds)
+void table_add_key(struct table *table, const struct metric_output *key)
 {
-    if (table->timed_rows == table->capacity) {
-        table->capacity = MAX(2 * table->capacity, 256);
-        table->scores =
-            reallocate(table->scores, table->capacity, row_size(table) * sizeof(double));
-        table->seconds = reallocate(table->seconds, table->capacity, sizeof(double));
-    }
-    table->seconds[table->timed_rows++] = seconds;
+    table->keys = reallocate(table->keys, table->outputs + 1, sizeof *key);
+    struct metric_output *copy = &table->keys[table->outputs++];
+    *copy = *key;
+    copy->name = format_text("%s", key->name);
+    copy->feature = key->feature ? format_text("%s", key->feature) : NULL;
 }
 
-void table_add_scores(struct table *table, const double *scores)
+uint32_t table_main_output(const struct table *table)
+{
+    for (uint32_t o = 0; o < table->outputs; o++) {
+        if (table->keys[o].model == 0)
+            return o;
+    }
+    return 0;
+}
+
+uint64_t table_rows_before(const struct table *table, uint64_t frame)
+{
+    return (frame + table->step - 1) / table->step;
+}
+
+bool table_add_time(struct table *table, double seconds, metric_error *error)
+{
+    if (table->timed_rows == table->capacity) {
+        const size_t capacity = MAX(2 * table->capacity, 16);
+        if (!resize(&table->scores, capacity, row_size(table) * sizeof(double), error) ||
+            !resize(&table->seconds, capacity, sizeof(double), error))
+            return false;
+        table->capacity = capacity;
+    }
+    table->seconds[table->timed_rows++] = seconds;
+    return true;
+}
+
+void table_add_scores(struct table *table, const void *scores)
 {
     memcpy(table->scores + table->rows++ * row_size(table), scores,
-           row_size(table) * sizeof *scores);
+           row_size(table) * sizeof(double));
+}
+
+void table_insert_aggregate(struct table *table, uint32_t index, const char *name,
+                            const double *values)
+{
+    const size_t count = ++table->aggregate_count;
+    char **names = table->aggregate_names =
+        reallocate(table->aggregate_names, count, sizeof *names);
+    memmove(&names[index + 1], &names[index], (count - 1 - index) * sizeof *names);
+    names[index] = format_text("%s", name);
+    double *all = allocate(table->encodes * count, sizeof *all);
+    for (size_t i = 0, old = 0; i < table->encodes * count; i++)
+        all[i] = i % count == index ? values[i / count] : table->aggregates[old++];
+    free(table->aggregates);
+    table->aggregates = all;
 }
 
 void table_free(struct table *table)
 {
+    for (uint32_t o = 0; o < table->outputs; o++) {
+        free((char *)table->keys[o].name);
+        free((char *)table->keys[o].feature);
+    }
+    for (uint32_t a = 0; a < table->aggregate_count; a++)
+        free(table->aggregate_names[a]);
+    free(table->keys);
     free(table->scores);
     free(table->seconds);
+    free(table->aggregate_names);
+    free(table->aggregates);
 }
 
 struct series table_series(const struct table *table, uint32_t encode, uint32_t output)

@@ -4,17 +4,33 @@
 
 #include "common/messages.h"
 
-// Row r is frame r * step. Times are added as frames are sent, and scores as they come back.
+// Row r is frame r * step, counted from a shard's first row. Times are added as frames are sent,
+// and scores as they come back.
 struct table {
     uint32_t encodes, outputs, step;
+    struct metric_output *keys; // for each output
     size_t rows, timed_rows, capacity;
     double *scores;
     double *seconds;
-    size_t lengths[METRIC_MAX_ENCODES]; // each encode's rows, once the run has ended
+
+    // Once the run has ended.
+    size_t lengths[METRIC_MAX_ENCODES]; // each encode's rows
+    uint32_t aggregate_count;
+    char **aggregate_names;
+    double *aggregates; // for each encode, all of them
 };
 
-void table_add_time(struct table *table, double seconds);
-void table_add_scores(struct table *table, const double *scores);
+// Copies the texts.
+void table_add_key(struct table *table, const struct metric_output *key);
+// The first model's score, or else the first output.
+uint32_t table_main_output(const struct table *table);
+// How many of the frames before this one have a row.
+uint64_t table_rows_before(const struct table *table, uint64_t frame);
+bool table_add_time(struct table *table, double seconds, metric_error *error);
+void table_add_scores(struct table *table, const void *scores);
+// `values` has one for each encode.
+void table_insert_aggregate(struct table *table, uint32_t index, const char *name,
+                            const double *values);
 void table_free(struct table *table);
 
 // One output of one encode.

@@ -76,17 +76,17 @@ bool destinations_expand(struct destinations *destinations, const struct setting
 }
 
 bool destinations_check(const struct destinations *destinations, const struct settings *settings,
-                        metric_error *error)
+                        const struct words *parts, metric_error *error)
 {
     const char *html = destinations->html;
     for (uint32_t e = 0; e < METRIC_MAX_ENCODES && destinations->paths[e]; e++) {
         const char *path = destinations->paths[e];
-        if (!output_check(path, settings, NULL, error))
+        if (!output_check(path, settings, parts, error))
             return false;
         if (html && (is_same_file(path, html) || !strcmp(path, html)))
             return FAIL(error, "-o and --html name the same output, %s", path);
     }
-    return !html || output_check(html, settings, NULL, error);
+    return !html || output_check(html, settings, parts, error);
 }
 
 bool destinations_use_stdout(const struct destinations *destinations)

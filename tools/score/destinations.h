@@ -14,9 +14,9 @@ struct destinations {
 // Works the paths out. A failure is a mistake in the flags.
 bool destinations_expand(struct destinations *destinations, const struct settings *settings,
                          metric_error *error);
-// Checks that each can be written, and would overwrite no input and no other report.
+// Checks that each can be written, and would overwrite no input, no part and no other report.
 bool destinations_check(const struct destinations *destinations, const struct settings *settings,
-                        metric_error *error);
+                        const struct words *parts, metric_error *error);
 bool destinations_use_stdout(const struct destinations *destinations);
 bool destinations_write(const struct destinations *destinations, struct report report,
                         metric_error *error);

@@ -41,13 +41,13 @@ bool gate_add(void *target, const char *flag, const char *text, metric_error *er
     return true;
 }
 
-static bool bind(struct condition *condition, const metric_scorer *scorer, metric_error *error)
+static bool bind(struct condition *condition, const struct table *table, metric_error *error)
 {
     const size_t length = (size_t)condition->key_length;
     explain_failure(error, "--fail-below %s %s; the keys are:", condition->text,
                     length ? "names no output" : "needs a KEY, since there is no model");
-    for (uint32_t o = 0; o < metric_scorer_output_count(scorer); o++) {
-        const struct metric_output *output = metric_scorer_output(scorer, o);
+    for (uint32_t o = 0; o < table->outputs; o++) {
+        const struct metric_output *output = &table->keys[o];
         condition->output = o;
         if (length
                 ? strlen(output->name) == length && !strncmp(output->name, condition->text, length)
@@ -58,10 +58,10 @@ static bool bind(struct condition *condition, const metric_scorer *scorer, metri
     return false;
 }
 
-bool gate_bind(struct gate *gate, const metric_scorer *scorer, metric_error *error)
+bool gate_bind(struct gate *gate, const struct table *table, metric_error *error)
 {
     for (uint32_t c = 0; c < gate->count; c++) {
-        if (!bind(&gate->conditions[c], scorer, error))
+        if (!bind(&gate->conditions[c], table, error))
             return false;
     }
     return true;
@@ -77,23 +77,21 @@ static double measure(const struct condition *condition, struct series series)
     return series_percentile(series, condition->statistic == STAT_MIN ? 0 : condition->percent);
 }
 
-static void miss(bool *passed, const struct input *input, const char *reason)
+static void miss(const struct listener *misses, const struct input *input, const char *reason)
 {
     metric_error error;
     explain_failure(&error, "%s fails the gate: %s", input->source.path, reason);
-    print_error(&error);
-    *passed = false;
+    misses->warn(misses->context, error.message);
 }
 
-bool gate_passes(const struct gate *gate, const struct report *report)
+void gate_judge(const struct gate *gate, const struct report *report, const struct listener *misses)
 {
-    bool passed = true;
     for (uint32_t e = 0; gate->count && e < report->table->encodes; e++) {
         const struct input *input = report_input(report, e);
         if (input->mismatched)
-            miss(&passed, input, "it is not as long as the reference, or one of them is damaged");
+            miss(misses, input, "it is not as long as the reference, or one of them is damaged");
         if (input->slips)
-            miss(&passed, input, "it is out of step with the reference");
+            miss(misses, input, "it is out of step with the reference");
         for (const struct condition *c = gate->conditions; c < gate->conditions + gate->count;
              c++) {
             const double value = measure(c, table_series(report->table, e, c->output));
@@ -101,9 +99,8 @@ bool gate_passes(const struct gate *gate, const struct report *report)
                 continue;
             char *reason = format_text("%s is missed; %s has %.6f", c->text,
                                        report_key(report, c->output), value);
-            miss(&passed, input, reason);
+            miss(misses, input, reason);
             free(reason);
         }
     }
-    return passed;
 }

@@ -27,8 +27,9 @@ struct gate {
 // A flag's parser; `target` is the gate.
 bool gate_add(void *target, const char *flag, const char *text, metric_error *error);
 // Finds each condition's output, before any frame is scored.
-bool gate_bind(struct gate *gate, const metric_scorer *scorer, metric_error *error);
-// Names each miss on stderr.
-bool gate_passes(const struct gate *gate, const struct report *report);
+bool gate_bind(struct gate *gate, const struct table *table, metric_error *error);
+// Names each miss.
+void gate_judge(const struct gate *gate, const struct report *report,
+                const struct listener *misses);
 
 #endif

@@ -28,6 +28,11 @@ struct job_params {
     // Called on the caller's thread after each frame, unless -q is given. `expected` is 0 if it is
     // unknown. False stops the job, which then fails and writes nothing.
     bool (*progress)(void *context, uint64_t done, uint64_t expected);
+    // Quality maps to draw, as in metric_scorer_params. `frame` is called on the caller's thread,
+    // in order, with the scorer that has just handed out a frame. False stops the job.
+    const char *const *maps;
+    uint32_t map_count, map_block;
+    bool (*frame)(void *context, metric_scorer *scorer);
     bool prints;     // lets the summary, the help and the listings go to standard output
     bool as_libvmaf; // the manners of the command under the name vmaf
 };
@@ -50,6 +55,9 @@ struct job_result {
     const double *scores;                // [row][encode][output]; NaN after an encode's end
     const double *seconds;               // [row], from the reference's first frame
     uint64_t frames[METRIC_MAX_ENCODES]; // of each encode, before subsampling
+    struct metric_format formats[METRIC_MAX_ENCODES]; // each encode's own
+    double kilobits_per_second[METRIC_MAX_ENCODES];   // 0 if it is not compressed, and in a shard
+    const char *reports[METRIC_MAX_ENCODES];          // the paths that -o gave; NULL without it
     const char *const *aggregate_names;
     const double *aggregates; // [encode][aggregate]
 };
@@ -60,9 +68,14 @@ enum job_outcome job_run(const struct job_params *params, struct job_result **re
                          metric_error *error);
 void job_result_free(struct job_result **result);
 
-// The number of frames that --shard would divide for these arguments, from sizes and headers where
-// they tell. It may be a little off for a container, which does a shard no harm. Opens no device,
-// and fails for what cannot be sharded.
-bool job_count_frames(const struct job_params *params, uint64_t *frames, metric_error *error);
+struct job_probe {
+    uint64_t frames; // that --shard would divide; a container's may be a little off, harmlessly
+    struct metric_format format; // in which they would be scored
+    bool rgb;                    // whether any input is
+};
+
+// Takes a whole run's arguments, opens no device, and fails for what cannot be sharded. Y4M, raw
+// video and MP4 tell their length at once; other containers are read through, but not decoded.
+bool job_probe(const struct job_params *params, struct job_probe *probe, metric_error *error);
 
 #endif

@@ -1,9 +1,7 @@
 #include "score/run.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-
-#define PROGRESS_SECONDS 0.25
 
 // The published models assume a 1080p or a 2160p display that the picture fills.
 static void warn_about_model(const struct model_string *model, const struct metric_format *format)
@@ -21,123 +19,186 @@ static void warn_about_model(const struct model_string *model, const struct metr
                 !for_4k && side > 2880 ? "; consider -m version=vmaf_4k_v0.6.1" : "");
 }
 
-static void warn_about_settings(const struct settings *settings, const struct metric_format *format)
+void run_announce(const struct run *run)
 {
+    const struct settings *settings = run->settings;
+    inputs_announce(&run->inputs);
     for (uint32_t m = 0; m < settings->model_count && !settings->no_prediction; m++)
-        warn_about_model(&settings->models[m], format);
+        warn_about_model(&settings->models[m], &run->inputs.target.format);
     if (settings->subsample && settings->subsample % 2 == 0)
         warning(
             "an even --subsample step can fall in with an encoder's pattern of better and worse "
             "frames and bias the scores; an odd step is safer");
 }
 
-bool run_open(struct run *run, metric_error *error)
+bool writes_heat_maps(const struct settings *settings)
 {
-    struct settings *settings = run->settings;
-    if (!settings_load_models(settings, error) ||
-        !inputs_open(&run->inputs, &settings->input, error) ||
+    static const char option[] = "heatmaps_path=";
+    bool found = false;
+    for (uint32_t f = 0; f < settings->features.count; f++)
+        found |= strstr(settings->features.items[f], option) != NULL;
+    for (uint32_t m = 0; m < settings->model_count; m++)
+        found |= strstr(settings->models[m].text, option) != NULL;
+    return found;
+}
+
+bool run_open_inputs(struct run *run, metric_error *error)
+{
+    if (!settings_load_models(run->settings, error) ||
+        !inputs_open(&run->inputs, &run->settings->input, error) ||
         (run->align && !align_inputs(&run->inputs, error)))
         return false;
-    struct metric_device_params device = settings_device_params(settings);
-    device.workload = inputs_workload(&run->inputs) / MAX(settings->subsample, 1);
-    return metric_device_open(&device, &run->device, error) == METRIC_OK &&
-           settings_create_scorer(settings, run->device,
-                                  METRIC_SCORER_PARAMS(.format = run->inputs.target.format,
-                                                       .coded_formats = run->inputs.coded,
-                                                       .warn = warn_for_library,
-                                                       .encodes = settings->input.encode_count),
-                                  &run->scorer, error);
+    run->end = UINT64_MAX;
+    run->expected = inputs_expected_frames(&run->inputs);
+    return true;
 }
 
-static bool take_scores(struct run *run, metric_error *error)
+// An estimate; 0 if there is none.
+static uint64_t frames_to_score(const struct run *run)
 {
-    const struct metric_frame *frame;
-    metric_status status;
-    while ((status = metric_scorer_receive(run->scorer, false, &frame, error)) == METRIC_OK) {
-        table_add_scores(&run->table, frame->scores);
-        if (run->keep_stills)
-            stills_judge(&run->stills, &run->table, run->main_output);
-    }
-    return status > 0;
+    return MIN(run->end, run->expected) - run->begin;
 }
 
-static bool send_frame(struct run *run, metric_error *error)
+static bool stopped(metric_error *error)
+{
+    return FAIL(error, "the job was stopped");
+}
+
+static bool take_frame(void *context, metric_scorer *scorer, const struct metric_frame *frame,
+                       metric_error *error)
+{
+    struct run *run = context;
+    table_add_scores(&run->table, frame->scores);
+    if (run->keep_stills)
+        stills_judge(&run->stills, &run->table, table_main_output(&run->table));
+    return !run->caller->frame || run->caller->frame(run->caller->context, scorer) ||
+           stopped(error);
+}
+
+static bool open_devices(struct run *run, metric_error *error)
+{
+    struct devices *devices = &run->devices;
+    const struct metric_format *format = &run->inputs.target.format;
+    const uint64_t frames = run->begin == run->end ? 1 : MIN(frames_to_score(run), 1U << 28);
+    const uint64_t workload = frames * format->width * format->height * (run->inputs.count - 1);
+    if (run->caller->device)
+        *devices = (struct devices){{run->caller->device}, 1, true};
+    else if (!devices_open(devices, run->settings, workload / MAX(run->settings->subsample, 1),
+                           error))
+        return false;
+    for (uint32_t d = 0; d < devices->count; d++)
+        run->scored_on[run->scored_on_count++] = *metric_device_get_info(devices->all[d]);
+    return devices->count == 1 || !writes_heat_maps(run->settings) ||
+           FAIL(error, "heatmaps_path writes one file for the whole clip, so it needs one device");
+}
+
+bool run_open_scorers(struct run *run, metric_error *error)
+{
+    const struct job_params *caller = run->caller;
+    struct table *table = &run->table;
+    table->encodes = run->totals.encodes = run->inputs.count - 1;
+    table->step = MAX(run->settings->subsample, 1);
+    const struct relay_params params = {
+        .settings = run->settings,
+        .devices = &run->devices,
+        .scorer =
+            METRIC_SCORER_PARAMS(.format = run->inputs.target.format,
+                                 .coded_formats = run->inputs.coded, .encodes = table->encodes,
+                                 .maps = caller->maps, .map_count = caller->map_count,
+                                 .map_block = caller->map_block),
+        .totals = &run->totals,
+        .context = run,
+        .take = take_frame,
+    };
+    if (!open_devices(run, error) || !relay_create(&params, &run->relay, error))
+        return false;
+    for (const struct metric_output *key;
+         (key = metric_scorer_output(relay_scorer(run->relay), table->outputs));)
+        table_add_key(table, key);
+    return true;
+}
+
+static bool add_row(struct run *run, uint64_t index, metric_error *error)
 {
     const struct input *reference = &run->inputs.all[0];
-    const uint64_t index = reference->taken - 1;
-    if (index % run->table.step == 0) {
-        const double by_rate =
-            (double)(reference->skip + index) / assumed_rate(&reference->source.video);
-        table_add_time(&run->table,
-                       reference->frame.seconds < 0 ? by_rate : reference->frame.seconds);
-        if (run->keep_stills)
-            stills_hold(&run->stills, &run->inputs);
-    }
-    slips_add(run->slips);
-    return metric_scorer_send(run->scorer, reference->frame.picture, run->inputs.encodes, error) ==
-               METRIC_OK &&
-           take_scores(run, error);
+    const double by_rate =
+        (double)(reference->skip + index) / assumed_rate(&reference->source.video);
+    if (run->keep_stills)
+        stills_hold(&run->stills, &run->inputs);
+    return table_add_time(&run->table,
+                          reference->frame.seconds < 0 ? by_rate : reference->frame.seconds, error);
 }
 
-static void show_progress(const struct run *run, double elapsed)
+static bool send_frame(struct run *run, uint64_t index, metric_error *error)
 {
-    const uint64_t done = run->inputs.all[0].taken, expected = inputs_expected_frames(&run->inputs);
-    const double speed = (double)done / elapsed;
-    char line[128];
-    if (expected < done) {
-        snprintf(line, sizeof line, "%" PRIu64 " frames, %.0f frames/s", done, speed);
-    } else {
-        const long long left = (long long)((double)(expected - done) / speed + 0.5);
-        snprintf(line, sizeof line,
-                 "%" PRIu64 " of %" PRIu64 " frames (%.0f%%), %.0f frames/s, %lld:%02lld left",
-                 done, expected, 100 * (double)done / (double)expected, speed, left / 60,
-                 left % 60);
+    for (uint32_t i = 0; run->is_shard && i < run->inputs.count; i++) {
+        if (!trace_add(&run->traces[i], &run->inputs.all[i], index, run->begin, run->end, error))
+            return false;
     }
-    show_status(line);
-}
-
-static bool start(struct run *run, metric_error *error)
-{
-    run->table.encodes = run->inputs.count - 1;
-    run->table.outputs = metric_scorer_output_count(run->scorer);
-    run->table.step = MAX(run->settings->subsample, 1);
-    for (uint32_t o = 0; o < run->table.outputs; o++)
-        run->main_output = metric_scorer_output(run->scorer, o)->model == 0 ? o : run->main_output;
-    run->slips = slips_create(&run->inputs);
-    const uint32_t planes =
-        run->keep_stills ? METRIC_PLANES_ALL : metric_scorer_planes(run->scorer);
-    if (!inputs_start(&run->inputs, run->device, planes, error))
+    if (index < run->begin || index >= run->end)
+        return relay_send(run->relay, &run->inputs, true, error);
+    if (run->slips)
+        slips_add(run->slips);
+    if ((index % run->table.step == 0 && !add_row(run, index, error)) ||
+        !relay_send(run->relay, &run->inputs, false, error))
         return false;
-    inputs_announce(&run->inputs);
-    warn_about_settings(run->settings, &run->inputs.target.format);
-    return true;
+    const struct job_params *caller = run->caller;
+    return run->quiet || !caller->progress ||
+           caller->progress(caller->context, index + 1 - run->begin, frames_to_score(run)) ||
+           stopped(error);
+}
+
+static bool send_frames(struct run *run, metric_error *error)
+{
+    struct inputs *inputs = &run->inputs;
+    const metric_scorer *scorer = relay_scorer(run->relay);
+    uint32_t before, after;
+    metric_scorer_context(scorer, &before, &after);
+    inputs->first = run->begin - MIN(run->begin, before);
+    // The frame after the range is a seam, even if no feature needs it.
+    inputs->end = run->end == UINT64_MAX ? 0 : run->end + MAX(after, 1);
+    const uint32_t planes = run->keep_stills ? METRIC_PLANES_ALL : metric_scorer_planes(scorer);
+    if (!inputs_start(inputs, run->devices.all[0], planes, error))
+        return false;
+    run_announce(run);
+    enum step step;
+    bool sent = relay_start(run->relay, inputs->first, error);
+    for (uint64_t index = inputs->first; sent && (step = inputs_next(inputs, error)) != STEP_END;
+         index++)
+        sent = step == STEP_FRAME && send_frame(run, index, error);
+    return sent;
+}
+
+void run_conclude(struct run *run)
+{
+    for (uint32_t e = 0; e < run->table.encodes; e++)
+        run->table.lengths[e] = table_rows_before(&run->table, run->inputs.all[1 + e].taken);
+    slips_finish(run->slips);
+    inputs_compare_lengths(&run->inputs);
 }
 
 bool run_score(struct run *run, metric_error *error)
 {
     const double started = seconds_now();
-    double shown = started;
-    if (!start(run, error))
-        return false;
-    enum step step;
-    while ((step = inputs_next(&run->inputs, error)) == STEP_FRAME) {
-        if (!send_frame(run, error))
-            return false;
-        if (run->show_progress && seconds_now() - shown > PROGRESS_SECONDS) {
-            shown = seconds_now();
-            show_progress(run, shown - started);
-        }
-    }
-    if (step == STEP_FAILED || metric_scorer_flush(run->scorer, error) != METRIC_OK ||
-        !take_scores(run, error))
+    if (!run->is_shard)
+        run->slips = slips_create(&run->inputs);
+    const bool sent =
+        run->begin == run->end ? relay_start(run->relay, 0, error) : send_frames(run, error);
+    if (!sent || !relay_finish(run->relay, error))
         return false;
     show_status("");
-    run->fps = (double)run->inputs.all[0].taken / (seconds_now() - started);
-    for (uint32_t e = 0; e < run->table.encodes; e++)
-        run->table.lengths[e] =
-            (run->inputs.all[1 + e].taken + run->table.step - 1) / run->table.step;
-    slips_finish(run->slips);
-    return inputs_finish(&run->inputs, error);
+    run->seconds = seconds_now() - started;
+    if (!totals_aggregate(&run->totals, relay_scorer(run->relay), &run->table, error) ||
+        (run->end == UINT64_MAX && !inputs_count(&run->inputs, error)))
+        return false;
+    if (!run->is_shard)
+        run_conclude(run);
+    return true;
+}
+
+uint64_t run_frames(const struct run *run, uint32_t input)
+{
+    return run->is_shard ? run->traces[input].frames : run->inputs.all[input].taken;
 }
 
 struct report run_report(const struct run *run)
@@ -145,21 +206,25 @@ struct report run_report(const struct run *run)
     return (struct report){
         .settings = run->settings,
         .inputs = &run->inputs,
-        .device = metric_device_get_info(run->device),
-        .scorer = run->scorer,
+        .device = run->scored_on,
+        .device_count = run->scored_on_count,
         .table = &run->table,
         .stills = &run->stills,
-        .main_output = run->main_output,
-        .fps = run->fps,
+        .main_output = table_main_output(&run->table),
+        .fps = run->seconds > 0 ? (double)run_frames(run, 0) / run->seconds : 0,
     };
 }
 
 void run_close(struct run *run)
 {
+    for (uint32_t i = 0; run->traces && i < run->inputs.count; i++)
+        free(run->traces[i].thumbnails);
+    free(run->traces);
     inputs_close(&run->inputs);
     slips_destroy(&run->slips);
     stills_free(&run->stills);
     table_free(&run->table);
-    metric_scorer_destroy(&run->scorer);
-    metric_device_close(&run->device);
+    totals_free(&run->totals);
+    relay_destroy(&run->relay);
+    devices_close(&run->devices);
 }

@@ -1,28 +1,51 @@
-// One run of the scorer over the inputs.
+// One run of the scorers over the inputs, or over a range of their frames.
 #ifndef TOOLS_SCORE_RUN_H
 #define TOOLS_SCORE_RUN_H
 
 #include "report/report.h"
+#include "score/job.h"
+#include "score/relay.h"
 #include "score/slips.h"
+#include "score/trace.h"
 
 struct run {
     struct settings *settings;
-    bool align, keep_stills, show_progress;
+    const struct job_params *caller;
+    bool align, keep_stills, quiet;
+
+    // A shard leaves what takes the whole run to the merge, and keeps traces for it.
+    bool is_shard;
+    uint64_t begin, end;  // the frames to score
+    uint64_t expected;    // of the whole run; 0 if unknown
+    struct trace *traces; // for each input
 
     struct inputs inputs;
-    metric_device *device;
-    metric_scorer *scorer;
-    struct table table;
-    struct stills stills;
+    struct devices devices;
+    struct relay *relay;
     struct slips *slips;
-    uint32_t main_output;
-    double fps;
+
+    struct table table;
+    struct totals totals;
+    struct stills stills;
+    struct metric_device_info scored_on[MAX_DEVICES];
+    uint32_t scored_on_count;
+    double seconds;
 };
 
-// Loads the models, and opens the inputs and the device. Close the run even if this fails.
-bool run_open(struct run *run, metric_error *error);
+// Loads the models too. Close the run even if one of these fails.
+bool run_open_inputs(struct run *run, metric_error *error);
+bool run_open_scorers(struct run *run, metric_error *error);
 bool run_score(struct run *run, metric_error *error);
+// The frames of that input in the range.
+uint64_t run_frames(const struct run *run, uint32_t input);
 struct report run_report(const struct run *run);
 void run_close(struct run *run);
+
+// For a run that is put together from parts: the warnings at its start, and the work at its end.
+void run_announce(const struct run *run);
+void run_conclude(struct run *run);
+
+// Whether a feature writes a file of its own for the whole clip, which pieces of it would garble.
+bool writes_heat_maps(const struct settings *settings);
 
 #endif

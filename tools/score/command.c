@@ -1,0 +1,143 @@
+#include "score/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char introduction[] =
+    "usage: metric REFERENCE ENCODE... [FLAG]...\n"
+    "       metric -r REFERENCE -d ENCODE [FLAG]...\n"
+    "       metric REFERENCE ENCODE... --shard I/N -o PART [FLAG]...\n"
+    "       metric --merge PART... [FLAG]...\n\n"
+    "Scores encodes against their source, with VMAF unless told otherwise.\n"
+    "Exits with 0 for success, 1 for a failure, 2 for wrong usage and 3 for a missed gate.\n";
+
+static bool parse_arguments(const struct flag *const tables[], const struct job_params *params,
+                            struct words *positional, metric_error *error)
+{
+    // The parser skips a name, and reorders the rest.
+    char **words = allocate(params->argument_count + 2, sizeof *words);
+    words[0] = "metric";
+    for (uint32_t i = 0; i < params->argument_count; i++)
+        words[1 + i] = (char *)params->arguments[i];
+    const bool parsed = flags_parse(tables, (int)params->argument_count + 1, words,
+                                    params->as_libvmaf, positional, error);
+    free(words);
+    return parsed;
+}
+
+bool command_parse(struct command *command, const struct job_params *params, metric_error *error)
+{
+    struct settings *settings = &command->settings;
+    struct destinations *to = &command->destinations;
+    struct shard *shard = &command->shard;
+    const char *swallowed;
+    const struct flag own[] = {
+        {"output", 'o', FLAG_TEXT, &to->pattern, "FILE",
+         "the report; {name} stands for each encode's name", NULL},
+        {"xml", 0, FLAG_WORD, &to->format, NULL,
+         "the report's format; default: by its extension, or XML", NULL},
+        {"json", 0, FLAG_WORD, &to->format, NULL, "likewise", NULL},
+        {"csv", 0, FLAG_WORD, &to->format, NULL, "likewise", NULL},
+        {"sub", 0, FLAG_WORD, &to->format, NULL, "likewise", NULL},
+        {"precision", 0, FLAG_NUMBER, &command->precision, "N",
+         "significant digits; 17 round-trips", NULL},
+        {"html", 0, FLAG_TEXT, &to->html, "FILE", "a page with charts and the worst moments", NULL},
+        {"fail-below", 0, FLAG_CALL, &command->gate, "STAT=X",
+         "exit 3 unless mean, harmonic_mean, min or pN is X or more", gate_add},
+        {"align", 0, FLAG_SWITCH, &command->align, NULL, "find a constant offset and apply it",
+         NULL},
+        {"shard", 0, FLAG_CALL, shard, "I/N",
+         "score range I of N, from 0, into the part that -o names", shard_parse},
+        {"resume", 0, FLAG_SWITCH, &shard->resume, NULL, "keep that part if it is already finished",
+         NULL},
+        {"no-seek", 0, FLAG_SWITCH, &shard->no_seek, NULL,
+         "reach the range by reading from the start", NULL},
+        {"merge", 0, FLAG_SWITCH, &command->merge, NULL,
+         "make the whole run's reports from its parts", NULL},
+        {"quiet", 'q', FLAG_SWITCH, &command->quiet, NULL,
+         "no summary and no progress; warnings stay", NULL},
+        {"list-devices", 0, FLAG_SWITCH, &command->list_devices, NULL, "show what can score", NULL},
+        {"list-features", 0, FLAG_SWITCH, &command->list_features, NULL,
+         "show features, options and built-in models", NULL},
+        {"ignored", 'c', FLAG_TEXT, &swallowed, "X", NULL, NULL},
+        {0},
+    };
+    settings->as_libvmaf = params->as_libvmaf;
+    settings->spreads = true;
+    struct flag shared[SETTINGS_FLAG_CAPACITY];
+    settings_list_flags(settings, shared);
+    const struct flag *const tables[] = {own, shared, NULL};
+    if (!parse_arguments(tables, params, &command->positional, error))
+        return false;
+    if (params->prints && settings->help)
+        flags_print_help(stdout, introduction, tables);
+    else if (params->prints && settings->version)
+        fprintf(stderr, "%s\n", settings->as_libvmaf ? LIBVMAF_VERSION : metric_version());
+    return command->precision <= 17 || FAIL(error, "--precision must be from 1 to 17");
+}
+
+bool command_only_informs(const struct command *command)
+{
+    return command->settings.help || command->settings.version || command->list_features ||
+           command->list_devices;
+}
+
+static bool finish_merge(const struct command *command, metric_error *error)
+{
+    const struct settings *settings = &command->settings;
+    const struct input_settings *input = &settings->input;
+    if (command->shard.count)
+        return FAIL(error, "--shard makes a part and --merge joins parts; choose one");
+    if (!command->positional.count)
+        return FAIL(error, "name the parts to merge; see --help");
+    if (input->reference || settings->encodes.count || settings->model_count ||
+        settings->features.count || settings->subsample || settings->no_prediction ||
+        input->frame_limit || input->skip_reference || input->skip_encodes || input->scaler ||
+        command->align)
+        warning("the parts say what was scored and how, so --merge ignores the flags for that");
+    return true;
+}
+
+static bool finish_shard(const struct command *command, metric_error *error)
+{
+    if (!command->destinations.pattern)
+        return FAIL(error, "--shard needs -o for its part");
+    if (command->gate.count || command->destinations.html)
+        return FAIL(error, "%s is about the whole run, so give it to --merge and not to a shard",
+                    command->gate.count ? "--fail-below" : "--html");
+    return true;
+}
+
+// libvmaf has a feature that does nothing.
+static void drop_null_feature(struct words *features)
+{
+    uint32_t kept = 0;
+    for (uint32_t f = 0; f < features->count; f++) {
+        if (strcmp(features->items[f], "null") != 0)
+            features->items[kept++] = features->items[f];
+    }
+    features->count = kept;
+}
+
+bool command_finish(struct command *command, metric_error *error)
+{
+    struct settings *settings = &command->settings;
+    if (!command->shard.count && command->shard.resume)
+        return FAIL(error, "--resume needs --shard");
+    if (command->merge)
+        return finish_merge(command, error);
+    if (settings->as_libvmaf)
+        drop_null_feature(&settings->features);
+    return settings_finish(settings, &command->positional, error) &&
+           settings_add_default_model(settings, error) &&
+           (command->shard.count ? finish_shard(command, error)
+                                 : destinations_expand(&command->destinations, settings, error));
+}
+
+void command_free(struct command *command)
+{
+    destinations_free(&command->destinations);
+    settings_free(&command->settings);
+    free(command->gate.conditions);
+    free(command->positional.items);
+}

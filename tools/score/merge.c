@@ -1,0 +1,264 @@
+#include "score/merge.h"
+
+#include "score/part_header.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *text_at(json_t *list, size_t index)
+{
+    return json_string_value(json_array_get(list, index));
+}
+
+static void describe_requests(const struct part *part, struct settings *settings)
+{
+    while (settings->model_count)
+        model_string_free(&settings->models[--settings->model_count]);
+    settings->models =
+        reallocate(settings->models, json_array_size(part->models), sizeof *settings->models);
+    while (settings->model_count < json_array_size(part->models)) {
+        struct model_string *model = &settings->models[settings->model_count];
+        *model = (struct model_string){0};
+        part_header_model(json_array_get(part->models, settings->model_count++), &model->text,
+                          &model->params.name, &model->params.version);
+    }
+    settings->features.count = 0;
+    for (size_t f = 0; f < json_array_size(part->features); f++)
+        words_add(&settings->features, text_at(part->features, f));
+    settings->subsample = part->subsample;
+    settings->no_prediction = part->no_prediction;
+    settings->threads = MAX(settings->threads, part->threaded);
+    settings->encodes.count = 0;
+    for (uint32_t i = 1; i < part->input_count; i++)
+        words_add(&settings->encodes, part->inputs[i].path);
+    settings->input = (struct input_settings){.reference = part->inputs[0].path,
+                                              .encodes = settings->encodes.items,
+                                              .encode_count = settings->encodes.count};
+}
+
+static void describe_inputs(const struct part *part, struct inputs *inputs)
+{
+    inputs->count = part->input_count;
+    inputs->all = allocate(inputs->count, sizeof *inputs->all);
+    inputs->target =
+        (struct target){part->format, part->chroma ? METRIC_PLANES_ALL : METRIC_PLANE_Y, NULL};
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        const struct part_input *stored = &part->inputs[i];
+        struct input *input = &inputs->all[i];
+        input->source.path = input_name(stored->path);
+        input->source.video = stored->video;
+        input->preparation.new_range = stored->new_range;
+        input->scaler = stored->scaler;
+        input->skip = (uint64_t)stored->skip;
+        if (i && !same_size(&stored->video.format, &part->format))
+            inputs->coded[i - 1] = stored->video.format;
+    }
+}
+
+// Each kind of device is named once, however many parts it has scored.
+static void note_devices(const struct part *part, struct run *run)
+{
+    for (size_t d = 0; d < json_array_size(part->devices) && run->scored_on_count < MAX_DEVICES;
+         d++) {
+        struct metric_device_info *device = &run->scored_on[run->scored_on_count];
+        part_header_device(json_array_get(part->devices, d), device);
+        const struct metric_device_info *known = run->scored_on;
+        while (strcmp(known->name, device->name) != 0 || strcmp(known->driver, device->driver) != 0)
+            known++;
+        run->scored_on_count += known == device;
+    }
+}
+
+void merge_describe(const struct parts *parts, struct run *run)
+{
+    const struct part *first = &parts->all[0].part;
+    describe_requests(first, run->settings);
+    run->inputs.settings = &run->settings->input;
+    describe_inputs(first, &run->inputs);
+    run->table.encodes = run->totals.encodes = first->input_count - 1;
+    run->table.step = first->subsample;
+    for (size_t o = 0; o < json_array_size(first->keys); o++) {
+        struct metric_output key;
+        part_header_key(json_array_get(first->keys, o), &key);
+        table_add_key(&run->table, &key);
+    }
+    for (size_t t = 0; t < json_array_size(first->totals); t++)
+        totals_add_name(&run->totals, text_at(first->totals, t));
+}
+
+static const void *item_of(const struct part *part, size_t block, size_t index, size_t size)
+{
+    return (const char *)part->blocks[block].bytes + index * size;
+}
+
+// Shows the run the part's frames, as if it were reading them.
+static void replay_frames(const struct part *part, struct run *run)
+{
+    for (json_int_t frame = 0; frame < part->inputs[0].frames; frame++) {
+        for (uint32_t i = 0; i < part->input_count; i++) {
+            struct input *input = &run->inputs.all[i];
+            if (frame >= part->inputs[i].frames)
+                continue;
+            const size_t size = sizeof input->frame.thumbnail;
+            memcpy(&input->frame.thumbnail, item_of(part, PART_THUMBNAILS + i, (size_t)frame, size),
+                   size);
+            input->frame.coded_bytes = (uint64_t)part->inputs[i].coded_bytes;
+            input->frame.coded_frames = (uint64_t)part->inputs[i].coded_frames;
+            input->taken++;
+        }
+        slips_add(run->slips);
+    }
+}
+
+static bool absorb(const struct part *part, struct run *run, metric_error *error)
+{
+    struct table *table = &run->table;
+    for (size_t row = 0; row < part->rows; row++) {
+        double seconds;
+        memcpy(&seconds, item_of(part, PART_SECONDS, row, sizeof seconds), sizeof seconds);
+        if (!table_add_time(table, seconds, error))
+            return false;
+        table_add_scores(table, item_of(part, PART_SCORES, row,
+                                        sizeof(double) * table->encodes * table->outputs));
+    }
+    for (size_t t = 0; t < (size_t)table->encodes * run->totals.count; t++) {
+        struct metric_total total;
+        memcpy(&total, item_of(part, PART_TOTALS, t, sizeof total), sizeof total);
+        totals_add(&run->totals, t, total);
+    }
+    for (uint32_t i = 0; i < part->input_count; i++) {
+        struct input *input = &run->inputs.all[i];
+        if (part->inputs[i].damaged && !atomic_exchange(&input->source.damaged, true))
+            warning("%s is damaged or truncated; some frames may be missing or wrong",
+                    input->source.path);
+        // The last part has counted them.
+        input->length = (uint64_t)part->inputs[i].length;
+        input->length_known = true;
+    }
+    replay_frames(part, run);
+    note_devices(part, run);
+    run->seconds += part->seconds;
+    return true;
+}
+
+static bool absorb_named(const struct named_part *named, struct run *run, metric_error *error)
+{
+    if (named->part.loaded)
+        return absorb(&named->part, run, error);
+    struct part part;
+    const bool absorbed =
+        part_load(&part, named->path, error) &&
+        ((part.checksum == named->part.checksum && json_equal(part.header, named->part.header)) ||
+         FAIL(error, "%s has changed during the merge", named->path)) &&
+        absorb(&part, run, error);
+    part_free(&part);
+    return absorbed;
+}
+
+static bool has_feature(const metric_plugin *plugin, const char *request)
+{
+    const size_t length = strcspn(request, "=");
+    const char *name;
+    for (uint32_t f = 0; (name = metric_plugin_feature_name(plugin, f)); f++) {
+        if (strlen(name) == length && !strncmp(name, request, length))
+            return true;
+    }
+    return false;
+}
+
+static bool are_same_texts(char *const texts[], uint32_t count, json_t *list)
+{
+    bool same = count == json_array_size(list);
+    for (uint32_t i = 0; same && i < count; i++)
+        same = !strcmp(texts[i], text_at(list, i));
+    return same;
+}
+
+// With the features that are known here, and the models only if asked: their files and the plugins
+// may be on another host, and seldom add to an aggregate.
+static bool copy_requests(const struct run *run, bool with_models, struct settings *copy,
+                          metric_error *error)
+{
+    const struct settings *settings = run->settings;
+    for (uint32_t p = 0; p < settings->plugin_paths.count; p++)
+        words_add(&copy->plugin_paths, settings->plugin_paths.items[p]);
+    for (uint32_t m = 0; with_models && m < settings->model_count; m++) {
+        if (!settings_add_model(copy, settings->models[m].text, error))
+            return false;
+    }
+    if (!settings_load_models(copy, error))
+        return false;
+    for (uint32_t f = 0; f < settings->features.count; f++) {
+        const char *request = settings->features.items[f];
+        bool known = has_feature(NULL, request);
+        for (uint32_t p = 0; p < copy->plugin_count; p++)
+            known |= has_feature(copy->plugins[p], request);
+        if (known)
+            words_add(&copy->features, request);
+    }
+    return !writes_heat_maps(copy) || FAIL(error, "no shard can have written heat maps");
+}
+
+// The run's table gets the aggregates only if they are the ones that the part names.
+static bool try_aggregating(const struct part *part, struct run *run, bool with_models,
+                            metric_error *error)
+{
+    struct settings requests = {.as_libvmaf = part->as_libvmaf,
+                                .no_cache = run->settings->no_cache};
+    struct table found = {.encodes = run->table.encodes};
+    struct totals wanted = {.encodes = found.encodes};
+    metric_scorer *scorer = NULL;
+    bool done = copy_requests(run, with_models, &requests, error) &&
+                settings_create_scorer(&requests, run->devices.all[0],
+                                       METRIC_SCORER_PARAMS(.format = part->format,
+                                                            .coded_formats = run->inputs.coded,
+                                                            .encodes = found.encodes),
+                                       &scorer, error) &&
+                metric_scorer_flush(scorer, error) == METRIC_OK;
+    if (done) {
+        totals_collect(&wanted, scorer);
+        explain_failure(error,
+                        "their features are not all known here; name any plugin with --plugin");
+        done = are_same_texts(wanted.names, wanted.count, part->totals) &&
+               totals_aggregate(&run->totals, scorer, &found, error) &&
+               are_same_texts(found.aggregate_names, found.aggregate_count, part->aggregates);
+    }
+    done = done && totals_aggregate(&run->totals, scorer, &run->table, error);
+    metric_scorer_destroy(&scorer);
+    totals_free(&wanted);
+    table_free(&found);
+    settings_free(&requests);
+    return done;
+}
+
+static bool aggregate(const struct parts *parts, struct run *run, metric_error *error)
+{
+    // A part without frames names none.
+    const struct named_part *named = parts->all, *last = parts->all + parts->count - 1;
+    while (named < last && !json_array_size(named->part.aggregates))
+        named++;
+    if (!json_array_size(named->part.aggregates))
+        return true;
+    run->devices.count = 1;
+    return (metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = 1),
+                               run->devices.all, error) == METRIC_OK &&
+            (try_aggregating(&named->part, run, false, error) ||
+             try_aggregating(&named->part, run, true, error))) ||
+           FAIL_IN(error, "cannot work out the aggregates");
+}
+
+bool merge_scores(const struct parts *parts, struct run *run, metric_error *error)
+{
+    run_announce(run);
+    run->slips = slips_create(&run->inputs);
+    for (uint32_t p = 0; p < parts->count; p++) {
+        if (!absorb_named(&parts->all[p], run, error))
+            return false;
+    }
+    for (uint32_t i = 0; i < run->inputs.count; i++) {
+        if (!run->inputs.all[i].taken)
+            return FAIL(error, "the parts hold no frame of %s", run->inputs.all[i].source.path);
+    }
+    run_conclude(run);
+    return aggregate(parts, run, error);
+}

@@ -1,0 +1,185 @@
+// Reads a part's header, and trusts nothing in it. Members that it does not know are passed over.
+#include "score/part_header.h"
+
+#include <string.h>
+
+// The position among the NULL-terminated choices, or -1.
+static int find_name(const char *const choices[], const char *name)
+{
+    for (int i = 0; choices[i]; i++) {
+        if (!strcmp(choices[i], name))
+            return i;
+    }
+    return -1;
+}
+
+static bool within(json_int_t value, json_int_t least, uint64_t most)
+{
+    return value >= least && value <= (json_int_t)most;
+}
+
+// Such names enter reports without being escaped.
+static bool is_word(const char *text)
+{
+    return !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.")];
+}
+
+static bool read_format(json_t *item, struct metric_format *format)
+{
+    json_int_t width, height, depth;
+    const char *layout;
+    if (json_unpack(item, "{sI sI sI ss}", "width", &width, "height", &height, "depth", &depth,
+                    "layout", &layout))
+        return false;
+    const int index = find_name(layout_names, layout);
+    *format =
+        (struct metric_format){(uint32_t)width, (uint32_t)height, (uint32_t)depth, (uint32_t)index};
+    return within(width, 1, METRIC_MAX_SIDE) && within(height, 1, METRIC_MAX_SIDE) &&
+           within(depth, 8, 16) && index >= 0;
+}
+
+static bool read_video(json_t *item, const struct part *part, struct part_input *input)
+{
+    struct video *video = &input->video;
+    json_t *format, *scaler;
+    const char *range, *new_range;
+    int rotated, hdr;
+    if (json_unpack(item, "{ss so ss sb sb sI so ss}", "codec", &video->codec, "format", &format,
+                    "range", &range, "rotated", &rotated, "hdr", &hdr, "skip", &input->skip,
+                    "scaler", &scaler, "new_range", &new_range) ||
+        find_name(range_names, range) < 0 || find_name(range_names, new_range) < 0 ||
+        !read_format(format, &video->format))
+        return false;
+    video->range = (enum range)find_name(range_names, range);
+    video->rotated = rotated;
+    video->hdr = hdr;
+    input->new_range = (enum range)find_name(range_names, new_range);
+    input->scaler = json_string_value(scaler);
+    return is_word(video->codec) && input->skip >= 0 &&
+           (input->scaler ? is_word(input->scaler) : same_size(&video->format, &part->format));
+}
+
+static bool read_input(json_t *item, struct part_input *input)
+{
+    int damaged;
+    if (json_unpack(item, "{ss sF sI sI sI sb sI sI sI}", "path", &input->path, "rate",
+                    &input->video.rate, "frames", &input->frames, "first_seam", &input->first_seam,
+                    "next_seam", &input->next_seam, "damaged", &damaged, "coded_bytes",
+                    &input->coded_bytes, "coded_frames", &input->coded_frames, "length",
+                    &input->length))
+        return false;
+    input->damaged = damaged;
+    return within(input->frames, 0, PART_MAX_FRAMES) && input->coded_bytes >= 0 &&
+           input->coded_frames >= 0 && input->length >= 0;
+}
+
+static bool read_inputs(struct part *part, json_t *inputs, json_t *videos)
+{
+    const size_t count = json_array_size(inputs);
+    if (count < 2 || count > 1 + METRIC_MAX_ENCODES || json_array_size(videos) != count ||
+        json_array_size(json_object_get(part->job, "files")) != count)
+        return false;
+    part->input_count = (uint32_t)count;
+    part->inputs = allocate(count, sizeof *part->inputs);
+    for (size_t i = 0; i < count; i++) {
+        if (!read_video(json_array_get(videos, i), part, &part->inputs[i]) ||
+            !read_input(json_array_get(inputs, i), &part->inputs[i]) ||
+            part->inputs[i].frames > part->inputs[0].frames)
+            return false;
+    }
+    const uint64_t frames = (uint64_t)part->inputs[0].frames, step = part->subsample;
+    part->rows = (part->begin + frames + step - 1) / step - (part->begin + step - 1) / step;
+    return frames <= part->end - part->begin;
+}
+
+bool part_header_key(json_t *item, struct metric_output *key)
+{
+    json_t *feature;
+    *key = (struct metric_output){.size = sizeof *key};
+    if (json_unpack(item, "{ss so si}", "name", &key->name, "feature", &feature, "model",
+                    &key->model))
+        return false;
+    key->feature = json_string_value(feature);
+    return true;
+}
+
+bool part_header_device(json_t *item, struct metric_device_info *device)
+{
+    const char *backend, *name, *driver;
+    *device = (struct metric_device_info){.size = sizeof *device};
+    if (json_unpack(item, "{ss ss ss si s[ii]}", "backend", &backend, "name", &name, "driver",
+                    &driver, "threads", &device->threads, "vulkan", &device->vulkan_major,
+                    &device->vulkan_minor))
+        return false;
+    device->backend = strcmp(backend, "cpu") != 0 ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_CPU;
+    snprintf(device->name, sizeof device->name, "%s", name);
+    snprintf(device->driver, sizeof device->driver, "%s", driver);
+    return true;
+}
+
+bool part_header_model(json_t *item, const char **text, const char **name, const char **label)
+{
+    return !json_unpack(item, "{ss ss ss}", "text", text, "name", name, "label", label);
+}
+
+static bool are_texts(json_t *list)
+{
+    bool fit = json_is_array(list);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        fit &= json_is_string(json_array_get(list, i));
+    return fit;
+}
+
+static bool check_lists(const struct part *part)
+{
+    bool fit = are_texts(part->features) && are_texts(part->totals) &&
+               are_texts(part->aggregates) && json_array_size(part->totals) &&
+               json_array_size(part->keys) && json_array_size(part->devices);
+    for (size_t i = 0; i < json_array_size(part->keys); i++) {
+        struct metric_output key;
+        fit &= part_header_key(json_array_get(part->keys, i), &key) &&
+               key.model < (int)json_array_size(part->models);
+    }
+    for (size_t i = 0; i < json_array_size(part->devices); i++)
+        fit &=
+            part_header_device(json_array_get(part->devices, i), &(struct metric_device_info){0});
+    for (size_t i = 0; i < json_array_size(part->models); i++) {
+        const char *text, *name, *label;
+        fit &= part_header_model(json_array_get(part->models, i), &text, &name, &label);
+    }
+    return fit;
+}
+
+bool part_header_parse(struct part *part, const char *text, size_t size, metric_error *error)
+{
+    json_error_t cause;
+    json_t *inputs, *videos, *format;
+    json_int_t index, count, frames, subsample;
+    int threaded, chroma, no_prediction, as_libvmaf;
+    part->header = json_loadb(text, size, JSON_REJECT_DUPLICATES, &cause);
+    if (!part->header ||
+        json_unpack_ex(part->header, &cause, 0, "{ss sI so so so so so sF sb sb}", "made_by",
+                       &part->made_by, "shard", &index, "job", &part->job, "inputs", &inputs,
+                       "model_strings", &part->models, "aggregates", &part->aggregates, "devices",
+                       &part->devices, "seconds", &part->seconds, "threaded", &threaded, "chroma",
+                       &chroma) ||
+        json_unpack_ex(part->job, &cause, 0, "{sI sI so so so sI sb sb so so}", "shards", &count,
+                       "frames", &frames, "videos", &videos, "format", &format, "features",
+                       &part->features, "subsample", &subsample, "no_prediction", &no_prediction,
+                       "as_libvmaf", &as_libvmaf, "keys", &part->keys, "totals", &part->totals))
+        return FAIL(error, "%s", cause.text);
+    if (!within(count, 1, PART_MAX_SHARDS) || !within(index, 0, (uint64_t)count - 1) ||
+        !within(frames, 0, PART_MAX_FRAMES) || !within(subsample, 1, UINT32_MAX) ||
+        !read_format(format, &part->format))
+        return FAIL(error, "a number is out of range");
+    part->index = (uint32_t)index;
+    part->count = (uint32_t)count;
+    part->subsample = (uint32_t)subsample;
+    part->threaded = threaded;
+    part->chroma = chroma;
+    part->no_prediction = no_prediction;
+    part->as_libvmaf = as_libvmaf;
+    part_range(part->index, part->count, (uint64_t)frames, &part->begin, &part->end);
+    return (read_inputs(part, inputs, videos) || FAIL(error, "its inputs are wrong")) &&
+           (check_lists(part) || FAIL(error, "one of its lists is wrong"));
+}
