@@ -88,6 +88,7 @@ metric = executable('metric', 'score/main.c', dependencies: job_dep, install: tr
 diff_dependencies = [tools_dep, jansson, dependency('expat')]
 diff_sources = files(
   'diff/backends.c',
+  'diff/heat.c',
   'diff/main.c',
   'diff/print.c',
   'diff/reports.c',
