@@ -1,5 +1,7 @@
 #include "api/outputs.h"
 
+#include "api/predict.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,27 +16,12 @@ static metric_status request_input(const struct requester *requester, const metr
                                    const struct model_input *input, uint32_t *value,
                                    metric_error *error)
 {
-    const struct metric_feature *feature;
-    uint32_t output, instance;
-    TRY(registry_find_output(&requester->plan->registry, input->name, &feature, &output, error));
-    if (feature->outputs[output].aggregate)
-        return FAIL(error, METRIC_ERR_MODEL, "%s has no value for each frame", input->name);
-    struct request request;
-    request_init(&request, feature);
-    for (uint32_t i = 0; i < input->option_count; i++) {
-        const struct model_option *option = &input->options[i];
-        const struct setting setting = {option->key, option->value, option->exact, true, true};
-        TRY(request_set(&request, &setting, &requester->warner, error));
-    }
-    for (uint32_t i = 0; i < model->override_count; i++) {
-        const struct model_option *option = &model->overrides[i];
-        const struct setting setting = {option->key, option->value, false, requester->lenient,
-                                        false};
-        if (!strcmp(option->feature, feature->name))
-            TRY(request_set(&request, &setting, &requester->warner, error));
-    }
-    TRY(plan_add(requester->plan, &request, requester->lenient, &instance, error));
-    *value = instance * METRIC_MAX_OUTPUTS + output;
+    struct input_request wanted;
+    uint32_t instance;
+    TRY(input_request_init(&wanted, &requester->plan->registry, model, input, requester->lenient,
+                           &requester->warner, error));
+    TRY(plan_add(requester->plan, &wanted.request, requester->lenient, &instance, error));
+    *value = instance * METRIC_MAX_OUTPUTS + wanted.output;
     return METRIC_OK;
 }
 
