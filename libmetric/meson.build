@@ -99,22 +99,27 @@ vulkan_headers = declare_dependency(
   compile_args: '-I' + dependency('vulkan').get_variable(pkgconfig: 'includedir'),
 )
 library_dependencies = [libm, threads, jansson, dependency('dl'), plugin_dependencies]
-libmetric = both_libraries(
-  'metric',
+libmetric_unsealed = static_library(
+  'metric_unsealed',
   library_sources,
   c_args: ['-DMETRIC_VERSION="@0@"'.format(meson.project_version()), plugin_args],
   include_directories: public_include,
   dependencies: [library_dependencies, vulkan_headers],
   link_whole: feature_libraries,
   gnu_symbol_visibility: 'hidden',
+)
+libmetric = shared_library(
+  'metric',
+  link_whole: libmetric_unsealed,
+  dependencies: library_dependencies,
   version: meson.project_version(),
   install: true,
 )
 install_headers('include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
-import('pkgconfig').generate(libmetric, description: 'VMAF and its companion metrics on Vulkan and the CPU')
+subdir('package')
 
 metric_dep = declare_dependency(
-  link_with: libmetric.get_static_lib(),
+  link_with: libmetric_unsealed,
   include_directories: public_include,
   dependencies: library_dependencies,
 )

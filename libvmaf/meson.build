@@ -1,5 +1,5 @@
 # The drop-in for libvmaf. It is installed only on request, so that it never shadows the system's by surprise.
-if not get_variable('can_seal', false)
+if not can_seal
   assert(not get_option('install_libvmaf'), 'The drop-in for libvmaf needs objcopy and an ELF linker.')
   subdir_done()
 endif
@@ -90,4 +90,8 @@ if install_libvmaf
     install_symlink('vmaf', pointing_to: 'metric', install_dir: get_option('bindir'))
     install_man('../resource/vmaf.1')
   endif
+endif
+
+if cmocka.found()
+  subdir('tests')
 endif

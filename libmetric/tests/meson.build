@@ -37,6 +37,15 @@ foreach name, sources : c_tests
   test(name, executable('test-' + name, sources, dependencies: harness), timeout: 300)
 endforeach
 
+comma_locale = []
+comma_environment = {}
+localedef = find_program('localedef', required: false)
+if localedef.found() and fs.exists('/usr/share/i18n/locales/de_DE')
+  comma_locale = custom_target(output: 'comma', command: [localedef, '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
+  comma_environment = {'LOCPATH': meson.current_build_dir()}
+endif
+test('locale', executable('test-locale', 'test_locale.c', dependencies: harness), env: comma_environment, depends: comma_locale)
+
 producer = declare_dependency(
   link_with: static_library('producer', files('producer.c', 'surface.c'), dependencies: harness),
   dependencies: [harness, dependency('vulkan')],

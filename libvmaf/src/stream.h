@@ -9,8 +9,9 @@
 #include "requests.h"
 #include "scores.h"
 
+// The most context that a feature can need: the sums of two frames, which each look back two more.
 enum {
-    RECENT_PAIRS = 2
+    RECENT_PAIRS = 4
 };
 
 struct pair {
@@ -38,7 +39,7 @@ struct stream {
     struct offer offer;
     uint64_t next;                    // the index that would continue the range
     uint64_t received;                // the range's frames before this one are stored
-    struct pair recent[RECENT_PAIRS]; // next - 1, next - 2; or NULLs
+    struct pair recent[RECENT_PAIRS]; // next - 1, next - 2 and so on; or NULLs
 };
 
 int stream_init(struct stream *stream, const VmafConfiguration *config);

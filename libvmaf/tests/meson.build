@@ -1,0 +1,20 @@
+support = static_library('support', 'support.c', c_args: test_args, include_directories: vmaf_include, dependencies: cmocka)
+vmaf_test_dep = declare_dependency(
+  link_with: support,
+  compile_args: test_args,
+  include_directories: vmaf_include,
+  dependencies: [cmocka, libm, threads],
+)
+
+vmaf_environment = comma_environment + {'METRIC_BACKEND': 'cpu', 'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
+
+# Each way to link is tried by some test.
+foreach name, linkage : {
+  'models': declare_dependency(link_with: libvmaf),
+  'pictures': declare_dependency(link_with: libvmaf_archive, dependencies: holds_jansson ? [] : jansson),
+  'placement': declare_dependency(link_with: vmaf_layer, dependencies: metric_dep),
+  'scores': declare_dependency(link_with: libvmaf),
+}
+  program = executable('test-' + name, f'test_@name@.c', dependencies: [vmaf_test_dep, linkage])
+  test('libvmaf-' + name, program, env: vmaf_environment, depends: comma_locale, timeout: 120)
+endforeach
