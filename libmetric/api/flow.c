@@ -151,7 +151,8 @@ metric_status scorer_enqueue(metric_scorer *self, metric_picture *reference,
         if (encodes && !encodes[e] && self->range.ends[e] > position)
             self->range.ends[e] = position;
         // The reference stands in for a missing encode, so the executors need not know.
-        TRY(scorer_adapt(self, encodes && encodes[e] ? encodes[e] : frame->pictures[0], &frame->pictures[1 + e]));
+        TRY(scorer_adapt(self, encodes && encodes[e] ? encodes[e] : frame->pictures[0],
+                         &frame->pictures[1 + e]));
     }
     if (self->gpu)
         TRY(self->gpu->submit(self->gpu, frame, &self->cause));

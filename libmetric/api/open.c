@@ -56,15 +56,20 @@ static metric_status check_params(const struct metric_device_params *params, met
     return METRIC_OK;
 }
 
-static metric_status open_device(const struct metric_device_params *params, const struct metric_vulkan_params *borrowed, metric_device **device, metric_error *error)
+static metric_status open_device(const struct metric_device_params *params,
+                                 const struct metric_vulkan_params *borrowed,
+                                 metric_device **device, metric_error *error)
 {
     struct metric_device_params ours;
     TRY(params_read(&ours, sizeof ours, params, error));
     TRY(check_params(&ours, error));
     if (!device)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the place for the device is NULL");
-    if (borrowed && (ours.name || ours.backend == METRIC_BACKEND_CPU || ours.flags & METRIC_DEVICE_VALIDATE))
-        return FAIL(error, METRIC_ERR_ARGUMENT, "with the caller's VkDevice, a name, the CPU and the validation layer cannot be chosen");
+    if (borrowed &&
+        (ours.name || ours.backend == METRIC_BACKEND_CPU || ours.flags & METRIC_DEVICE_VALIDATE))
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "with the caller's VkDevice, a name, the CPU and the validation layer cannot "
+                    "be chosen");
     metric_device *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_MEMORY(error);

@@ -27,9 +27,9 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
         self->plan.coded[e] = (struct metric_format){coded->width, coded->height, coded->depth, 0};
     }
     const metric_device *device = self->device;
-    const struct plan_machine machine = {device->isa, device->info.threads,
-                                         device->gpu ? &device->gpu_abilities : NULL,
-                                         params->flags & METRIC_SCORER_ALL_SHADERS || device->is_borrowed};
+    const struct plan_machine machine = {
+        device->isa, device->info.threads, device->gpu ? &device->gpu_abilities : NULL,
+        params->flags & METRIC_SCORER_ALL_SHADERS || device->is_borrowed};
     TRY(registry_init(&self->plan.registry, params->plugins, params->plugin_count, error));
     struct c_locale locale;
     TRY(c_locale_enter(&locale, error));
@@ -104,7 +104,11 @@ static metric_status init(metric_scorer *self, const struct metric_scorer_params
     self->flags = params->flags;
     TRY(make_plan(self, params, error));
     self->planes = plan_all_planes(&self->plan);
-    const struct executor_params executor = {self->device, &self->plan, {params->flags, params->batch, params->shape, params->verify}, self};
+    const struct executor_params executor = {
+        self->device,
+        &self->plan,
+        {params->flags, params->batch, params->shape, params->verify},
+        self};
     if (plan_uses(&self->plan, SITE_CPU))
         TRY(cpu_executor_create(&executor, SITE_CPU, &self->cpu, error));
     if (plan_uses(&self->plan, SITE_GPU))

@@ -29,7 +29,7 @@ struct metric_device {
     const struct gpu_ops *gpu_ops;
     struct gpu_abilities gpu_abilities;
     bool may_fall_back; // to the CPU, since no GPU was demanded
-    bool is_borrowed; // the caller's own, whose pictures are likely to be on it
+    bool is_borrowed;   // the caller's own, whose pictures are likely to be on it
 };
 
 metric_device *device_ref(metric_device *device);

@@ -19,7 +19,7 @@ struct executor_params {
     const struct plan *plan;
     struct {
         uint32_t flags, batch, shape, verify;
-    } scorer; // of its parameters
+    } scorer;          // of its parameters
     const void *owner; // of the tasks it posts
 };
 

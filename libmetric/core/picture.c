@@ -74,7 +74,8 @@ static metric_status check_plane(const struct metric_format *format, uint32_t in
 }
 
 static metric_status wrap(const metric_picture *described, const struct metric_format *format,
-                          const struct metric_plane *planes, metric_picture **picture, metric_error *error)
+                          const struct metric_plane *planes, metric_picture **picture,
+                          metric_error *error)
 {
     if (!format || !planes || !picture)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the format, the planes or the picture is NULL");
@@ -106,9 +107,9 @@ metric_status metric_picture_wrap(const struct metric_format *format,
 }
 
 metric_status metric_picture_wrap_semiplanar(const struct metric_format *format,
-                                  const struct metric_plane planes[2],
-                                  void (*release)(void *context), void *context,
-                                  metric_picture **picture, metric_error *error)
+                                             const struct metric_plane planes[2],
+                                             void (*release)(void *context), void *context,
+                                             metric_picture **picture, metric_error *error)
 {
     const metric_picture described = {.semiplanar = true, .release = release, .context = context};
     return wrap(&described, format, planes, picture, error);

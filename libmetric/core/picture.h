@@ -9,7 +9,8 @@ struct resident {
     uint64_t addresses[3]; // 0 for those that it lacks
     uint64_t ready;        // the point on the GPU's intake timeline at which they are written
     // Copies them to the planes that a pool picture has.
-    metric_status (*fetch)(const struct resident *self, const metric_picture *to, metric_error *error);
+    metric_status (*fetch)(const struct resident *self, const metric_picture *to,
+                           metric_error *error);
 };
 
 struct metric_picture {
@@ -18,11 +19,11 @@ struct metric_picture {
     struct metric_plane planes[3];
     bool semiplanar;
     const struct resident *resident; // or NULL
-    void (*release)(void *context); // for a wrapped picture
+    void (*release)(void *context);  // for a wrapped picture
     void *context;
     metric_picture_pool *pool; // for a pooled one
     struct host_memory memory; // the block that holds the planes
-    uint64_t *canary; // behind them, if the GPU owns that block
+    uint64_t *canary;          // behind them, if the GPU owns that block
     metric_picture *next_free;
 };
 
@@ -47,7 +48,8 @@ static inline uint32_t format_sample_bytes(const struct metric_format *format)
 
 bool picture_has_plane(const metric_picture *picture, uint32_t plane);
 // picture_copy.c. `to` is planar, and `planes` are METRIC_PLANE_* bits.
-void picture_copy(struct workers *workers, const void *owner, const metric_picture *from, const metric_picture *to, uint32_t planes);
+void picture_copy(struct workers *workers, const void *owner, const metric_picture *from,
+                  const metric_picture *to, uint32_t planes);
 
 // picture_pool.c. Whether the device's GPU can upload the picture from where it is.
 bool picture_is_pooled_on(const metric_picture *picture, const metric_device *device);

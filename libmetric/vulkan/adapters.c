@@ -11,7 +11,8 @@ enum {
 static const char *missing_item(const VkPhysicalDeviceFeatures2 *features,
                                 const VkPhysicalDeviceVulkan11Properties *v11)
 {
-    const VkSubgroupFeatureFlags shuffles = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    const VkSubgroupFeatureFlags shuffles =
+        VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
     if (features_missing(features))
         return features_missing(features);
     if ((v11->subgroupSupportedOperations & shuffles) != shuffles ||
@@ -26,7 +27,8 @@ static void format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text)
         text += sprintf(text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", uuid[i]);
 }
 
-void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled, struct adapter *adapter)
+void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled,
+                      struct adapter *adapter)
 {
     struct metric_device_info *info = &adapter->info;
     instance->GetPhysicalDeviceProperties(adapter->handle, &adapter->properties);
@@ -65,7 +67,8 @@ void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFea
         .workgroups = MIN(limits->maxComputeWorkGroupCount[0], limits->maxComputeWorkGroupCount[1]),
     };
     adapter->family_count = MAX_FAMILIES;
-    instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &adapter->family_count, adapter->families);
+    instance->GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &adapter->family_count,
+                                                     adapter->families);
     adapter->max_subgroup_size = v13.maxSubgroupSize;
     adapter->max_allocation = MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
 }

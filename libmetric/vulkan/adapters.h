@@ -21,7 +21,8 @@ struct adapter {
 };
 
 // Fills in the rest from the handle. `enabled` are a logical device's features, or NULL for all.
-void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled, struct adapter *adapter);
+void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled,
+                      struct adapter *adapter);
 
 // The caller frees *adapters.
 metric_status adapters_list(const struct instance *instance, struct adapter **adapters,

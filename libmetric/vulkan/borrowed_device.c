@@ -10,9 +10,9 @@ static metric_status adopt_queue(struct gpu *gpu, enum queue_role role,
     }
     const struct adapter *adapter = &gpu->adapter;
     // Each of these implies transfers.
-    const VkQueueFlags able = role == QUEUE_UPLOAD ? VK_QUEUE_TRANSFER_BIT | VK_QUEUE_COMPUTE_BIT |
-                                                         VK_QUEUE_GRAPHICS_BIT
-                                                   : VK_QUEUE_COMPUTE_BIT;
+    const VkQueueFlags able =
+        role == QUEUE_UPLOAD ? VK_QUEUE_TRANSFER_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT
+                             : VK_QUEUE_COMPUTE_BIT;
     if (given->family >= adapter->family_count ||
         given->index >= adapter->families[given->family].queueCount ||
         !(adapter->families[given->family].queueFlags & able))

@@ -25,6 +25,7 @@ struct foreign_memory {
 
 bool buffer_can_import(const struct gpu *gpu);
 // A device buffer for the compute family alone.
-metric_status buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory, struct buffer *buffer, metric_error *error);
+metric_status buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
+                            struct buffer *buffer, metric_error *error);
 
 #endif

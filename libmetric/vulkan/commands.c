@@ -119,8 +119,7 @@ enum {
 
 void timeline_settle(struct gpu *gpu, const struct timeline *timeline, uint64_t value)
 {
-    for (int tries = 1; value && !is_over(wait_for(gpu, timeline, value)) && !gpu->hung; tries++)
-    {
+    for (int tries = 1; value && !is_over(wait_for(gpu, timeline, value)) && !gpu->hung; tries++) {
         if (tries == WAIT_TRIES)
             gpu->hung = true;
     }

@@ -21,7 +21,8 @@ metric_status timeline_create(const struct gpu *gpu, enum queue_role role,
                               struct timeline *timeline, metric_error *error);
 // Waits for all its work first.
 void timeline_destroy(struct gpu *gpu, struct timeline *timeline);
-// Ends the commands, and submits them to the timeline's queue. It reaches *value once they are done.
+// Ends the commands, and submits them to the timeline's queue. It reaches *value once they are
+// done.
 metric_status timeline_submit(struct gpu *gpu, struct timeline *timeline,
                               const struct submission *submission, uint64_t *value,
                               metric_error *error);

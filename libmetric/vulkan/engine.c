@@ -50,8 +50,10 @@ static metric_status land(struct engine *engine, metric_error *error)
     struct batch *batch = batch_at(engine, engine->landed);
     TRY(engine_wait(engine, batch, error));
     // On a lost device a wait may succeed although the work never ran.
-    if (*(const uint32_t *)(engine->host.mapped + batch->host_receipt) != engine_receipt(engine->landed))
-        return FAIL(error, METRIC_ERR_DEVICE, "the Vulkan device was lost: work that it calls done did not run");
+    if (*(const uint32_t *)(engine->host.mapped + batch->host_receipt) !=
+        engine_receipt(engine->landed))
+        return FAIL(error, METRIC_ERR_DEVICE,
+                    "the Vulkan device was lost: work that it calls done did not run");
     if (engine->profile)
         TRY(engine_read_timestamps(engine, batch, error));
     const uint8_t *sums = engine->host.mapped + batch->host_sums;
@@ -86,9 +88,9 @@ static metric_status collect(struct executor *executor, uint64_t count, metric_e
         return METRIC_OK;
     uint64_t reached;
     const struct gpu *gpu = engine->gpu;
-    TRY(vulkan_check(
-        gpu->GetSemaphoreCounterValue(gpu->device, engine->timelines[QUEUE_COMPUTE].semaphore, &reached),
-        "ask for progress", error));
+    TRY(vulkan_check(gpu->GetSemaphoreCounterValue(
+                         gpu->device, engine->timelines[QUEUE_COMPUTE].semaphore, &reached),
+                     "ask for progress", error));
     while (engine->landed < engine->launched && batch_at(engine, engine->landed)->done <= reached)
         TRY(land(engine, error));
     return METRIC_OK;
@@ -119,8 +121,10 @@ static uint64_t step_bytes(const struct plan *plan, const struct plan_step *step
 static void describe_pass(const struct engine *engine, struct engine_pass *pass, uint32_t forced)
 {
     const struct metric_shader *shader = pass->step->pass.shader;
-    const uint32_t wanted = forced ? forced - 1 : pipeline_best_shape(engine->gpu, &pass->step->pass);
-    const uint32_t shape = (uint32_t)gpu_fitting_shape(&engine->gpu->adapter.abilities, &pass->step->pass, wanted);
+    const uint32_t wanted =
+        forced ? forced - 1 : pipeline_best_shape(engine->gpu, &pass->step->pass);
+    const uint32_t shape =
+        (uint32_t)gpu_fitting_shape(&engine->gpu->adapter.abilities, &pass->step->pass, wanted);
     pass->info = (struct metric_pass_info){
         .size = sizeof pass->info,
         .shape = shape + 1,

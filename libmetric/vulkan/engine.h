@@ -29,7 +29,7 @@ struct batch {
     VkCommandBuffer commands[ENGINE_QUEUES];
     uint64_t done; // on the timeline of the queue that it was last submitted to
     VkQueryPool timestamps;
-    size_t device_slots;          // offset in `control`
+    size_t device_slots;                        // offset in `control`
     size_t host_slots, host_sums, host_receipt; // offsets in `host`
 };
 
@@ -91,9 +91,11 @@ metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
 metric_status engine_create_queues(struct engine *engine, metric_error *error);
 void engine_destroy_queues(struct engine *engine);
 // Compute work waits for all uploads submitted before it, and for the resident pictures.
-metric_status engine_submit(struct engine *engine, enum queue_role role, struct batch *batch, metric_error *error);
+metric_status engine_submit(struct engine *engine, enum queue_role role, struct batch *batch,
+                            metric_error *error);
 
-static inline metric_status engine_wait(struct engine *engine, const struct batch *batch, metric_error *error)
+static inline metric_status engine_wait(struct engine *engine, const struct batch *batch,
+                                        metric_error *error)
 {
     return timeline_wait(engine->gpu, &engine->timelines[QUEUE_COMPUTE], batch->done, error);
 }

@@ -11,7 +11,8 @@
 
 static metric_status load_functions(struct gpu *gpu, metric_error *error)
 {
-#define LOAD(name) gpu->name = (PFN_vk##name)gpu->instance.GetDeviceProcAddr(gpu->device, "vk" #name);
+#define LOAD(name)                                                                                 \
+    gpu->name = (PFN_vk##name)gpu->instance.GetDeviceProcAddr(gpu->device, "vk" #name);
     DEVICE_FUNCTIONS(LOAD)
 #undef LOAD
     if (!gpu->QueueSubmit2)
@@ -29,8 +30,8 @@ static metric_status create_layout(struct gpu *gpu, metric_error *error)
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &range,
     };
-    return VULKAN_CREATE(gpu->CreatePipelineLayout(gpu->device, &info, NULL, &gpu->layout), gpu->layout,
-                        "create a pipeline layout", error);
+    return VULKAN_CREATE(gpu->CreatePipelineLayout(gpu->device, &info, NULL, &gpu->layout),
+                         gpu->layout, "create a pipeline layout", error);
 }
 
 static void read_memory(struct gpu *gpu, uint64_t limit)
@@ -99,7 +100,8 @@ static metric_status open_gpu(struct gpu *gpu, const struct metric_device_params
     gpu->instance.warner = (struct warner){params->warn, params->warn_context};
     // A software device is slower than our own kernels.
     const bool allow_software = params->backend == METRIC_BACKEND_VULKAN || params->name;
-    TRY(borrowed ? gpu_borrow_device(gpu, borrowed, error) : gpu_create_device(gpu, params, allow_software, error));
+    TRY(borrowed ? gpu_borrow_device(gpu, borrowed, error)
+                 : gpu_create_device(gpu, params, allow_software, error));
     gpu->adapter.info.vulkan_minor = MAX(params->vulkan_minor, 3);
     TRY(load_functions(gpu, error));
     TRY(timeline_create(gpu, QUEUE_INTAKE, &gpu->intake, error));
@@ -110,7 +112,7 @@ static metric_status open_gpu(struct gpu *gpu, const struct metric_device_params
 }
 
 metric_status vulkan_open(metric_device *device, const struct metric_device_params *params,
-const struct metric_vulkan_params *borrowed, metric_error *error)
+                          const struct metric_vulkan_params *borrowed, metric_error *error)
 {
     static const struct gpu_ops ops = {allocate_host, release_host, close_gpu};
     struct gpu *gpu = calloc(1, sizeof *gpu);

@@ -14,7 +14,7 @@
     X(BindBufferMemory)                                                                            \
     X(CmdBindPipeline)                                                                             \
     X(CmdCopyBuffer)                                                                               \
-    X(CmdCopyImageToBuffer) \
+    X(CmdCopyImageToBuffer)                                                                        \
     X(CmdDispatch)                                                                                 \
     X(CmdFillBuffer)                                                                               \
     X(CmdPipelineBarrier2)                                                                         \
@@ -44,12 +44,12 @@
     X(GetBufferDeviceAddress)                                                                      \
     X(GetBufferMemoryRequirements)                                                                 \
     X(GetDeviceQueue)                                                                              \
-    X(GetMemoryFdKHR) \
+    X(GetMemoryFdKHR)                                                                              \
     X(GetPipelineCacheData)                                                                        \
     X(GetPipelineExecutableStatisticsKHR)                                                          \
     X(GetQueryPoolResults)                                                                         \
     X(GetSemaphoreCounterValue)                                                                    \
-    X(ImportSemaphoreFdKHR) \
+    X(ImportSemaphoreFdKHR)                                                                        \
     X(MapMemory)                                                                                   \
     X(QueueSubmit2)                                                                                \
     X(ResetQueryPool)                                                                              \
@@ -108,7 +108,9 @@ struct gpu {
 };
 
 // Both fill in the instance, the adapter, the device and the queues' numbers.
-metric_status gpu_create_device(struct gpu *gpu, const struct metric_device_params *params, bool allow_software, metric_error *error);
-metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given, metric_error *error);
+metric_status gpu_create_device(struct gpu *gpu, const struct metric_device_params *params,
+                                bool allow_software, metric_error *error);
+metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,
+                                metric_error *error);
 
 #endif

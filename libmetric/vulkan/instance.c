@@ -23,7 +23,8 @@ metric_status vulkan_check(VkResult result, const char *what, metric_error *erro
     case VK_ERROR_TOO_MANY_OBJECTS:
         return FAIL(error, METRIC_ERR_MEMORY, "Vulkan cannot %s: there are too many", what);
     case VK_ERROR_INVALID_EXTERNAL_HANDLE:
-        return FAIL(error, METRIC_ERR_ARGUMENT, "Vulkan cannot %s: the driver refuses the handle", what);
+        return FAIL(error, METRIC_ERR_ARGUMENT, "Vulkan cannot %s: the driver refuses the handle",
+                    what);
     case VK_ERROR_LAYER_NOT_PRESENT:
         return FAIL(error, METRIC_ERR_DEVICE, "Vulkan's validation layer is not installed");
     case VK_ERROR_INCOMPATIBLE_DRIVER:
@@ -65,8 +66,8 @@ static metric_status listen_to_layer(struct instance *instance, metric_error *er
         .pUserData = instance,
     };
     return VULKAN_CREATE(
-        instance->CreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger), instance->messenger,
-        "listen to the validation layer", error);
+        instance->CreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger),
+        instance->messenger, "listen to the validation layer", error);
 }
 
 // Drivers such as MoltenVK stay hidden unless they are asked for.
@@ -115,17 +116,21 @@ static VkResult create(struct instance *instance, PFN_vkGetInstanceProcAddr find
     return ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance->handle);
 }
 
-static metric_status open_loader(struct instance *instance, PFN_vkGetInstanceProcAddr *find, metric_error *error)
+static metric_status open_loader(struct instance *instance, PFN_vkGetInstanceProcAddr *find,
+                                 metric_error *error)
 {
     // Drivers leave threads and exit handlers behind, so the loader is never unmapped.
     instance->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    *find = instance->loader ? (PFN_vkGetInstanceProcAddr)dlsym(instance->loader, "vkGetInstanceProcAddr") : NULL;
+    *find = instance->loader
+                ? (PFN_vkGetInstanceProcAddr)dlsym(instance->loader, "vkGetInstanceProcAddr")
+                : NULL;
     if (!*find)
         return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan loader, libvulkan.so.1, is not there");
     return METRIC_OK;
 }
 
-static metric_status load_functions(struct instance *instance, PFN_vkGetInstanceProcAddr find, metric_error *error)
+static metric_status load_functions(struct instance *instance, PFN_vkGetInstanceProcAddr find,
+                                    metric_error *error)
 {
 #define LOAD(name) instance->name = (PFN_vk##name)find(instance->handle, "vk" #name);
     INSTANCE_FUNCTIONS(LOAD)
@@ -140,12 +145,14 @@ metric_status instance_open(struct instance *instance, uint32_t minor, bool vali
 {
     PFN_vkGetInstanceProcAddr find;
     TRY(open_loader(instance, &find, error));
-    TRY(VULKAN_CREATE(create(instance, find, minor, validate, offers_portability(find)), instance->handle, "start", error));
+    TRY(VULKAN_CREATE(create(instance, find, minor, validate, offers_portability(find)),
+                      instance->handle, "start", error));
     TRY(load_functions(instance, find, error));
     return validate ? listen_to_layer(instance, error) : METRIC_OK;
 }
 
-metric_status instance_borrow(struct instance *instance, VkInstance handle, PFN_vkGetInstanceProcAddr find, metric_error *error)
+metric_status instance_borrow(struct instance *instance, VkInstance handle,
+                              PFN_vkGetInstanceProcAddr find, metric_error *error)
 {
     instance->handle = handle;
     instance->is_borrowed = true;

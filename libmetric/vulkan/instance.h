@@ -17,8 +17,8 @@
     X(EnumerateDeviceExtensionProperties)                                                          \
     X(EnumeratePhysicalDevices)                                                                    \
     X(GetDeviceProcAddr)                                                                           \
-    X(GetPhysicalDeviceExternalBufferProperties) \
-    X(GetPhysicalDeviceExternalSemaphoreProperties) \
+    X(GetPhysicalDeviceExternalBufferProperties)                                                   \
+    X(GetPhysicalDeviceExternalSemaphoreProperties)                                                \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceMemoryProperties)                                                           \
     X(GetPhysicalDeviceProperties)                                                                 \
@@ -43,7 +43,8 @@ struct instance {
 metric_status instance_open(struct instance *instance, uint32_t minor, bool validate,
                             metric_error *error);
 // `find` may be NULL.
-metric_status instance_borrow(struct instance *instance, VkInstance handle, PFN_vkGetInstanceProcAddr find, metric_error *error);
+metric_status instance_borrow(struct instance *instance, VkInstance handle,
+                              PFN_vkGetInstanceProcAddr find, metric_error *error);
 void instance_close(struct instance *instance);
 
 bool has_extension(const VkExtensionProperties *extensions, uint32_t count, const char *name);
@@ -52,12 +53,12 @@ bool has_extension(const VkExtensionProperties *extensions, uint32_t count, cons
 metric_status vulkan_check(VkResult result, const char *what, metric_error *error);
 
 // Likewise for a call that makes `handle`, whose value Vulkan leaves undefined on failure.
-#define VULKAN_CREATE(call, handle, what, error) \
-    __extension__({ \
-        const VkResult created_with = (call); \
-        if (created_with != VK_SUCCESS) \
-            (handle) = VK_NULL_HANDLE; \
-        vulkan_check(created_with, what, error); \
+#define VULKAN_CREATE(call, handle, what, error)                                                   \
+    __extension__({                                                                                \
+        const VkResult created_with = (call);                                                      \
+        if (created_with != VK_SUCCESS)                                                            \
+            (handle) = VK_NULL_HANDLE;                                                             \
+        vulkan_check(created_with, what, error);                                                   \
     })
 
 #endif

@@ -108,8 +108,8 @@ static metric_status download(metric_vulkan_intake *self, const struct cell *cel
         TRY(buffer_create(gpu, self->picture_bytes, true, &self->fetched, error));
     if (!self->fetch_commands)
         TRY(commands_allocate(gpu, self->command_pool, &self->fetch_commands, error));
-    const struct submission submission = {
-        self->fetch_commands, .waits = {{gpu->intake.semaphore, cell->resident.ready}}};
+    const struct submission submission = {self->fetch_commands,
+                                          .waits = {{gpu->intake.semaphore, cell->resident.ready}}};
     TRY(commands_begin(gpu, submission.commands, error));
     gpu->CmdCopyBuffer(submission.commands, cell->buffer.handle, self->fetched.handle, 1,
                        &(VkBufferCopy){0, 0, self->picture_bytes});

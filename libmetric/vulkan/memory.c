@@ -122,7 +122,7 @@ static metric_status fill_buffers(struct engine *engine, metric_error *error)
         gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
                            GUARD_VALUE * 0x01010101U);
     commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                   VK_PIPELINE_STAGE_2_TRANSFER_BIT);
+                     VK_PIPELINE_STAGE_2_TRANSFER_BIT);
     for (uint32_t b = 0; b < plan->buffer_count; b++) {
         const struct plan_buffer *table = &plan->buffers[b];
         if (table->kind != BUFFER_TABLE)
@@ -133,7 +133,7 @@ static metric_status fill_buffers(struct engine *engine, metric_error *error)
                            &(VkBufferCopy){offset, offset, table->size});
     }
     commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                   VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
+                     VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
     return run_and_wait(engine, error);
 }
 
@@ -168,11 +168,11 @@ static metric_status read_back(struct engine *engine, const struct buffer *from,
     VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
     TRY(commands_begin(engine->gpu, commands, error));
     commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                   VK_PIPELINE_STAGE_2_TRANSFER_BIT);
+                     VK_PIPELINE_STAGE_2_TRANSFER_BIT);
     engine->gpu->CmdCopyBuffer(commands, from->handle, to->handle, 1,
                                &(VkBufferCopy){offset, 0, to->size});
     commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                   VK_PIPELINE_STAGE_2_HOST_BIT);
+                     VK_PIPELINE_STAGE_2_HOST_BIT);
     return run_and_wait(engine, error);
 }
 

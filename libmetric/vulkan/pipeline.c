@@ -185,8 +185,9 @@ void pipelines_destroy(struct gpu *gpu)
     }
 }
 
-void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands, const struct pipeline *pipeline,
-                       const struct metric_pass *pass, VkDeviceAddress slots, uint32_t slot_count)
+void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands,
+                       const struct pipeline *pipeline, const struct metric_pass *pass,
+                       VkDeviceAddress slots, uint32_t slot_count)
 {
     const struct metric_shape *shape = &pipeline->shape;
     uint8_t constants[PUSH_CONSTANT_BYTES] = {0};

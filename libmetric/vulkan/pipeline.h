@@ -20,8 +20,9 @@ metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint
 void pipelines_destroy(struct gpu *gpu);
 
 // Covers the pass's area once for each slot.
-void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands, const struct pipeline *pipeline,
-                       const struct metric_pass *pass, VkDeviceAddress slots, uint32_t slot_count);
+void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands,
+                       const struct pipeline *pipeline, const struct metric_pass *pass,
+                       VkDeviceAddress slots, uint32_t slot_count);
 
 // The tuned shape if there is one, else the default.
 uint32_t pipeline_best_shape(const struct gpu *gpu, const struct metric_pass *pass);

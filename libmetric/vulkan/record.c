@@ -12,19 +12,21 @@ static size_t input_offset(const struct engine *engine, uint64_t frame, uint32_t
            layout->input_offsets[picture][plane];
 }
 
-static VkDeviceAddress input_address(const struct engine *engine, const struct batch *batch, uint32_t position,
-                                     uint32_t encode, const struct plan_buffer *input)
+static VkDeviceAddress input_address(const struct engine *engine, const struct batch *batch,
+                                     uint32_t position, uint32_t encode,
+                                     const struct plan_buffer *input)
 {
     const uint32_t picture = picture_index(input->side, encode);
-    const struct resident *resident = batch->frames[position]->aged[input->age]->pictures[picture]->resident;
+    const struct resident *resident =
+        batch->frames[position]->aged[input->age]->pictures[picture]->resident;
     if (resident)
         return resident->addresses[input->plane];
     const uint64_t frame = engine->launched_frames + position - input->age;
     return engine->inputs.address + input_offset(engine, frame, picture, input->plane);
 }
 
-static metric_address bind(const struct engine *engine, const struct batch *batch, uint32_t position, uint32_t encode,
-                           metric_buffer handle)
+static metric_address bind(const struct engine *engine, const struct batch *batch,
+                           uint32_t position, uint32_t encode, metric_buffer handle)
 {
     const struct engine_layout *layout = &engine->layout;
     const struct plan_buffer *buffer = plan_buffer(engine->plan, handle);
@@ -150,7 +152,8 @@ void engine_record_compute(struct engine *engine, struct batch *batch)
     commands_barrier(gpu, commands, copying | computing, copying);
     gpu->CmdCopyBuffer(commands, engine->control.handle, engine->host.handle, 1, &sums);
     commands_barrier(gpu, commands, copying, copying);
-    gpu->CmdFillBuffer(commands, engine->host.handle, batch->host_receipt, sizeof(uint32_t), engine_receipt(engine->launched));
+    gpu->CmdFillBuffer(commands, engine->host.handle, batch->host_receipt, sizeof(uint32_t),
+                       engine_receipt(engine->launched));
     commands_barrier(gpu, commands, copying, VK_PIPELINE_STAGE_2_HOST_BIT);
 }
 

@@ -178,9 +178,10 @@ METRIC_API metric_status metric_picture_wrap(const struct metric_format *format,
  *  sample fills the high bits of its uint16_t. Only a scorer that reads nothing but 8-bit or 16-bit
  *  luma takes it without a copy. */
 METRIC_API metric_status metric_picture_wrap_semiplanar(const struct metric_format *format,
-                                             const struct metric_plane planes[2],
-                                             void (*release)(void *context), void *context,
-                                             metric_picture **picture, metric_error *error);
+                                                        const struct metric_plane planes[2],
+                                                        void (*release)(void *context),
+                                                        void *context, metric_picture **picture,
+                                                        metric_error *error);
 METRIC_API const struct metric_plane *metric_picture_planes(const metric_picture *picture);
 METRIC_API const struct metric_format *metric_picture_format(const metric_picture *picture);
 METRIC_API metric_picture *metric_picture_ref(metric_picture *picture);
@@ -297,13 +298,13 @@ enum {
 };
 
 enum {
-    METRIC_SCORER_NO_PREDICTION = 1, ///< compute the models' features, but not their scores
-    METRIC_SCORER_LENIENT = 2,       ///< as libvmaf: skip unknown options; the first request wins
-    METRIC_SCORER_KEEP_SUMS = 4,     ///< return the integer sums behind each frame's scores
-    METRIC_SCORER_GUARD = 8,         ///< poison working memory; the flush fails on a stray write
-    METRIC_SCORER_PROFILE = 16,      ///< run the GPU passes one by one, and time them
-    METRIC_SCORER_ALL_SHADERS = 32,  ///< use the GPU even for what the CPU would do faster
-    METRIC_SCORER_MAPS_ONLY = 64, ///< models and features only lend their options to the maps
+    METRIC_SCORER_NO_PREDICTION = 1,  ///< compute the models' features, but not their scores
+    METRIC_SCORER_LENIENT = 2,        ///< as libvmaf: skip unknown options; the first request wins
+    METRIC_SCORER_KEEP_SUMS = 4,      ///< return the integer sums behind each frame's scores
+    METRIC_SCORER_GUARD = 8,          ///< poison working memory; the flush fails on a stray write
+    METRIC_SCORER_PROFILE = 16,       ///< run the GPU passes one by one, and time them
+    METRIC_SCORER_ALL_SHADERS = 32,   ///< use the GPU even for what the CPU would do faster
+    METRIC_SCORER_MAPS_ONLY = 64,     ///< models and features only lend their options to the maps
     METRIC_SCORER_NO_SELF_TEST = 128, ///< trust the GPU; for tools that compare it themselves
 };
 

@@ -82,7 +82,7 @@ struct metric_vulkan_plane {
     VkBuffer buffer;     ///< with VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, or imported
     VkDeviceSize offset; ///< of the first row
     VkDeviceSize stride; ///< in bytes
-    VkImage image;       ///< with VK_IMAGE_USAGE_TRANSFER_SRC_BIT; a texel is a sample, or Cb and Cr
+    VkImage image; ///< with VK_IMAGE_USAGE_TRANSFER_SRC_BIT; a texel is a sample, or Cb and Cr
     VkImageAspectFlags aspect; ///< a plane of a multi-planar image; 0 means colour
     VkImageLayout layout;      ///< GENERAL or TRANSFER_SRC_OPTIMAL; it is left as it is
 };
@@ -98,7 +98,7 @@ struct metric_vulkan_source {
     struct metric_vulkan_plane planes[3];  ///< those that are not taken stay zero
     struct metric_vulkan_semaphore wait;   ///< before the planes are read; within a minute
     struct metric_vulkan_semaphore signal; ///< once they have been read, and can be overwritten
-    const int *wait_sync_fd;               ///< optional: a sync file to wait for too; it stays yours
+    const int *wait_sync_fd; ///< optional: a sync file to wait for too; it stays yours
 };
 #define METRIC_VULKAN_SOURCE(...)                                                                  \
     (&(struct metric_vulkan_source){.size = sizeof(struct metric_vulkan_source), __VA_ARGS__})
