@@ -1,43 +1,29 @@
 // Scores each frame on the CPU, and several times on each Vulkan device. All runs go side by side,
 // so the inputs are read once and can be pipes.
+#include "common/requests.h"
 #include "diff/compare.h"
+#include "diff/heat.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_DEVICES = 32,
-    FLAGS = METRIC_SCORER_KEEP_SUMS | METRIC_SCORER_GUARD | METRIC_SCORER_ALL_SHADERS
+    // The self-test would refuse a bad driver before its mismatches could be shown.
+    FLAGS = METRIC_SCORER_KEEP_SUMS | METRIC_SCORER_GUARD | METRIC_SCORER_ALL_SHADERS |
+            METRIC_SCORER_NO_SELF_TEST
 };
 
-// The CPU's results for one frame, kept until every run has been compared with them.
-struct expected {
-    struct expected *next;
-    uint32_t readers_left;
-    uint64_t *sums;
-    double *scores;
-};
-
-struct trial {
-    metric_scorer *scorer;
-    struct verdict *verdict;
-    uint32_t run;
-    uint64_t received;
-};
-
+// A shader that draws a map is not the one that scores without it, so each has a heat of its own.
 struct contest {
     const struct settings *settings;
     struct inputs inputs;
-    uint32_t encodes, outputs, sums;
     metric_device *cpu, *devices[MAX_DEVICES];
     char uuids[MAX_DEVICES][sizeof((struct metric_device_info *)0)->uuid];
     uint32_t device_count;
-    metric_scorer *baseline;
-    struct trial *trials;
-    uint32_t trial_count;
-    struct expected *oldest, **end;
-    uint64_t dropped; // frames that have left the list
+    struct words map_names;
+    uint32_t map_block;
+    struct heat scores, maps;
 };
 
 static void note_device(void *context, const struct metric_device_info *info)
@@ -61,6 +47,7 @@ static bool open_devices(struct contest *contest, const struct comparison *compa
     // With none listed, opening the best one says why there is none.
     const bool listed = contest->device_count;
     contest->device_count = MAX(contest->device_count, 1);
+    // Unlike under auto, the CPU never takes over from a device that fails.
     params.backend = METRIC_BACKEND_VULKAN;
     params.vulkan_minor = comparison->vulkan_minor;
     for (uint32_t d = 0; d < contest->device_count; d++) {
@@ -73,27 +60,26 @@ static bool open_devices(struct contest *contest, const struct comparison *compa
     return true;
 }
 
-static bool create_scorer(const struct contest *contest, metric_device *device,
-                          metric_scorer **scorer, metric_error *error)
+static struct metric_scorer_params scorer_params(const struct contest *contest)
 {
-    return settings_create_scorer(
-        contest->settings, device,
-        METRIC_SCORER_PARAMS(.format = contest->inputs.target.format,
-                             .coded_formats = contest->inputs.coded, .encodes = contest->encodes,
-                             .flags = FLAGS,
-                             .warn = device == contest->cpu ? warn_for_library : NULL),
-        scorer, error);
+    return *METRIC_SCORER_PARAMS(.format = contest->inputs.target.format,
+                                 .coded_formats = contest->inputs.coded,
+                                 .encodes = contest->inputs.count - 1);
 }
 
-static bool add_trial(struct contest *contest, metric_device *device, struct verdict *verdict,
-                      uint32_t run, metric_error *error)
+static bool create_scorer(const struct contest *contest, const struct heat *heat,
+                          metric_device *device, metric_scorer **scorer, metric_error *error)
 {
-    struct trial *trial = &contest->trials[contest->trial_count++];
-    *trial = (struct trial){.verdict = verdict, .run = run};
-    if (!create_scorer(contest, device, &trial->scorer, error))
+    struct metric_scorer_params params = scorer_params(contest);
+    params.flags = FLAGS | (heat->maps ? METRIC_SCORER_MAPS_ONLY : 0);
+    params.warn = device == contest->cpu && !heat->maps ? warn_for_library : NULL;
+    params.maps = contest->map_names.items;
+    params.map_count = heat->maps;
+    params.map_block = contest->map_block;
+    if (!settings_create_scorer(contest->settings, device, &params, scorer, error))
         return false;
-    for (uint32_t o = 0; o < contest->outputs; o++) {
-        const struct metric_output *output = metric_scorer_output(trial->scorer, o);
+    for (uint32_t o = 0; device != contest->cpu && o < metric_scorer_output_count(*scorer); o++) {
+        const struct metric_output *output = metric_scorer_output(*scorer, o);
         if (output->feature && output->backend != METRIC_BACKEND_VULKAN)
             return FAIL(error, "%s has no shader, so the CPU would be compared with itself",
                         output->feature);
@@ -101,217 +87,126 @@ static bool add_trial(struct contest *contest, metric_device *device, struct ver
     return true;
 }
 
-// A verdict's rows are the outputs, then the sums unless the gate is decimal, then the aggregates.
-static bool create_trials(struct contest *contest, const struct comparison *comparison,
-                          struct verdicts *verdicts, metric_error *error)
+static bool create_heat(struct contest *contest, struct heat *heat,
+                        const struct comparison *comparison, const struct verdicts *verdicts,
+                        metric_error *error)
 {
-    if (!create_scorer(contest, contest->cpu, &contest->baseline, error))
+    heat->inputs = &contest->inputs;
+    if (!create_scorer(contest, heat, contest->cpu, &heat->baseline, error))
         return false;
-    contest->outputs = metric_scorer_output_count(contest->baseline);
-    contest->sums = metric_scorer_sum_count(contest->baseline);
-    contest->trials =
-        allocate((size_t)contest->device_count * comparison->runs, sizeof *contest->trials);
-    verdicts->all = allocate(contest->device_count, sizeof *verdicts->all);
-    for (uint32_t d = 0; d < contest->device_count; d++) {
-        const struct metric_device_info *info = metric_device_get_info(contest->devices[d]);
-        struct verdict *verdict = &verdicts->all[verdicts->count++];
-        *verdict =
-            (struct verdict){.subject = describe_device(info),
-                             .baseline = describe_device(metric_device_get_info(contest->cpu)),
-                             .device = *info,
-                             .places = comparison->places,
-                             .runs = comparison->runs};
-        for (uint32_t o = 0; o < contest->outputs; o++)
-            verdict_add_tally(verdict, metric_scorer_output(contest->baseline, o)->name);
-        if (comparison->places == EXACT)
-            verdict_add_tally(verdict, "sums");
-        for (uint32_t run = 1; run <= comparison->runs; run++) {
-            if (!add_trial(contest, contest->devices[d], verdict, run, error))
-                return false;
-        }
+    heat->outputs = heat->maps ? 0 : metric_scorer_output_count(heat->baseline);
+    heat->sums = comparison->places == EXACT ? metric_scorer_sum_count(heat->baseline) : 0;
+    heat->first_map_row = contest->scores.outputs;
+    heat->sum_row = heat->first_map_row + contest->map_names.count;
+    for (uint32_t t = 0; t < contest->device_count * comparison->runs; t++) {
+        const uint32_t d = t / comparison->runs;
+        if (!create_scorer(contest, heat, contest->devices[d],
+                           heat_add_trial(heat, &verdicts->all[d], 1 + t % comparison->runs),
+                           error))
+            return false;
     }
     return true;
 }
 
-static void note(const struct contest *contest, const struct trial *trial, uint64_t frame,
-                 size_t encode, char *what)
+// The rows are the outputs, the maps, the sums unless the gate is decimal, and later the
+// aggregates.
+static struct verdict start_verdict(const struct contest *contest, const metric_device *device,
+                                    const struct comparison *comparison)
 {
-    verdict_note(trial->verdict,
-                 format_text("run %u, frame %" PRIu64 " of %s: %s", trial->run, frame,
-                             contest->inputs.all[1 + encode].source.path, what));
-    free(what);
-}
-
-static void compare_sums(const struct contest *contest, const struct trial *trial,
-                         const struct expected *expected, const struct metric_frame *frame)
-{
-    struct tally *tally = &trial->verdict->tallies[contest->outputs];
-    for (size_t i = 0; i < (size_t)contest->encodes * contest->sums; i++, tally->compared++) {
-        const uint64_t ours = expected->sums[i], theirs = frame->sums[i];
-        if (ours == theirs)
-            continue;
-        tally->mismatches++;
-        tally->largest = MAX(tally->largest, (double)(MAX(ours, theirs) - MIN(ours, theirs)));
-        if (trial->verdict->first_difference)
-            continue;
-        char name[128];
-        metric_scorer_name_sum(contest->baseline, (uint32_t)(i % contest->sums), name, sizeof name);
-        note(contest, trial, frame->index, i / contest->sums,
-             format_text("the sum \"%s\" is %" PRIu64 ", and on the CPU %" PRIu64, name, theirs,
-                         ours));
+    const struct metric_device_info *info = metric_device_get_info(device);
+    struct verdict verdict = {.subject = describe_device(info),
+                              .baseline = describe_device(metric_device_get_info(contest->cpu)),
+                              .device = *info,
+                              .places = comparison->places,
+                              .runs = comparison->runs};
+    for (uint32_t o = 0; o < contest->scores.outputs; o++)
+        verdict_add_tally(&verdict, metric_scorer_output(contest->scores.baseline, o)->name);
+    for (uint32_t m = 0; m < contest->map_names.count; m++) {
+        char *name = format_text("%s map", contest->map_names.items[m]);
+        verdict_add_tally(&verdict, name);
+        free(name);
     }
+    if (comparison->places == EXACT)
+        verdict_add_tally(&verdict, "sums");
+    return verdict;
 }
 
-static void compare_frame(const struct contest *contest, const struct trial *trial,
-                          const struct expected *expected, const struct metric_frame *frame)
+static bool compare_all(struct contest *contest, const struct comparison *comparison,
+                        struct verdicts *verdicts, metric_error *error)
 {
-    if (trial->verdict->places == EXACT)
-        compare_sums(contest, trial, expected, frame);
-    for (size_t i = 0; i < (size_t)contest->encodes * contest->outputs; i++) {
-        const uint32_t output = (uint32_t)(i % contest->outputs);
-        if (!verdict_compare(trial->verdict, output, expected->scores[i], frame->scores[i]))
-            note(contest, trial, frame->index, i / contest->outputs,
-                 format_text("%s is %.17g, and on the CPU %.17g",
-                             trial->verdict->tallies[output].name, frame->scores[i],
-                             expected->scores[i]));
-    }
-}
+    struct heat *scores = &contest->scores, *maps = &contest->maps;
+    maps->maps = contest->map_names.count;
+    verdicts->all = allocate(contest->device_count, sizeof *verdicts->all);
+    if (!create_heat(contest, scores, comparison, verdicts, error) ||
+        (maps->maps && !create_heat(contest, maps, comparison, verdicts, error)))
+        return false;
+    for (; verdicts->count < contest->device_count; verdicts->count++)
+        verdicts->all[verdicts->count] =
+            start_verdict(contest, contest->devices[verdicts->count], comparison);
 
-static void *copy_of(const void *data, size_t count, size_t size)
-{
-    return memcpy(allocate(count, size), data, count * size);
-}
-
-static void drop_oldest(struct contest *contest)
-{
-    struct expected *oldest = contest->oldest;
-    contest->oldest = oldest->next;
-    contest->end = contest->oldest ? contest->end : &contest->oldest;
-    contest->dropped++;
-    free(oldest->sums);
-    free(oldest->scores);
-    free(oldest);
-}
-
-static bool compare_ready(struct contest *contest, metric_error *error)
-{
-    const struct metric_frame *frame;
-    metric_status status;
-    while ((status = metric_scorer_receive(contest->baseline, false, &frame, error)) == METRIC_OK) {
-        struct expected *added = *contest->end = allocate(1, sizeof *added);
-        added->readers_left = contest->trial_count;
-        added->sums =
-            copy_of(frame->sums, (size_t)contest->encodes * contest->sums, sizeof(uint64_t));
-        added->scores =
-            copy_of(frame->scores, (size_t)contest->encodes * contest->outputs, sizeof(double));
-        contest->end = &added->next;
-    }
-    for (struct trial *trial = contest->trials;
-         status >= 0 && trial < contest->trials + contest->trial_count; trial++) {
-        struct expected *expected = contest->oldest;
-        for (uint64_t skip = contest->dropped; expected && skip < trial->received; skip++)
-            expected = expected->next;
-        for (; expected &&
-               (status = metric_scorer_receive(trial->scorer, false, &frame, error)) == METRIC_OK;
-             expected = expected->next) {
-            compare_frame(contest, trial, expected, frame);
-            expected->readers_left--;
-            trial->received++;
-        }
-    }
-    while (contest->oldest && !contest->oldest->readers_left)
-        drop_oldest(contest);
-    return status >= 0;
-}
-
-static void compare_aggregates(const struct contest *contest, const struct trial *trial)
-{
-    const uint32_t first_row = contest->outputs + (trial->verdict->places == EXACT);
-    for (uint32_t e = 0; e < contest->encodes; e++) {
-        const char *name;
-        double expected, got = 0;
-        for (uint32_t a = 0; (name = metric_scorer_aggregate(contest->baseline, e, a, &expected));
-             a++) {
-            if (first_row + a == trial->verdict->count)
-                verdict_add_tally(trial->verdict, name);
-            metric_scorer_aggregate(trial->scorer, e, a, &got);
-            if (!verdict_compare(trial->verdict, first_row + a, expected, got))
-                verdict_note(trial->verdict,
-                             format_text("run %u: %s is %.17g, and on the CPU %.17g", trial->run,
-                                         name, got, expected));
-        }
-    }
-}
-
-// Sends the current frame to every scorer, or flushes them all.
-static bool feed_all(struct contest *contest, bool flush, metric_error *error)
-{
-    for (uint32_t t = 0; t <= contest->trial_count; t++) {
-        metric_scorer *scorer =
-            t < contest->trial_count ? contest->trials[t].scorer : contest->baseline;
-        if ((flush ? metric_scorer_flush(scorer, error)
-                   : metric_scorer_send(scorer, contest->inputs.all[0].frame.picture,
-                                        contest->inputs.encodes, error)) != METRIC_OK)
-            return false;
-    }
-    return compare_ready(contest, error);
-}
-
-static bool compare_all(struct contest *contest, metric_error *error)
-{
-    if (!inputs_start(&contest->inputs, contest->devices[0],
-                      metric_scorer_planes(contest->baseline), error))
+    const uint32_t planes = metric_scorer_planes(scores->baseline) |
+                            (maps->maps ? metric_scorer_planes(maps->baseline) : 0);
+    if (!inputs_start(&contest->inputs, contest->devices[0], planes, error))
         return false;
     inputs_announce(&contest->inputs);
     for (enum step step = STEP_FRAME; step == STEP_FRAME;) {
         step = inputs_next(&contest->inputs, error);
-        if (step == STEP_FAILED || !feed_all(contest, step == STEP_END, error))
+        if (step == STEP_FAILED || !heat_feed(scores, step == STEP_END, error) ||
+            (maps->maps && !heat_feed(maps, step == STEP_END, error)))
             return false;
     }
-    if (contest->oldest)
-        return FAIL(error, "a run gave fewer frames than the CPU did");
-    for (uint32_t t = 0; t < contest->trial_count; t++)
-        compare_aggregates(contest, &contest->trials[t]);
+    heat_compare_aggregates(scores, verdicts->all[0].count);
     return inputs_finish(&contest->inputs, error);
 }
 
-static void add_fitting_features(const struct contest *contest, struct words *features)
+static bool takes_the_pictures(const struct contest *contest, const char *feature)
 {
-    const char *name;
-    for (uint32_t f = 0; (name = metric_feature_name(f)); f++) {
-        metric_scorer *scorer = NULL;
-        metric_error refusal;
-        if (metric_scorer_create(contest->cpu,
-                                 METRIC_SCORER_PARAMS(.format = contest->inputs.target.format,
-                                                      .coded_formats = contest->inputs.coded,
-                                                      .encodes = contest->encodes,
-                                                      .features = &name, .feature_count = 1),
-                                 &scorer, &refusal) == METRIC_ERR_FORMAT)
-            warning("%s is left out: %s", name, refusal.message);
-        else
-            words_add(features, name);
-        metric_scorer_destroy(&scorer);
+    struct metric_scorer_params params = scorer_params(contest);
+    params.features = &feature;
+    params.feature_count = 1;
+    params.plugins = contest->settings->plugins;
+    params.plugin_count = contest->settings->plugin_count;
+    metric_scorer *scorer = NULL;
+    metric_error refusal;
+    const metric_status status = metric_scorer_create(contest->cpu, &params, &scorer, &refusal);
+    metric_scorer_destroy(&scorer);
+    if (status == METRIC_ERR_FORMAT)
+        warning("%s is left out: %s", feature, refusal.message);
+    return status != METRIC_ERR_FORMAT;
+}
+
+static void add_fitting_features(struct contest *contest, struct words *features)
+{
+    const bool all_maps = !contest->map_names.count;
+    for (uint32_t p = 0; p <= contest->settings->plugin_count; p++) {
+        const metric_plugin *plugin = p ? contest->settings->plugins[p - 1] : NULL;
+        const char *name, *map;
+        for (uint32_t f = 0; (name = metric_plugin_feature_name(plugin, f)); f++) {
+            if (!requests_name(features, name) && takes_the_pictures(contest, name))
+                words_add(features, name);
+            for (uint32_t m = 0; all_maps && requests_name(features, name) &&
+                                 (map = metric_plugin_feature_map(plugin, name, m));
+                 m++)
+                words_add(&contest->map_names, map);
+        }
     }
 }
 
 bool compare_backends(struct settings *settings, const struct comparison *comparison,
                       struct verdicts *verdicts, metric_error *error)
 {
-    struct contest contest = {.settings = settings, .encodes = settings->input.encode_count};
-    contest.end = &contest.oldest;
+    struct contest contest = {.settings = settings, .map_block = comparison->map_block};
+    for (uint32_t m = 0; m < comparison->maps.count; m++)
+        words_add(&contest.map_names, comparison->maps.items[m]);
     const bool opened = inputs_open(&contest.inputs, &settings->input, error) &&
                         open_devices(&contest, comparison, error);
     if (opened && comparison->all_features)
         add_fitting_features(&contest, &settings->features);
-    const bool compared = opened && create_trials(&contest, comparison, verdicts, error) &&
-                          compare_all(&contest, error);
+    const bool compared = opened && compare_all(&contest, comparison, verdicts, error);
     inputs_close(&contest.inputs);
-    while (contest.oldest)
-        drop_oldest(&contest);
-    for (uint32_t t = 0; t < contest.trial_count; t++)
-        metric_scorer_destroy(&contest.trials[t].scorer);
-    free(contest.trials);
-    metric_scorer_destroy(&contest.baseline);
+    heat_free(&contest.scores);
+    heat_free(&contest.maps);
+    free(contest.map_names.items);
     for (uint32_t d = 0; d < contest.device_count; d++)
         metric_device_close(&contest.devices[d]);
     metric_device_close(&contest.cpu);

@@ -7,9 +7,11 @@
 
 struct comparison {
     int places;
-    uint32_t runs, vulkan_minor;
+    uint32_t runs, vulkan_minor, map_block;
+    struct words maps;
     bool all_devices;
-    bool all_features; // adds each one that takes pictures of this format
+    bool all_features; // adds each one that takes pictures of this format, and its maps unless some
+                       // are named
 };
 
 bool compare_backends(struct settings *settings, const struct comparison *comparison,

@@ -15,12 +15,12 @@ enum {
     MAX_PLACES = 17
 };
 
-static const char introduction[] = "usage: metric-diff REFERENCE ENCODE... [FLAG]...\n"
-                                   "       metric-diff [--reports] REPORT REPORT [--places N]\n\n"
-                                   "Scores the inputs on the CPU and on a Vulkan device, and "
-                                   "compares every sum and score. With no\n"
-                                   "model or feature named, it runs them all. Exits with 0 for "
-                                   "equal, 1 for different, 2 for trouble.\n";
+static const char introduction[] =
+    "usage: metric-diff REFERENCE ENCODE... [FLAG]...\n"
+    "       metric-diff [--reports] REPORT REPORT [--places N]\n\n"
+    "Scores the inputs on the CPU and on a Vulkan device, and compares every sum and score.\n"
+    "With no model or feature named, it runs all features, the plugins' too, and all their maps.\n"
+    "Exits with 0 for equal, 1 for different, 2 for trouble.\n";
 
 struct command {
     struct settings settings;
@@ -51,6 +51,12 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
          "Vulkan 1.3 or 1.4; default: 1.3", parse_api},
         {"all-devices", 0, FLAG_SWITCH, &comparison->all_devices, NULL,
          "every usable Vulkan device; also --device all", NULL},
+        {"all-features", 0, FLAG_SWITCH, &comparison->all_features, NULL,
+         "every feature and map, beside those that are named", NULL},
+        {"map-name", 0, FLAG_LIST, &comparison->maps, "NAME",
+         "a quality map to compare; repeatable", NULL},
+        {"map-block", 0, FLAG_NUMBER, &comparison->map_block, "N", "8, 16, 32 or 64; default: 16",
+         NULL},
         {"reports", 0, FLAG_SWITCH, &command->reports, NULL,
          "compare two saved reports, whatever their names", NULL},
         {"json", 0, FLAG_TEXT, &command->json, "FILE",
@@ -109,7 +115,7 @@ static bool compare(struct command *command, struct verdicts *verdicts, metric_e
                                verdicts, error);
     }
     const bool named = settings->model_count || settings->features.count;
-    command->comparison.all_features = !named;
+    command->comparison.all_features |= !named;
     return settings_finish(settings, files, error) &&
            (named ? settings_add_default_model(settings, error)
                   : add_usual_models(settings, error)) &&
@@ -145,5 +151,6 @@ int main(int argc, char **argv)
     verdicts_free(&verdicts);
     settings_free(&command.settings);
     free(command.positional.items);
+    free(command.comparison.maps.items);
     return code;
 }

@@ -68,6 +68,8 @@ class Diff(ToolTest):
         self.assertRegex(done.out, r"Vulkan 1\.3\)\nagainst .*2 runs")
         for key in "integer_adm2", "integer_vif_scale3", "integer_motion2", "psnr_cr", "sums":
             self.assertRegex(done.out, rf"\n{key} +0 +0  OK\n")
+        for name in "adm", "mse", "ssim", "vif":
+            self.assertRegex(done.out, rf"\n{name} map +0 +0  OK\n")
         self.assertIn("cambi is left out", done.err)
         result = json.loads(self.read("o.json"))
         self.assertTrue(result["equal"])
@@ -87,6 +89,25 @@ class Diff(ToolTest):
             self.call(*planted, code=1, PLANT="score").out, r"psnr_y +3.55e-15 +1  FAIL"
         )
         self.call(*planted, "--places", 12, PLANT="score")
+
+    def test_a_planted_bit_in_a_map_is_caught_and_its_block_named(self):
+        planted = TOOLS / "tests/planted-diff", *TINY, *QUICK, "--map-name", "mse", "--map-block", 8
+        self.call(*planted, "--runs", 2, "--json", "o.json")
+        rows = json.loads(self.read("o.json"))["comparisons"][0]["metrics"]
+        compared = {row["name"]: row["compared"] for row in rows}
+        self.assertEqual(compared["mse map"], 2 * 3 * (8 * 6 + 2))
+        done = self.call(*planted, code=1, PLANT="map")
+        self.assertRegex(done.out, r"mse map +\S+ +1  FAIL\n")
+        self.assertRegex(
+            done.out, "run 2, frame 1 of .*: the mse map's block in column 2 and row 1, at sample 16,8"
+        )
+        self.assertIn("unknown map", self.diff(*TINY, *QUICK, "--map-name", "no", code=2).err)
+
+    def test_the_self_test_does_not_stand_in_for_the_comparison(self):
+        self.diff(*TINY, *QUICK, "--runs", 1)
+        self.assertEqual(list(self.folder.glob("cache/**/*verdict*")), [])
+        self.metric(*TINY, *QUICK, "--backend", "vulkan", "--all-shaders")
+        self.assertEqual(len(list(self.folder.glob("cache/**/*verdict*"))), 1)
 
     def test_the_cpu_is_never_compared_with_itself(self):
         self.diff(*TINY, *QUICK, "--backend", "cpu", code=2)
