@@ -1,3 +1,3 @@
 # Writing quality maps. These are added to the metric command.
-maps_sources = []
-maps_dependencies = []
+maps_sources = files('choice.c', 'files.c', 'font.c', 'image.c', 'maps.c', 'painter.c')
+maps_dependencies = [dependency('libpng')]

@@ -2,6 +2,7 @@
 // text.
 #include "input/scaler.h"
 #include "report/escape.h"
+#include "report/palette.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -35,6 +36,35 @@ static void put_picture(FILE *out, const char *key, const struct report *report,
     put_base64(out, jpeg, size);
     fputc('"', out);
     free(jpeg);
+}
+
+static void put_map(FILE *out, const struct metric_map *map)
+{
+    fputs("{\"name\":", out);
+    put_json_string(out, map->name);
+    fputs(",\"meaning\":", out);
+    put_json_string(out, map->meaning ? map->meaning : "");
+    fprintf(out, ",\"columns\":%u,\"rows\":%u,\"block\":%u,", map->columns, map->rows, map->block);
+    put_figure(out, "best", scale_of(map).best);
+    put_figure(out, "worst", scale_of(map).worst);
+    fputs("\"values\":\"", out);
+    put_base64(out, map->values, sizeof(float) * map->columns * map->rows);
+    fputs("\"}", out);
+}
+
+static void put_still(FILE *out, const struct report *report, const struct still *still)
+{
+    const struct metric_format *format = metric_picture_format(still->encode);
+    fprintf(out, "{\"row\":%zu,\"width\":%u,\"height\":%u", still->row, format->width,
+            format->height);
+    put_picture(out, "reference", report, still->reference);
+    put_picture(out, "encode", report, still->encode);
+    fputs(",\"maps\":[", out);
+    for (uint32_t m = 0; m < still->map_count; m++) {
+        fputs(m ? "," : "", out);
+        put_map(out, &still->maps[m]);
+    }
+    fputs("]}", out);
 }
 
 static void put_input(FILE *out, const struct input *input)
@@ -81,12 +111,10 @@ static void put_encode(FILE *out, const struct report *report, uint32_t encode)
     free(scaler);
     put_metrics(out, report, encode);
     fputs("],\"stills\":[", out);
-    const struct still *stills = report->stills->worst[encode];
-    for (size_t s = 0; s < STILLS_PER_ENCODE && stills[s].encode; s++) {
-        fprintf(out, "%s{\"row\":%zu", s ? "," : "", stills[s].row);
-        put_picture(out, "reference", report, stills[s].reference);
-        put_picture(out, "encode", report, stills[s].encode);
-        fputc('}', out);
+    const struct still *still;
+    for (size_t s = 0; (still = stills_at(report->stills, encode, s)); s++) {
+        fputs(s ? "," : "", out);
+        put_still(out, report, still);
     }
     fputs("]}", out);
 }
@@ -107,7 +135,11 @@ static void put_data(FILE *out, const struct report *report)
     put_input(out, &report->inputs->all[0]);
     fputs("},\"seconds\":", out);
     put_floats(out, (struct series){table->seconds, table->rows, 1});
-    fputs(",\"encodes\":[", out);
+    fputs(",\"palette\":[", out);
+    for (int s = 0; s < PALETTE_STOPS; s++)
+        fprintf(out, "%s[%u,%u,%u]", s ? "," : "", palette_stops[s][0], palette_stops[s][1],
+                palette_stops[s][2]);
+    fputs("],\"encodes\":[", out);
     for (uint32_t e = 0; e < table->encodes; e++)
         put_encode(out, report, e);
     fputs("]}", out);

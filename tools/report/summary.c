@@ -95,8 +95,8 @@ static void write_worst_seconds(FILE *out, const struct report *report, int widt
     fputc('\n', out);
     for (uint32_t e = 0; e < table->encodes; e++) {
         struct moment moments[WORST_SECONDS];
-        const size_t count = table_worst_seconds(table, table_series(table, e, report->main_output),
-                                                 moments, WORST_SECONDS);
+        const size_t count =
+            table_worst_seconds(table, e, report->main_output, moments, WORST_SECONDS);
         put_padded(out, report_input(report, e)->source.path, width);
         for (size_t m = 0; m < count; m++) {
             const long long second = (long long)moments[m].second;

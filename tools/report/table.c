@@ -113,21 +113,30 @@ double series_percentile(struct series series, double percent)
     return result;
 }
 
-size_t table_worst_seconds(const struct table *table, struct series series, struct moment *moments,
-                           size_t capacity)
+bool table_is_worse(const struct table *table, uint32_t output, double score, double other)
 {
+    const char *feature = table->keys[output].feature;
+    const bool measures_damage = feature && !strcmp(feature, "cambi");
+    return measures_damage ? score > other : score < other;
+}
+
+size_t table_worst_seconds(const struct table *table, uint32_t encode, uint32_t output,
+                           struct moment *moments, size_t capacity)
+{
+    const struct series series = table_series(table, encode, output);
     size_t count = 0;
     for (size_t first = 0, end; first < series.count; first = end) {
         struct moment moment = {floor(table->seconds[first]), 0, first};
         for (end = first; end < series.count && floor(table->seconds[end]) == moment.second;
              end++) {
             moment.mean += series_at(series, end);
-            if (series_at(series, end) < series_at(series, moment.worst_row))
+            if (table_is_worse(table, output, series_at(series, end),
+                               series_at(series, moment.worst_row)))
                 moment.worst_row = end;
         }
         moment.mean /= (double)(end - first);
         size_t at = count;
-        for (; at && moments[at - 1].mean > moment.mean; at--) {
+        for (; at && table_is_worse(table, output, moment.mean, moments[at - 1].mean); at--) {
             if (at < capacity)
                 moments[at] = moments[at - 1];
         }

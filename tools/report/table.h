@@ -57,8 +57,10 @@ struct moment {
     size_t worst_row;
 };
 
-// The whole seconds with the lowest means, worst first. Returns how many there are.
-size_t table_worst_seconds(const struct table *table, struct series series, struct moment *moments,
-                           size_t capacity);
+// Lower is worse, except for CAMBI.
+bool table_is_worse(const struct table *table, uint32_t output, double score, double other);
+// The whole seconds with the worst means, worst first. Returns how many there are.
+size_t table_worst_seconds(const struct table *table, uint32_t encode, uint32_t output,
+                           struct moment *moments, size_t capacity);
 
 #endif

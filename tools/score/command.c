@@ -64,9 +64,10 @@ bool command_parse(struct command *command, const struct job_params *params, met
     };
     settings->as_libvmaf = params->as_libvmaf;
     settings->spreads = true;
-    struct flag shared[SETTINGS_FLAG_CAPACITY];
+    struct flag shared[SETTINGS_FLAG_CAPACITY], maps[MAPS_FLAG_CAPACITY];
     settings_list_flags(settings, shared);
-    const struct flag *const tables[] = {own, shared, NULL};
+    maps_list_flags(&command->maps, maps);
+    const struct flag *const tables[] = {own, maps, shared, NULL};
     if (!parse_arguments(tables, params, &command->positional, error))
         return false;
     if (params->prints && settings->help)
@@ -88,6 +89,8 @@ static bool finish_merge(const struct command *command, metric_error *error)
     const struct input_settings *input = &settings->input;
     if (command->shard.count)
         return FAIL(error, "--shard makes a part and --merge joins parts; choose one");
+    if (command->maps.folder)
+        return FAIL(error, "parts hold no pictures, so --merge cannot draw maps");
     if (!command->positional.count)
         return FAIL(error, "name the parts to merge; see --help");
     if (input->reference || settings->encodes.count || settings->model_count ||
@@ -105,6 +108,10 @@ static bool finish_shard(const struct command *command, metric_error *error)
     if (command->gate.count || command->destinations.html)
         return FAIL(error, "%s is about the whole run, so give it to --merge and not to a shard",
                     command->gate.count ? "--fail-below" : "--html");
+    if (maps_want_worst(&command->maps))
+        return FAIL(error, "a shard cannot tell the worst frames; list some with --map-frames");
+    if (command->maps.folder && command->shard.resume)
+        return FAIL(error, "--resume could pass over frames whose maps are wanted; leave it out");
     return true;
 }
 
@@ -124,6 +131,8 @@ bool command_finish(struct command *command, metric_error *error)
     struct settings *settings = &command->settings;
     if (!command->shard.count && command->shard.resume)
         return FAIL(error, "--resume needs --shard");
+    if (!maps_check(&command->maps, error))
+        return false;
     if (command->merge)
         return finish_merge(command, error);
     if (settings->as_libvmaf)
@@ -136,6 +145,7 @@ bool command_finish(struct command *command, metric_error *error)
 
 void command_free(struct command *command)
 {
+    maps_close(&command->maps);
     destinations_free(&command->destinations);
     settings_free(&command->settings);
     free(command->gate.conditions);

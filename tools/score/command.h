@@ -2,6 +2,7 @@
 #ifndef TOOLS_SCORE_COMMAND_H
 #define TOOLS_SCORE_COMMAND_H
 
+#include "maps/maps.h"
 #include "score/destinations.h"
 #include "score/gate.h"
 #include "score/job.h"
@@ -13,6 +14,7 @@ struct command {
     struct destinations destinations;
     struct gate gate;
     struct shard shard;
+    struct maps maps;
     uint32_t precision;
     bool align, merge, quiet, list_devices, list_features;
 };

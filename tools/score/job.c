@@ -61,6 +61,7 @@ static bool open_job(struct job *job, const struct job_params *params, metric_er
     const bool parsed = command_parse(&job->command, params, error);
     job->run = (struct run){.settings = &job->command.settings,
                             .caller = params,
+                            .maps = &job->command.maps,
                             .align = command->align,
                             .keep_stills = command->destinations.html && !command->merge,
                             .quiet = command->quiet};

@@ -71,6 +71,7 @@ static bool take_frame(void *context, metric_scorer *scorer, const struct metric
     table_add_scores(&run->table, frame->scores);
     if (run->keep_stills)
         stills_judge(&run->stills, &run->table, table_main_output(&run->table));
+    maps_judge(run->maps, &run->table);
     return !run->caller->frame || run->caller->frame(run->caller->context, scorer) ||
            stopped(error);
 }
@@ -115,7 +116,7 @@ bool run_open_scorers(struct run *run, metric_error *error)
     for (const struct metric_output *key;
          (key = metric_scorer_output(relay_scorer(run->relay), table->outputs));)
         table_add_key(table, key);
-    return true;
+    return maps_open(run->maps, run->settings, &run->inputs, run->devices.all[0], error);
 }
 
 static bool add_row(struct run *run, uint64_t index, metric_error *error)
@@ -140,7 +141,7 @@ static bool send_frame(struct run *run, uint64_t index, metric_error *error)
     if (run->slips)
         slips_add(run->slips);
     if ((index % run->table.step == 0 && !add_row(run, index, error)) ||
-        !relay_send(run->relay, &run->inputs, false, error))
+        !maps_see(run->maps, index, error) || !relay_send(run->relay, &run->inputs, false, error))
         return false;
     const struct job_params *caller = run->caller;
     return run->quiet || !caller->progress ||
@@ -157,7 +158,9 @@ static bool send_frames(struct run *run, metric_error *error)
     inputs->first = run->begin - MIN(run->begin, before);
     // The frame after the range is a seam, even if no feature needs it.
     inputs->end = run->end == UINT64_MAX ? 0 : run->end + MAX(after, 1);
-    const uint32_t planes = run->keep_stills ? METRIC_PLANES_ALL : metric_scorer_planes(scorer);
+    const uint32_t planes = run->keep_stills
+                                ? METRIC_PLANES_ALL
+                                : metric_scorer_planes(scorer) | maps_planes(run->maps);
     if (!inputs_start(inputs, run->devices.all[0], planes, error))
         return false;
     run_announce(run);
@@ -191,9 +194,10 @@ bool run_score(struct run *run, metric_error *error)
     if (!totals_aggregate(&run->totals, relay_scorer(run->relay), &run->table, error) ||
         (run->end == UINT64_MAX && !inputs_count(&run->inputs, error)))
         return false;
-    if (!run->is_shard)
-        run_conclude(run);
-    return true;
+    if (run->is_shard)
+        return true;
+    run_conclude(run);
+    return maps_finish(run->maps, run->keep_stills ? &run->stills : NULL, error);
 }
 
 uint64_t run_frames(const struct run *run, uint32_t input)

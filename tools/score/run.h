@@ -2,6 +2,7 @@
 #ifndef TOOLS_SCORE_RUN_H
 #define TOOLS_SCORE_RUN_H
 
+#include "maps/maps.h"
 #include "report/report.h"
 #include "score/job.h"
 #include "score/relay.h"
@@ -11,6 +12,7 @@
 struct run {
     struct settings *settings;
     const struct job_params *caller;
+    struct maps *maps;
     bool align, keep_stills, quiet;
 
     // A shard leaves what takes the whole run to the merge, and keeps traces for it.

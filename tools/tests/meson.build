@@ -29,7 +29,7 @@ tool_environment = {
   'METRIC_HAS_LIBAV': have_libav.to_int().to_string(),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-foreach name : ['backends', 'containers', 'endings', 'gate', 'inputs', 'page', 'reports', 'shards', 'slips']
+foreach name : ['backends', 'containers', 'endings', 'gate', 'inputs', 'maps', 'page', 'reports', 'shards', 'slips']
   test(
     'tools-' + name,
     python,

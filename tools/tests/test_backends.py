@@ -99,7 +99,8 @@ class Diff(ToolTest):
         done = self.call(*planted, code=1, PLANT="map")
         self.assertRegex(done.out, r"mse map +\S+ +1  FAIL\n")
         self.assertRegex(
-            done.out, "run 2, frame 1 of .*: the mse map's block in column 2 and row 1, at sample 16,8"
+            done.out,
+            "run 2, frame 1 of .*: the mse map's block in column 2 and row 1, at sample 16,8",
         )
         self.assertIn("unknown map", self.diff(*TINY, *QUICK, "--map-name", "no", code=2).err)
 

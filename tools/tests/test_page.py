@@ -62,6 +62,31 @@ class Page(ToolTest):
         self.assertLess(*pictures)  # the noisy one is the larger file
         self.assertNotRegex(self.read("page.html"), r"https?:")
 
+    def test_maps_lie_over_the_worst_moment(self):
+        frame = pan(1, width=100, height=70)[0]
+        damaged = bytearray(frame)
+        for y in range(16, 32):
+            damaged[y * 100 + 64 : y * 100 + 80] = bytes(v ^ 32 for v in frame[y * 100 + 64 :][:16])
+        clips = [self.write(f"{n}.y4m", y4m([f], 100, 70)) for n, f in enumerate([frame, damaged])]
+        self.assertEqual(self.report(*clips, "--html", "page.html")["said"], "")
+        names, first, legend, colour, hidden = self.probe("""
+            const choose = (name) => {
+                $("map").value = name;
+                $("map").dispatchEvent(new Event("change"));
+            };
+            const canvas = document.querySelector(".overlay"), first = $("map").value;
+            choose("mse");
+            const box = canvas.previousSibling.getBoundingClientRect();
+            canvas.parentNode.dispatchEvent(new PointerEvent("pointermove",
+                { clientX: box.left + box.width * 0.79, clientY: box.top + box.height * 31 / 70 }));
+            const seen = [document.querySelector(".legend").textContent,
+                [...canvas.getContext("2d").getImageData(4, 1, 1, 1).data]];
+            choose("none");
+            return [[...$("map").options].map((o) => o.text), first, ...seen, canvas.hidden];""")
+        self.assertLessEqual({"none", "adm", "mse", "ssim", "vif"}, set(names))
+        self.assertEqual((first, legend), ("vif", "1024 in mse: best 0worst 1024"))
+        self.assertEqual((colour, hidden), ([252, 252, 176, 255], True))
+
     @needs_ffmpeg
     def test_a_ladder_is_drawn_in_both_charts(self):
         ref = pair("scene8")[0]

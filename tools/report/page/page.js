@@ -208,21 +208,79 @@ function listenToChart(canvas) {
   canvas.ondblclick = $("reset").onclick = () => zoomTo(0, lastRow);
 }
 
+const brief = (value) => String(Number(Number(value).toPrecision(4)));
+
+// `damage` runs from 0 for a map's best block to 1 for its worst.
+function colourOf(damage) {
+  const position = damage * (data.palette.length - 1), stop = Math.min(Math.floor(position), data.palette.length - 2);
+  return data.palette[stop].map((from, c) => from + (position - stop) * (data.palette[stop + 1][c] - from));
+}
+
+function paintMap(canvas, map, values) {
+  const image = new ImageData((canvas.width = map.columns), (canvas.height = map.rows));
+  values.forEach((value, i) => {
+    const damage = Math.max(0, Math.min(1, (value - map.best) / (map.worst - map.best) || 0));
+    image.data.set([...colourOf(damage), 255], 4 * i);
+  });
+  canvas.getContext("2d").putImageData(image, 0, 0);
+}
+
+// Lays the chosen map over a picture, with a legend that also tells the value under the pointer.
+function addOverlay(still, layers, caption) {
+  const canvas = element("canvas", { className: "overlay" }), legend = element("span", { className: "legend" });
+  const ramp = element("span", { className: "ramp" }), pointed = element("strong", {});
+  ramp.style.background = `linear-gradient(to right, ${data.palette.map((colour) => `rgb(${colour})`)})`;
+  layers.append(canvas);
+  caption.append(legend);
+  const show = () => {
+    const map = still.maps[$("map").selectedIndex - 1];
+    canvas.hidden = legend.hidden = !map;
+    layers.onpointermove = null;
+    if (!map) return;
+    const values = floats(map.values);
+    paintMap(canvas, map, values);
+    // The last blocks can reach beyond the picture.
+    canvas.style.width = `${(100 * map.columns * map.block) / still.width}%`;
+    canvas.style.height = `${(100 * map.rows * map.block) / still.height}%`;
+    legend.title = map.meaning;
+    legend.replaceChildren(pointed, `${map.name}: best ${brief(map.best)}`, ramp, `worst ${brief(map.worst)}`);
+    layers.onpointermove = (event) => {
+      const box = canvas.getBoundingClientRect();
+      const block = (offset, size, count) => Math.max(0, Math.min(Math.floor((offset / size) * count), count - 1));
+      const column = block(event.clientX - box.left, box.width, map.columns);
+      pointed.textContent = `${brief(values[block(event.clientY - box.top, box.height, map.rows) * map.columns + column])} in `;
+    };
+  };
+  const fade = () => { canvas.style.opacity = $("opacity").value; };
+  layers.onpointerleave = () => pointed.replaceChildren();
+  $("map").addEventListener("change", show);
+  $("opacity").addEventListener("input", fade);
+  show();
+  fade();
+}
+
 // Both pictures enlarge and scroll together.
 function picturePair(still, encode) {
   const pair = element("div", { className: "pair" }), views = [];
-  for (const [jpeg, caption] of [[still.reference, data.reference.path], [still.encode, encode.path]]) {
-    const image = element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: caption, loading: "lazy" });
-    const frame = element("div", { className: "view" }, image);
+  for (const [jpeg, path] of [[still.reference, data.reference.path], [still.encode, encode.path]]) {
+    const image = element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: path, loading: "lazy" });
+    const layers = element("div", { className: "layers" }, image), frame = element("div", { className: "view" }, layers);
+    const caption = element("figcaption", { className: "quiet" }, element("span", {}, path));
     frame.onscroll = () => views.forEach((other) => other.scrollTo(frame.scrollLeft, frame.scrollTop));
-    image.onclick = () => pair.classList.toggle("full");
+    layers.onclick = () => pair.classList.toggle("full");
+    if (views.length) addOverlay(still, layers, caption);
     views.push(frame);
-    pair.append(element("figure", {}, frame, element("figcaption", { className: "quiet" }, caption)));
+    pair.append(element("figure", {}, frame, caption));
   }
   return pair;
 }
 
 function showMoments() {
+  const stills = data.encodes.flatMap((encode) => encode.stills), names = stills[0]?.maps.map((map) => map.name) ?? [];
+  $("moments").hidden = !stills.length;
+  $("map-controls").hidden = !names.length;
+  $("map").append(...names.map((name) => element("option", {}, name)));
+  $("map").selectedIndex = names.length && 1 + Math.max(names.indexOf("vif"), 0);
   for (const encode of data.encodes) {
     const { key, scores } = encode.metrics[mainMetric];
     $("moments").append(element("h3", {}, swatch(encode), encode.path), ...encode.stills.map((still, i) =>
@@ -237,7 +295,7 @@ function showFacts() {
   const scalers = [...new Set(data.encodes.map((encode) => encode.scaler).filter(Boolean))];
   document.title = $("title").textContent = `Quality against ${path}`;
   $("about").textContent = [
-    `${width}\u00d7${height}, ${frames} frames`, data.step > 1 && `one in ${data.step} scored`, ...data.models,
+    `${width}\u00d7${height}, ${frames} frame${frames === 1 ? "" : "s"}`, data.step > 1 && `one in ${data.step} scored`, ...data.models,
     scalers.length && `scaled with ${scalers}`,
     data.encodes.some((encode) => encode.rangeConverted) && "range converted to the reference's",
   ].filter(Boolean).join(" \u00b7 ");
