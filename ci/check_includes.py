@@ -26,6 +26,7 @@ ALLOWED: dict[str, set[str]] = {
     "tools/maps": {"maps", "report", "input", "common"},
     "tools/score": {"score", "maps", "report", "input", "common"},
     "tools/diff": {"diff", "report", "input", "common"},
+    "tools/python": {"binding.h", "score", "common"},
     "tools/bench": {"bench", "report", "input", "common"},
 }
 

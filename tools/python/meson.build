@@ -1,1 +1,6 @@
-# The Python package.
+# The Python package. It uses ctypes, so building it needs no more than the commands do.
+if not get_option('python').disabled()
+  binding_source = files('binding.c')
+  binding_map = meson.current_source_dir() / 'binding.map'
+  subdir('libmetric')
+endif

@@ -1,0 +1,158 @@
+"""Whole clips in, arrays out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, cast
+
+import numpy as np
+
+from . import _native, job, requests
+from .device import Device
+from .errors import FormatError, MetricError, OptionError
+from .pictures import Clip, Format, Picture, pictures_of
+from .requests import FilePath
+from .scorer import Scorer
+from .scores import Frame, Scores, stack_maps
+
+
+def score(
+    reference: Clip | FilePath,
+    encode: Clip | FilePath,
+    *,
+    device: Device | None = None,
+    models: requests.Models = requests.DEFAULT_MODEL,
+    features: requests.Names = (),
+    plugins: requests.Plugins = (),
+    maps: requests.Names = (),
+    map_block: int = 16,
+    subsample: int = 1,
+    depth: int | None = None,
+    copy: bool = False,
+    flags: Sequence[str] = (),
+) -> Scores:
+    """Scores one encode; see `score_ladder`."""
+    return score_ladder(
+        reference,
+        [encode],
+        device=device,
+        models=models,
+        features=features,
+        plugins=plugins,
+        maps=maps,
+        map_block=map_block,
+        subsample=subsample,
+        depth=depth,
+        copy=copy,
+        flags=flags,
+    )[0]
+
+
+def score_ladder(
+    reference: Clip | FilePath,
+    encodes: Iterable[Clip | FilePath],
+    *,
+    device: Device | None = None,
+    models: requests.Models = requests.DEFAULT_MODEL,
+    features: requests.Names = (),
+    plugins: requests.Plugins = (),
+    maps: requests.Names = (),
+    map_block: int = 16,
+    subsample: int = 1,
+    depth: int | None = None,
+    copy: bool = False,
+    flags: Sequence[str] = (),
+) -> list[Scores]:
+    """Scores several encodes, reading their reference once. All are paths, or none is.
+
+    Files are decoded and prepared as `metric` does it, and `flags` are further flags of that
+    command. Arrays must have one format, with `depth` for uint16; see `Scorer` for `copy`.
+    Without a `device`, the one that should finish first is opened for this call.
+    """
+    if isinstance(encodes, str | os.PathLike):
+        raise OptionError("score_ladder takes a list of encodes")
+    clips = [reference, *encodes]
+    paths = [clip for clip in clips if isinstance(clip, str | os.PathLike)]
+    if len(clips) == 1:
+        raise OptionError("there is no encode to score")
+    if not paths:
+        if flags:
+            raise OptionError("flags are for files, not for arrays")
+        wishes: dict[str, Any] = dict(
+            models=models, features=features, plugins=plugins, maps=maps, copy=copy
+        )
+        wishes.update(map_block=map_block, subsample=subsample)
+        return _score_arrays(cast(list[Clip], clips), device, depth, wishes)
+    if len(paths) < len(clips):
+        raise OptionError("the reference and the encodes must all be paths, or all be arrays")
+    if depth is not None:
+        raise OptionError("depth is for arrays; raw files take flags=['-w', ..., '-b', '10']")
+    words = [f"--model={model.string}" for model in requests.load_models(models)]
+    words += [] if words else ["--no_prediction"]
+    words += [f"--feature={feature}" for feature in requests.name_list(features)]
+    words += [f"--plugin={plugin.path}" for plugin in requests.load_plugins(plugins)]
+    words += [f"--subsample={subsample}"] * (subsample != 1)
+    words += [*requests.name_list(flags), "--", *(os.fspath(path) for path in paths)]
+    result = job.run(words, device, maps=requests.name_list(maps), map_block=map_block)
+    _native.warn(result.warnings)
+    if result.misses:
+        raise MetricError("; ".join(result.misses))
+    return [encode.scores for encode in result.encodes]
+
+
+def _frame_count(clip: Clip) -> int:
+    """0 if it is not known."""
+    first = clip[0] if isinstance(clip, tuple) and len(clip) == 3 else clip
+    if isinstance(first, np.ndarray):
+        return len(first) if first.ndim > 2 else 1
+    return len(clip) if isinstance(clip, Sequence) else 0
+
+
+def _score_arrays(
+    clips: list[Clip], device: Device | None, depth: int | None, wishes: dict[str, Any]
+) -> list[Scores]:
+    references, *encodes = map(pictures_of, clips)
+    if (first := next(references, None)) is None:
+        raise FormatError("the reference has no frames")
+    format = Format.of(first, depth)
+    samples = format.width * format.height * _frame_count(clips[0]) * len(encodes)
+    device = device or Device(workload=samples // max(wishes["subsample"], 1))
+    with Scorer(format, encodes=len(encodes), device=device, **wishes) as scorer:
+        frames, lengths = _feed(scorer, chain([first], references), encodes)
+        indices = np.array([frame.index for frame in frames], np.int64)
+        table = np.stack([frame.scores for frame in frames], axis=-1)
+        return [
+            Scores(
+                dict(zip(scorer.keys, table[encode, :, :rows], strict=True)),
+                indices[:rows],
+                scorer.aggregates(encode),
+                stack_maps([frame.maps[encode] for frame in frames[:rows]]),
+            )
+            for encode, rows in enumerate(np.searchsorted(indices, lengths))
+        ]
+
+
+def _feed(
+    scorer: Scorer, references: Iterator[Picture], encodes: list[Iterator[Picture]]
+) -> tuple[list[Frame], list[int]]:
+    """The frames' scores, and how many frames each encode has in common with the reference."""
+    frames: list[Frame] = []
+    lengths, seen = [0] * len(encodes), 0
+    for reference in references:
+        pictures = [next(encode, None) for encode in encodes]
+        seen += 1
+        lengths = [n + (picture is not None) for n, picture in zip(lengths, pictures, strict=True)]
+        if 0 in lengths:
+            raise FormatError(f"encode {lengths.index(0)} has no frames")
+        if seen not in lengths:
+            break
+        scorer.send(reference, *pictures)
+        frames += scorer.receive()
+    scorer.flush()
+    _native.warn(
+        f"encode {index} is {'shorter' if length < seen else 'longer'} than the reference; "
+        f"the {length} frames that they have in common are scored"
+        for index, length in enumerate(lengths)
+        if length < seen or next(encodes[index], None) is not None
+    )
+    return [*frames, *scorer.receive()], lengths

@@ -1,0 +1,1 @@
+"""Scores a catalogue on a Dask cluster: the metric-cluster command."""

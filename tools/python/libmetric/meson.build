@@ -1,0 +1,15 @@
+# pip installs this folder's targets; see ../setup.py. They hold the whole library, and use their
+# own copy even in a process that has loaded another.
+model_licence = model_folder == '' ? [] : fs.copyfile(licence, 'LICENSE.models')
+shared_library(
+  'binding',
+  binding_source,
+  model_licence,
+  fs.copyfile(meson.project_source_root() / 'LICENSE', 'LICENSE'),
+  name_prefix: '',
+  name_suffix: 'so',
+  dependencies: job_dep,
+  link_whole: libmetric_unsealed,
+  link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic', '-Wl,--version-script=' + binding_map),
+  link_depends: binding_map,
+)
