@@ -1,4 +1,4 @@
-// The quality maps: they show damage where it is, agree with the scores, and cost nothing unasked.
+// The quality maps: they show damage where it is, agree with the scores, and leave them alone.
 #include "map/map.h"
 #include "tests/twins.h"
 

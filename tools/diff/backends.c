@@ -84,7 +84,30 @@ static bool create_scorer(const struct contest *contest, const struct heat *heat
             return FAIL(error, "%s has no shader, so the CPU would be compared with itself",
                         output->feature);
     }
-    return true;
+    return device == contest->cpu || metric_scorer_pass(*scorer, 0) ||
+           FAIL(error,
+                "nothing that is named has a shader, so the CPU would be compared with itself");
+}
+
+// A plugin's feature may have only maps, and then no output tells where it runs.
+static bool maps_have_shaders(const struct contest *contest, metric_device *device,
+                              metric_error *error)
+{
+    struct metric_scorer_params params = scorer_params(contest);
+    params.flags = FLAGS | METRIC_SCORER_MAPS_ONLY;
+    params.map_count = 1;
+    params.map_block = contest->map_block;
+    bool fine = true;
+    for (uint32_t m = 0; fine && m < contest->map_names.count; m++) {
+        params.maps = &contest->map_names.items[m];
+        metric_scorer *scorer = NULL;
+        fine = settings_create_scorer(contest->settings, device, &params, &scorer, error) &&
+               (metric_scorer_pass(scorer, 0) ||
+                FAIL(error, "the map %s has no shader, so the CPU would be compared with itself",
+                     *params.maps));
+        metric_scorer_destroy(&scorer);
+    }
+    return fine;
 }
 
 static bool create_heat(struct contest *contest, struct heat *heat,
@@ -135,6 +158,10 @@ static bool compare_all(struct contest *contest, const struct comparison *compar
                         struct verdicts *verdicts, metric_error *error)
 {
     struct heat *scores = &contest->scores, *maps = &contest->maps;
+    for (uint32_t d = 0; contest->settings->plugin_count && d < contest->device_count; d++) {
+        if (!maps_have_shaders(contest, contest->devices[d], error))
+            return false;
+    }
     maps->maps = contest->map_names.count;
     verdicts->all = allocate(contest->device_count, sizeof *verdicts->all);
     if (!create_heat(contest, scores, comparison, verdicts, error) ||

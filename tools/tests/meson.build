@@ -24,20 +24,24 @@ test(
   ),
 )
 
+corners_plugin = shared_module('corners', 'corners.c', include_directories: public_include, name_prefix: '')
+
 tool_environment = {
+  'METRIC_EXAMPLE_PLUGIN': gmsd_plugin.full_path(),
   'METRIC_TOOLS': fs.parent(metric.full_path()),
   'METRIC_HAS_LIBAV': have_libav.to_int().to_string(),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-foreach name : ['backends', 'containers', 'endings', 'gate', 'inputs', 'maps', 'page', 'reports', 'shards', 'slips']
+tool_suites = {'every_feature': 'slow', 'page': 'browser'}
+foreach name : ['backends', 'containers', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page', 'reports', 'shards', 'slips']
   test(
     'tools-' + name,
     python,
     args: ['-m', 'unittest', 'test_' + name],
     workdir: meson.current_source_dir(),
     env: tool_environment,
-    depends: [metric, metric_diff, metric_bench, planted_diff, stalled_metric],
-    suite: name == 'page' ? 'browser' : [],
+    depends: [metric, metric_diff, metric_bench, planted_diff, stalled_metric, corners_plugin, gmsd_plugin],
+    suite: tool_suites.get(name, []),
     timeout: 600,
     priority: 1,
   )

@@ -61,16 +61,12 @@ class Diff(ToolTest):
     def diff(self, *words, **more):
         return self.call(TOOLS / "metric-diff", *words, **more)
 
-    def test_every_feature_runs_by_default(self):
-        done = self.diff(
-            *TINY, "--runs", 2, "--all-devices", "--json", "o.json", "--junit", "o.xml"
-        )
+    def test_equal_back_ends_are_reported_in_every_form(self):
+        flags = "--runs", 2, "--all-devices", "--json", "o.json", "--junit", "o.xml"
+        done = self.diff(*TINY, *QUICK, *flags)
         self.assertRegex(done.out, r"Vulkan 1\.3\)\nagainst .*2 runs")
-        for key in "integer_adm2", "integer_vif_scale3", "integer_motion2", "psnr_cr", "sums":
+        for key in "integer_motion2", "psnr_cr", "apsnr_y", "sums":
             self.assertRegex(done.out, rf"\n{key} +0 +0  OK\n")
-        for name in "adm", "mse", "ssim", "vif":
-            self.assertRegex(done.out, rf"\n{name} map +0 +0  OK\n")
-        self.assertIn("cambi is left out", done.err)
         result = json.loads(self.read("o.json"))
         self.assertTrue(result["equal"])
         self.assertEqual(result["comparisons"][0]["metrics"][0]["compared"], 2 * 3)
@@ -112,6 +108,10 @@ class Diff(ToolTest):
 
     def test_the_cpu_is_never_compared_with_itself(self):
         self.diff(*TINY, *QUICK, "--backend", "cpu", code=2)
+        maps = "--plugin", TOOLS / "tests/corners.so", "--map-name", "mse", "--map-name", "corner"
+        self.assertIn("map corner has no shader", self.diff(*TINY, *QUICK, *maps, code=2).err)
+        alone = *maps[:2], "-n", "--feature", "corners"
+        self.assertIn("with itself", self.diff(*TINY, *alone, code=2).err)
         self.diff(*TINY, *QUICK, code=2, **NO_DRIVER)
         self.diff(*TINY, *QUICK, "--all-devices", code=2, **NO_DRIVER)
         empty = self.write("empty.y4m", y4m([]))

@@ -5,7 +5,7 @@ import struct
 import zlib
 from array import array
 
-from support import TOY, ToolTest, pair, pan, scores, spoil, y4m
+from support import TOOLS, TOY, ToolTest, pair, pan, scores, spoil, y4m
 
 PSNR = "-n", "--feature", "psnr"
 MSE = "--maps", "maps", "--map-name", "mse"
@@ -153,6 +153,12 @@ class Maps(ToolTest):
         limited = vif_map("-m", f"{TOY}:vif.vif_enhn_gain_limit=1")
         self.assertEqual(limited, vif_map("-n", "--feature", "vif=vif_enhn_gain_limit=1"))
         self.assertLess(sum(limited), sum(vif_map(*PSNR)))
+
+    def test_a_plugin_s_map_is_written_with_the_others(self):
+        clip = self.write("ramp.y4m", y4m([bytes(range(40)) * 20], 40, 20))
+        self.metric(clip, clip, *PSNR, "--plugin", TOOLS / "tests/corners.so", "--maps", "maps")
+        self.assertEqual(self.values("corner_000000_3x2.f32"), [0, 16, 32] * 2)
+        self.assertEqual(self.values("mse_000000_3x2.f32"), [0] * 6)
 
     def test_cambi_s_heat_maps_are_left_alone(self):
         flags = *pair("scene8"), "-n", "--feature"

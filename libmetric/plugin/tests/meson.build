@@ -37,6 +37,7 @@ gmsd_plugin = shared_module(
   example_stamp,
   c_args: ['-Wa,-I' + example_folder, '-include', example_stamp.full_path()],
   include_directories: public_include,
+  implicit_include_directories: false, # the assembler would embed this folder's layout.h
   dependencies: libm,
   name_prefix: '',
 )
