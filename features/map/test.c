@@ -1,12 +1,8 @@
 // The quality maps: they show damage where it is, agree with the scores, and leave them alone.
 #include "map/map.h"
-#include "tests/twins.h"
+#include "tests/harness.h"
 
 #include <math.h>
-
-#define MAPS(...)                                                                                  \
-    .maps = (const char *const[]){__VA_ARGS__},                                                    \
-    .map_count = sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)
 
 static const struct metric_format odd = {331, 250, 8, METRIC_LAYOUT_400};
 
@@ -16,11 +12,10 @@ struct drawing {
     const struct metric_frame *frame;
 };
 
-static struct drawing draw(const struct twins *twins, const struct clip *clip, uint32_t first,
+static struct drawing draw(metric_device *cpu, const struct clip *clip, uint32_t first,
                            const struct metric_scorer_params *params)
 {
-    const enum twin fastest = twins->devices[TWIN_AVX2] ? TWIN_AVX2 : TWIN_PLAIN;
-    struct drawing drawing = {start_scoring(twins->devices[fastest], clip->format, params), NULL};
+    struct drawing drawing = {start_scoring(cpu, clip->format, params), NULL};
     metric_scorer *scorer = drawing.outcome.scorer;
     assert_ok(metric_scorer_send(scorer, clip->reference[0], &clip->encode[first], &last_error));
     assert_ok(metric_scorer_flush(scorer, &last_error));
@@ -114,14 +109,14 @@ static void damage_shows_where_it_is_in_every_map(void **state)
         }
         clip_free(&clip);
     }
-    assert_true(checked >= 4 * 4 * COUNT_OF(places));
+    assert_true(checked >= 5 * 4 * COUNT_OF(places));
 }
 
-static void check_mean(const struct twins *twins, const struct clip *clip, uint32_t block,
-                       const char *map, const char *feature, const char *output, double share)
+static void check_mean(metric_device *cpu, const struct clip *clip, uint32_t block, const char *map,
+                       const char *feature, const char *output, double share)
 {
-    struct drawing drawing = draw(
-        twins, clip, 0, METRIC_SCORER_PARAMS(FEATURES(feature), MAPS(map), .map_block = block));
+    struct drawing drawing =
+        draw(cpu, clip, 0, METRIC_SCORER_PARAMS(FEATURES(feature), MAPS(map), .map_block = block));
     const double score = score_in(&drawing, output);
     assert_true(score > 0.01 && fabs(score - 1) > 0.03);
     assert_within(mean_of(map_of(&drawing, 0), &clip->format), score, share * score);
@@ -182,7 +177,7 @@ static void a_block_of_a_periodic_picture_has_its_adm(void **state)
 
 static void each_encode_of_a_ladder_has_its_own_map(void **state)
 {
-    static const char *const names[] = {"adm", "cambi", "mse", "vif"};
+    static const char *const names[] = {"adm", "cambi", "mse", "ssim", "vif"};
     const struct metric_format coded[3] = {{0}, {240, 180, 8, 0}, {0}};
     struct clip clip = clip_generate(odd, 3, BANDS, 0);
     for (size_t m = 0; m < COUNT_OF(names); m++) {
@@ -203,68 +198,36 @@ static void each_encode_of_a_ladder_has_its_own_map(void **state)
     clip_free(&clip);
 }
 
-#define ALL_FOUR MAPS("adm", "cambi", "mse", "vif")
+#define ALL_MAPS MAPS("adm", "cambi", "mse", "ssim", "vif")
 #define TWO_VARIANTS                                                                               \
     FEATURES("vif=vif_enhn_gain_limit=1.5", "vif", "adm=adm_enhn_gain_limit=1:adm_csf_mode=2",     \
-             "adm", "cambi=full_ref=true", "psnr")
+             "adm", "cambi=full_ref=true", "psnr", "float_ssim")
 
 static void maps_leave_the_scores_alone(void **state)
 {
-    metric_device *device = ((struct twins *)*state)->devices[TWIN_PLAIN];
+    metric_device *device = *state;
     struct clip clip = clip_read("scene8", SCENE(8), 1);
-    struct outcome with = score_clip(device, &clip, METRIC_SCORER_PARAMS(TWO_VARIANTS, ALL_FOUR));
+    struct outcome with = score_clip(device, &clip, METRIC_SCORER_PARAMS(TWO_VARIANTS, ALL_MAPS));
     struct outcome without = score_clip(device, &clip, METRIC_SCORER_PARAMS(TWO_VARIANTS));
     assert_int_equal(with.outputs, without.outputs);
     assert_memory_equal(with.scores, without.scores, with.outputs * sizeof(double));
-    assert_int_equal(with.sum_count - without.sum_count, 4 * (METRIC_MAP_BLOCKS + 20 * 15));
+    assert_int_equal(with.sum_count - without.sum_count, 5 * (METRIC_MAP_BLOCKS + 20 * 15));
     outcome_free(&with);
     outcome_free(&without);
     clip_free(&clip);
 }
 
-static void every_back_end_draws_the_same_bits(void **state)
-{
-    // Sizes round the edges of blocks, vectors and tiles.
-    static const struct metric_format formats[] = {
-        {33, 33, 8, METRIC_LAYOUT_400},   {65, 135, 16, METRIC_LAYOUT_400},
-        {321, 97, 8, METRIC_LAYOUT_400},  {530, 41, 10, METRIC_LAYOUT_400},
-        {217, 163, 8, METRIC_LAYOUT_400}, {47, 263, 12, METRIC_LAYOUT_400}};
-    static const enum pattern patterns[] = {SIMILAR, EXTREMES, BANDS, STRIPES, RAMPS, NOISE, FLAT};
-    const struct metric_format coded[2] = {{0}, {216, 40, 8, 0}};
-    for (uint32_t i = 0; i < 2 * COUNT_OF(formats); i++) {
-        const struct metric_format format = formats[i / 2];
-        struct metric_scorer_params params = *METRIC_SCORER_PARAMS(
-            FEATURES("vif=vif_enhn_gain_limit=1.5", "vif", "adm=adm_csf_mode=2", "adm"),
-            MAPS("adm", "mse", "vif", "cambi"), .encodes = 2, .map_block = 8U << (i + i / 4) % 4);
-        params.map_count -= MAX(format.width, format.height) < 216;
-        params.coded_formats = format.width > 216 && i % 2 ? coded : NULL;
-        twins_compare(*state, &params, format, patterns[i % COUNT_OF(patterns)]);
-    }
-}
-
-static void samples_beyond_the_depth_do_no_harm(void **state)
-{
-    twins_survive_oversized_samples(
-        *state,
-        METRIC_SCORER_PARAMS(
-            FEATURES("vif=vif_enhn_gain_limit=1.5", "vif", "adm=adm_csf_mode=2", "adm"),
-            MAPS("adm", "mse", "vif")),
-        (struct metric_format){97, 65, 9, METRIC_LAYOUT_400});
-}
-
 int main(void)
 {
-    struct twins twins = twins_open();
+    metric_device *cpu = open_cpu(0, 0);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(damage_shows_where_it_is_in_every_map, &twins),
-        cmocka_unit_test_prestate(maps_agree_with_the_scores, &twins),
-        cmocka_unit_test_prestate(a_block_of_a_periodic_picture_has_its_adm, &twins),
-        cmocka_unit_test_prestate(each_encode_of_a_ladder_has_its_own_map, &twins),
-        cmocka_unit_test_prestate(maps_leave_the_scores_alone, &twins),
-        cmocka_unit_test_prestate(every_back_end_draws_the_same_bits, &twins),
-        cmocka_unit_test_prestate(samples_beyond_the_depth_do_no_harm, &twins),
+        cmocka_unit_test_prestate(damage_shows_where_it_is_in_every_map, cpu),
+        cmocka_unit_test_prestate(maps_agree_with_the_scores, cpu),
+        cmocka_unit_test_prestate(a_block_of_a_periodic_picture_has_its_adm, cpu),
+        cmocka_unit_test_prestate(each_encode_of_a_ladder_has_its_own_map, cpu),
+        cmocka_unit_test_prestate(maps_leave_the_scores_alone, cpu),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    twins_close(&twins);
+    metric_device_close(&cpu);
     return failures;
 }

@@ -76,6 +76,10 @@ struct outcome {
     .features = (const char *const[]){__VA_ARGS__},                                                \
     .feature_count = sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)
 
+#define MAPS(...)                                                                                  \
+    .maps = (const char *const[]){__VA_ARGS__},                                                    \
+    .map_count = sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)
+
 // Sets the format, keeps the sums and checks the guard bytes.
 struct outcome start_scoring(metric_device *device, struct metric_format format,
                              const struct metric_scorer_params *params);

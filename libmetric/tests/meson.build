@@ -36,6 +36,8 @@ c_tests = feature_tests + {
 foreach name, sources : c_tests
   test(name, executable('test-' + name, sources, dependencies: harness), timeout: 300)
 endforeach
+map_twins = executable('test-map-twins', files('../../features/map/test_twins.c'), dependencies: harness)
+test('map-twins', map_twins, suite: 'slow', timeout: 600)
 
 comma_locale = []
 comma_environment = {}
