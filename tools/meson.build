@@ -66,6 +66,7 @@ job_sources = files(
   'score/gate.c',
   'score/job.c',
   'score/listings.c',
+  'score/manners.c',
   'score/merge.c',
   'score/part.c',
   'score/part_describe.c',

@@ -35,17 +35,11 @@ static bool parse(struct bench *bench, int argc, char **argv, metric_error *erro
          "first try every shape, and store the fastest right ones", NULL},
         {0},
     };
-    struct flag shared[SETTINGS_FLAG_CAPACITY];
     struct settings *settings = &bench->settings;
-    settings_list_flags(settings, shared);
-    const struct flag *const tables[] = {own, shared, NULL};
-    if (!flags_parse(tables, argc, argv, false, &bench->positional, error))
+    if (!settings_parse(settings, &(struct usage){introduction, own, NULL}, argc, argv,
+                        &bench->positional, error))
         return false;
-    if (settings->help)
-        flags_print_help(stdout, introduction, tables);
-    else if (settings->version)
-        puts(metric_version());
-    if (settings->help || settings->version)
+    if (settings_answered(settings))
         return true;
     if (!bench->pairs || !bench->runs || bench->pairs > 10000)
         return FAIL(error, "--runs must be 1 or more, and --pairs from 1 to 10000");
@@ -119,11 +113,23 @@ static void print_setting(const struct bench *bench, int argc, char **argv)
     free(device);
 }
 
+// A GPU that auto has chosen is then insisted on, or the CPU could take over and be timed under its
+// name.
+static bool open_device(struct bench *bench, metric_error *error)
+{
+    struct metric_device_params params = settings_device_params(&bench->settings);
+    if (metric_device_open(&params, &bench->device, error) != METRIC_OK)
+        return false;
+    if (params.name || metric_device_get_info(bench->device)->backend == params.backend)
+        return true;
+    params.backend = metric_device_get_info(bench->device)->backend;
+    metric_device_close(&bench->device);
+    return metric_device_open(&params, &bench->device, error) == METRIC_OK;
+}
+
 static bool execute(struct bench *bench, int argc, char **argv, metric_error *error)
 {
-    const struct metric_device_params params = settings_device_params(&bench->settings);
-    if (!settings_load_models(&bench->settings, error) ||
-        metric_device_open(&params, &bench->device, error) != METRIC_OK ||
+    if (!settings_load_models(&bench->settings, error) || !open_device(bench, error) ||
         !clip_load(&bench->clip, &bench->settings, bench->device, bench->pairs, error) ||
         !find_expected(bench, error))
         return false;
@@ -150,9 +156,9 @@ int main(int argc, char **argv)
     static struct bench bench = {.pairs = 16, .runs = 5, .right = true};
     messages_init("metric-bench: ", "metric-bench: warning: ", 2);
     metric_error error = {""};
-    const bool done =
-        parse(&bench, argc, argv, &error) &&
-        (bench.settings.help || bench.settings.version || execute(&bench, argc, argv, &error));
+    const bool done = parse(&bench, argc, argv, &error) &&
+                      (settings_answered(&bench.settings) || execute(&bench, argc, argv, &error)) &&
+                      flush_stdout(&error);
     if (!done)
         print_error(&error);
     free(bench.expected.bytes);

@@ -2,6 +2,7 @@
 
 #include "common/interrupts.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,13 @@ void explain_failure(metric_error *error, const char *format, ...)
     vsnprintf(cause.message, sizeof cause.message, format, args);
     va_end(args);
     *error = cause;
+}
+
+bool flush_stdout(metric_error *error)
+{
+    errno = 0;
+    return !(fflush(stdout) || ferror(stdout)) ||
+           FAIL(error, "cannot write to standard output: %s", strerror(errno ? errno : EIO));
 }
 
 void show_status(const char *line)

@@ -34,6 +34,9 @@ const struct listener *messages_listen(const struct listener *listener);
 bool thread_start(pthread_t *thread, void (*work)(void *context), void *context);
 void print_warning(void *context, const char *message);
 
+// Fails if something that was printed could not be written.
+bool flush_stdout(metric_error *error);
+
 // Shows a line on the terminal until the next one, or a message, replaces it. "" clears it.
 void show_status(const char *line);
 

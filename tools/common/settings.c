@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    FLAG_CAPACITY = 40
+};
+
 bool settings_add_model(struct settings *settings, const char *text, metric_error *error)
 {
     settings->models =
@@ -34,8 +38,10 @@ static bool parse_preset(void *target, const char *name, const char *text, metri
 
 static bool parse_backend(void *target, const char *name, const char *text, metric_error *error)
 {
-    return parse_choice(name, text, (const char *const[]){"auto", "cpu", "vulkan", NULL}, target,
-                        error);
+    struct settings *settings = target;
+    settings->has_backend = true;
+    return parse_choice(name, text, (const char *const[]){"auto", "cpu", "vulkan", NULL},
+                        &settings->backend, error);
 }
 
 static bool parse_device(void *target, const char *name, const char *text, metric_error *error)
@@ -61,11 +67,11 @@ static bool parse_scaler(void *target, const char *name, const char *text, metri
     return parse_choice(name, text, scaler_names, &index, error);
 }
 
-void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_FLAG_CAPACITY])
+static void list_flags(struct settings *settings, struct flag flags[FLAG_CAPACITY])
 {
     struct settings *s = settings;
     struct input_settings *in = &settings->input;
-    const struct flag table[SETTINGS_FLAG_CAPACITY] = {
+    const struct flag table[FLAG_CAPACITY] = {
         {"reference", 'r', FLAG_TEXT, &in->reference, "FILE", "the source; - is standard input",
          NULL},
         {"distorted", 'd', FLAG_LIST, &s->encodes, "FILE", "an encode; repeatable", NULL},
@@ -92,7 +98,7 @@ void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_F
         {"nflx_ctc", 0, FLAG_CALL, s, "VERSION", "Netflix's test conditions, v1.0", parse_preset},
         {"no_prediction", 'n', FLAG_SWITCH, &s->no_prediction, NULL, "report features only", NULL},
         {"subsample", 0, FLAG_NUMBER, &s->subsample, "N", "score every Nth frame", NULL},
-        {"backend", 0, FLAG_CALL, &s->backend, "NAME", "auto, cpu or vulkan", parse_backend},
+        {"backend", 0, FLAG_CALL, s, "NAME", "auto, cpu or vulkan", parse_backend},
         {"device", 0, FLAG_CALL, s, "TEXT", "part of a Vulkan device's name, its UUID, or all",
          parse_device},
         {"threads", 0, FLAG_NUMBER, &s->threads, "N", "default: all cores", NULL},
@@ -113,6 +119,24 @@ void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_F
         {"version", 'v', FLAG_SWITCH, &s->version, NULL, "show the version", NULL},
     };
     memcpy(flags, table, sizeof table);
+}
+
+bool settings_parse(struct settings *settings, const struct usage *usage, int argc, char **argv,
+                    struct words *positional, metric_error *error)
+{
+    struct flag shared[FLAG_CAPACITY];
+    list_flags(settings, shared);
+    const struct flag *const tables[] = {usage->own, usage->more ? usage->more : shared,
+                                         usage->more ? shared : NULL, NULL};
+    if (!flags_parse(tables, argc, argv, settings->as_libvmaf, positional, error))
+        return false;
+    if (!usage->introduction || !settings_answered(settings))
+        return true;
+    if (settings->help)
+        flags_print_help(stdout, usage->introduction, tables);
+    else if (!settings->as_libvmaf) // which has a version of its own to give
+        puts(metric_version());
+    return true;
 }
 
 static bool name_inputs(struct settings *settings, const struct words *positional,
@@ -224,9 +248,9 @@ struct metric_device_params settings_device_params(const struct settings *settin
                                           (settings->validate ? METRIC_DEVICE_VALIDATE : 0));
 }
 
-bool settings_create_scorer(const struct settings *settings, metric_device *device,
-                            const struct metric_scorer_params *extra, metric_scorer **scorer,
-                            metric_error *error)
+metric_status settings_try_scorer(const struct settings *settings, metric_device *device,
+                                  const struct metric_scorer_params *extra, metric_scorer **scorer,
+                                  metric_error *error)
 {
     metric_model **models = allocate(settings->model_count, sizeof(metric_model *));
     for (uint32_t m = 0; m < settings->model_count; m++)
@@ -247,7 +271,7 @@ bool settings_create_scorer(const struct settings *settings, metric_device *devi
                     (settings->as_libvmaf ? METRIC_SCORER_LENIENT : 0);
     const metric_status status = metric_scorer_create(device, &params, scorer, error);
     free(models);
-    return status == METRIC_OK;
+    return status;
 }
 
 char *describe_device(const struct metric_device_info *info)

@@ -6,10 +6,6 @@
 #include "common/model_string.h"
 #include "input/inputs.h"
 
-enum {
-    SETTINGS_FLAG_CAPACITY = 40
-};
-
 struct settings {
     struct input_settings input;
     struct words encodes, features, plugin_paths;
@@ -19,13 +15,27 @@ struct settings {
     uint32_t model_count;
     uint32_t backend, threads, subsample, cpu_mask, gpu_mask, batch, shape, memory_mib, verify;
     struct words devices;
-    const char *device; // the last of them
-    bool spreads;       // whether the command can use several
-    bool no_prediction, all_shaders, no_cache, validate, help, version;
+    const char *device;      // the last of them
+    bool spreads;            // whether the command can use several
+    bool device_is_optional; // the CPU scores if it cannot be opened
+    bool has_backend, no_prediction, all_shaders, no_cache, validate, help, version;
     bool as_libvmaf; // under the name vmaf
 };
 
-void settings_list_flags(struct settings *settings, struct flag flags[SETTINGS_FLAG_CAPACITY]);
+struct usage {
+    const char *introduction;      // to the help; if it is NULL, nothing is printed
+    const struct flag *own, *more; // the second table may be NULL
+};
+
+// Reads a command's own flags and the shared ones, and answers --help and --version.
+bool settings_parse(struct settings *settings, const struct usage *usage, int argc, char **argv,
+                    struct words *positional, metric_error *error);
+
+static inline bool settings_answered(const struct settings *settings)
+{
+    return settings->help || settings->version;
+}
+
 // Takes in the words that are not flags, and checks that the flags fit together.
 bool settings_finish(struct settings *settings, const struct words *positional,
                      metric_error *error);
@@ -38,9 +48,16 @@ void settings_free(struct settings *settings);
 
 struct metric_device_params settings_device_params(const struct settings *settings);
 // `extra` gives the format, the number of encodes, further flags, and a shape if it is not 0.
-bool settings_create_scorer(const struct settings *settings, metric_device *device,
-                            const struct metric_scorer_params *extra, metric_scorer **scorer,
-                            metric_error *error);
+metric_status settings_try_scorer(const struct settings *settings, metric_device *device,
+                                  const struct metric_scorer_params *extra, metric_scorer **scorer,
+                                  metric_error *error);
+
+static inline bool settings_create_scorer(const struct settings *settings, metric_device *device,
+                                          const struct metric_scorer_params *extra,
+                                          metric_scorer **scorer, metric_error *error)
+{
+    return settings_try_scorer(settings, device, extra, scorer, error) == METRIC_OK;
+}
 
 // Such as "NVIDIA H100 (NVIDIA 580.1, Vulkan 1.3)"; the caller frees it.
 char *describe_device(const struct metric_device_info *info);

@@ -65,16 +65,10 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
         {"quiet", 'q', FLAG_SWITCH, &command->quiet, NULL, "no table", NULL},
         {0},
     };
-    struct flag shared[SETTINGS_FLAG_CAPACITY];
     struct settings *settings = &command->settings;
-    settings_list_flags(settings, shared);
-    const struct flag *const tables[] = {own, shared, NULL};
-    if (!flags_parse(tables, argc, argv, false, &command->positional, error))
+    if (!settings_parse(settings, &(struct usage){introduction, own, NULL}, argc, argv,
+                        &command->positional, error))
         return false;
-    if (settings->help)
-        flags_print_help(stdout, introduction, tables);
-    else if (settings->version)
-        puts(metric_version());
     comparison->places = (int)command->places;
     comparison->all_devices |= settings->device && !strcmp(settings->device, "all");
     if (settings->backend == METRIC_BACKEND_CPU || settings->gpu_mask)
@@ -143,8 +137,9 @@ int main(int argc, char **argv)
     metric_error error = {""};
     const bool done =
         parse(&command, argc, argv, &error) &&
-        (command.settings.help || command.settings.version ||
-         (compare(&command, &verdicts, &error) && deliver(&command, &verdicts, &error)));
+        (settings_answered(&command.settings) ||
+         (compare(&command, &verdicts, &error) && deliver(&command, &verdicts, &error))) &&
+        flush_stdout(&error);
     if (!done)
         print_error(&error);
     const int code = !done ? TROUBLE : verdicts_pass(&verdicts) ? EQUAL : DIFFERENT;

@@ -7,7 +7,8 @@
 
 enum {
     RECENT_PACKETS = 512, // far more than a decoder holds back
-    MAX_ENTRY_TRIES = 16
+    MAX_ENTRY_TRIES = 16,
+    MAX_STALLS = 1024 // errors in a row from a decoder that asks for no packet
 };
 
 struct recent_packet {
@@ -22,6 +23,7 @@ struct decoder {
     AVFrame *waiting; // decoded early: to learn the format, or to prove a seek
     struct orientation orientation;
     int64_t first_time;
+    bool is_verbatim; // the samples are the file's own words, which nothing has clipped
 
     // Packets that an edit list hides count for their bytes alone.
     uint64_t packets, bytes, frames;
@@ -81,13 +83,14 @@ static bool is_flawed(const AVFrame *frame)
 static enum step decode(struct source *source, AVFrame *frame, metric_error *error)
 {
     struct decoder *decoder = source->state;
-    for (;;) {
+    for (int stalls = 0; stalls < MAX_STALLS; stalls++) {
         int result = avcodec_receive_frame(decoder->codec, frame);
         if (result >= 0 && is_flawed(frame))
             note_damage(source);
         if (result >= 0)
             return STEP_FRAME;
         if (result == AVERROR(EAGAIN)) {
+            stalls = 0;
             const enum step step = read_packet(source, error);
             if (step == STEP_FAILED)
                 return step;
@@ -104,6 +107,7 @@ static enum step decode(struct source *source, AVFrame *frame, metric_error *err
         if (result < 0)
             note_damage(source);
     }
+    return STEP_END;
 }
 
 // Makes sure that a frame is waiting.
@@ -155,7 +159,8 @@ static bool complete(struct source *source, const struct target *target, struct 
 {
     const struct decoder *decoder = source->state;
     return unpack_frame(ticket->decoded, &source->video, decoder->orientation, target,
-                        (struct SwsContext **)workspace, &ticket->picture, error);
+                        (struct SwsContext **)workspace, &ticket->picture, error) &&
+           (!decoder->is_verbatim || check_depth(ticket->picture, error));
 }
 
 // A packet is taken for a frame.
@@ -329,6 +334,7 @@ static bool describe(struct source *source, metric_error *error)
     const AVRational rate =
         stream->avg_frame_rate.num > 0 ? stream->avg_frame_rate : stream->r_frame_rate;
     const double seconds = (double)MAX(decoder->demuxer.container->duration, 0) / AV_TIME_BASE;
+    decoder->is_verbatim = decoder->codec->codec_id == AV_CODEC_ID_RAWVIDEO;
     video->codec = avcodec_get_name(decoder->codec->codec_id);
     video->rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
     video->frames = stream->nb_frames > 0 ? (uint64_t)stream->nb_frames

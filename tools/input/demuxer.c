@@ -115,6 +115,8 @@ enum step demuxer_read(struct demuxer *demuxer, metric_error *error)
                         strerror(demuxer->bytes->failure ? demuxer->bytes->failure : ENOMEM));
         return STEP_FAILED;
     }
+    demuxer->reconfigured |=
+        av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL) != NULL;
     demuxer->damaged = result < 0 ? result != AVERROR_EOF : packet->flags & AV_PKT_FLAG_CORRUPT;
     return result < 0 ? STEP_END : STEP_FRAME;
 }

@@ -13,6 +13,8 @@ struct demuxer {
     AVStream *video;
     AVPacket *packet; // the last one read
     bool damaged;     // whether that is corrupt, or the end came too soon
+    // Whether any packet so far has brought the decoder new settings, which a seek would pass over.
+    bool reconfigured;
 };
 
 // Close it even if this fails.

@@ -67,7 +67,8 @@ static bool read_packets(struct survey *survey, struct demuxer *scout, metric_er
     while ((step = demuxer_read(scout, error)) == STEP_FRAME) {
         const bool key = packet->flags & AV_PKT_FLAG_KEY;
         // Two packets with one time are one frame, and a key frame out of order is a splice.
-        survey->trusted &= !scout->damaged && packet->pts != AV_NOPTS_VALUE &&
+        survey->trusted &= !scout->damaged && !scout->reconfigured &&
+                           packet->pts != AV_NOPTS_VALUE &&
                            (key ? packet->pts > latest : packet->pts != latest);
         latest = MAX(latest, packet->pts);
         add_packet(survey,
@@ -114,7 +115,7 @@ bool landmarks_visit(const struct landmarks *landmarks, size_t index, struct dem
     while (demuxer_read(demuxer, &(metric_error){""}) == STEP_FRAME) {
         if (packet->pos >= wanted->position)
             return packet->pos == wanted->position && packet->size == wanted->size &&
-                   !(packet->flags & AV_PKT_FLAG_DISCARD);
+                   !demuxer->reconfigured && !(packet->flags & AV_PKT_FLAG_DISCARD);
     }
     return false;
 }

@@ -50,3 +50,24 @@ bool picture_allocate(const struct metric_format *format, uint32_t planes, metri
     free(memory);
     return false;
 }
+
+bool check_depth(const metric_picture *picture, metric_error *error)
+{
+    const struct metric_format *format = metric_picture_format(picture);
+    uint16_t bits = 0;
+    for (uint32_t p = 0; format->depth % 8 && p < 3; p++) {
+        const struct metric_plane *plane = &metric_picture_planes(picture)[p];
+        uint32_t width, height;
+        metric_plane_size(format, p, &width, &height);
+        for (uint32_t y = 0; plane->data && y < height; y++) {
+            const uint16_t *row = row_of(plane, y);
+            for (size_t x = 0; x < width; x++)
+                bits |= row[x];
+        }
+    }
+    return !(bits >> format->depth) ||
+           FAIL(error,
+                "it has samples beyond the range of %u bits: the bit depth is wrong, or they are "
+                "big-endian or top-aligned",
+                format->depth);
+}

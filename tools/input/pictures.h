@@ -21,6 +21,8 @@ bool target_get(const struct target *target, struct metric_format format, metric
                 metric_error *error);
 bool picture_allocate(const struct metric_format *format, uint32_t planes, metric_picture **picture,
                       metric_error *error);
+// Refuses samples that are too large for the picture's depth.
+bool check_depth(const metric_picture *picture, metric_error *error);
 
 static inline size_t sample_bytes(const struct metric_format *format)
 {

@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    MAX_LINE_BYTES = 1 << 16
+    MAX_LINE_BYTES = 1 << 16,
+    TOO_LONG
 };
 
 static const char marker[] = "FRAME";
@@ -19,17 +20,17 @@ struct planar {
     uint64_t frames; // found so far
 };
 
-// The length of the next line with its end; 0 if the stream ends first or the line is too long.
+// The length of the next line with its end, or TOO_LONG; 0 if the stream ends first.
 static size_t peek_line(struct stream *stream, size_t least, const uint8_t **line)
 {
     // Byte by byte, since a pipe's writer may have nothing more to give yet.
-    for (size_t length = least; length < MAX_LINE_BYTES; length++) {
+    for (size_t length = least; length <= MAX_LINE_BYTES; length++) {
         if (stream_peek(stream, length, line) < length)
             return 0;
         if ((*line)[length - 1] == '\n')
             return length;
     }
-    return 0;
+    return TOO_LONG;
 }
 
 static enum step end_inside_frame(struct source *source, metric_error *error)
@@ -62,6 +63,11 @@ static enum step read_marker(struct source *source, metric_error *error)
         return STEP_FAILED;
     }
     const size_t length = peek_line(&source->stream, sizeof marker, &line);
+    if (length == TOO_LONG) {
+        explain_failure(error, "the marker of frame %" PRIu64 " is over the limit of %d bytes",
+                        planar->frames, MAX_LINE_BYTES);
+        return STEP_FAILED;
+    }
     stream_read(&source->stream, NULL, length);
     return length ? STEP_FRAME : end_inside_frame(source, error);
 }
@@ -116,14 +122,6 @@ static void double_columns(const struct metric_format *format, const struct metr
     }
 }
 
-static bool fits_depth(const uint16_t *samples, size_t count, uint32_t depth)
-{
-    uint16_t bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits |= samples[i];
-    return !(bits >> depth);
-}
-
 static bool complete(struct source *source, const struct target *target, struct ticket *ticket,
                      void **workspace, metric_error *error)
 {
@@ -142,16 +140,11 @@ static bool complete(struct source *source, const struct target *target, struct 
         if (source->stream.seekable &&
             !stream_read_at(&source->stream, plane->data, size, position - size))
             return FAIL(error, "cannot read it: %s", strerror(errno));
-        if (format->depth % 8 && !fits_depth(plane->data, size / 2, format->depth))
-            return FAIL(error,
-                        "it has samples beyond the range of %u bits: the bit depth is wrong, "
-                        "or they are big-endian or top-aligned",
-                        format->depth);
         spread_rows(plane, planar->row_bytes[p], planar->rows[p]);
         if (p && planar->quarter_chroma)
             double_columns(format, plane);
     }
-    return true;
+    return check_depth(ticket->picture, error);
 }
 
 static bool has_bare_marker(const struct stream *stream, uint64_t position)
@@ -190,6 +183,8 @@ static bool read_header(struct source *source, struct y4m_header *header, metric
     const size_t length = peek_line(&source->stream, strlen(Y4M_MAGIC), &bytes);
     if (!length)
         return FAIL(error, "its Y4M header has no end");
+    if (length == TOO_LONG)
+        return FAIL(error, "its Y4M header is over the limit of %d bytes", MAX_LINE_BYTES);
     char *line = allocate(length, 1);
     memcpy(line, bytes, length - 1);
     stream_read(&source->stream, NULL, length);
@@ -223,5 +218,11 @@ bool planar_start(struct source *source, const struct metric_format *raw, metric
     source->video.frames = size / (planar->frame_bytes + (raw ? 0 : sizeof marker));
     source->ops = &ops;
     source->state = planar;
-    return true;
+    // Before memory is set aside for pictures of a size that only the header believes in.
+    source->frameless = source->stream.seekable && !source->video.frames;
+    return !source->frameless ||
+           FAIL(error,
+                "it has no whole frames: one of %ux%u takes %zu bytes, and there are %" PRIu64 "%s",
+                header.video.format.width, header.video.format.height, planar->frame_bytes, size,
+                raw ? "; it is truncated, or -w, -h, -p or -b is wrong" : "");
 }

@@ -52,6 +52,7 @@ struct source {
     struct stream stream;
     struct video video;
     atomic_bool damaged; // cut off inside a frame, or decoded with errors
+    bool frameless;      // refused for being too short to hold a frame
     const struct source_ops *ops;
     void *state;
 };

@@ -172,9 +172,3 @@ bool output_write(const char *path, void (*write)(FILE *out, const void *context
         cause = replace(path, exists ? &facts : NULL, write, context);
     return !cause || cannot_write(path, cause, error);
 }
-
-bool output_flush_stdout(metric_error *error)
-{
-    errno = 0;
-    return !(fflush(stdout) || ferror(stdout)) || cannot_write("-", errno ? errno : EIO, error);
-}

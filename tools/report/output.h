@@ -16,7 +16,5 @@ bool output_check(const char *path, const struct settings *settings,
                   const struct words *more_inputs, metric_error *error);
 bool output_write(const char *path, void (*write)(FILE *out, const void *context),
                   const void *context, metric_error *error);
-// Fails if something that was printed could not be written.
-bool output_flush_stdout(metric_error *error);
 
 #endif

@@ -156,12 +156,14 @@ void write_libvmaf_summary(FILE *out, const void *context)
 {
     const struct report *report = context;
     const struct table *table = report->table;
+    const struct model_string *models = report->settings->models;
     for (uint32_t o = 0; o < table->outputs; o++) {
-        if (table->keys[o].model < 0)
-            continue;
-        const char *name = table->keys[o].name;
-        const char *label = model_string_label(&report->settings->models[table->keys[o].model]);
-        fprintf(out, "%s: %f\n", label, series_pool(table_series(table, 0, o)).mean);
+        if (table->keys[o].model >= 0)
+            fprintf(out, "%s: %f\n", model_string_label(&models[table->keys[o].model]),
+                    series_pool(table_series(table, 0, o)).mean);
+    }
+    for (uint32_t m = 0; m < report->settings->model_count; m++) {
+        const char *name = models[m].params.name, *label = model_string_label(&models[m]);
         double bagging, low, high, deviation;
         if (find_statistic(report, name, "_bagging", &bagging) &&
             find_statistic(report, name, "_ci_p95_lo", &low) &&

@@ -1,7 +1,8 @@
 #include "score/command.h"
 
+#include "score/manners.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 static const char introduction[] =
     "usage: metric REFERENCE ENCODE... [FLAG]...\n"
@@ -11,16 +12,16 @@ static const char introduction[] =
     "Scores encodes against their source, with VMAF unless told otherwise.\n"
     "Exits with 0 for success, 1 for a failure, 2 for wrong usage and 3 for a missed gate.\n";
 
-static bool parse_arguments(const struct flag *const tables[], const struct job_params *params,
-                            struct words *positional, metric_error *error)
+static bool parse_arguments(struct command *command, const struct usage *usage,
+                            const struct job_params *params, metric_error *error)
 {
     // The parser skips a name, and reorders the rest.
     char **words = allocate(params->argument_count + 2, sizeof *words);
     words[0] = "metric";
     for (uint32_t i = 0; i < params->argument_count; i++)
         words[1 + i] = (char *)params->arguments[i];
-    const bool parsed = flags_parse(tables, (int)params->argument_count + 1, words,
-                                    params->as_libvmaf, positional, error);
+    const bool parsed = settings_parse(&command->settings, usage, (int)params->argument_count + 1,
+                                       words, &command->positional, error);
     free(words);
     return parsed;
 }
@@ -64,23 +65,19 @@ bool command_parse(struct command *command, const struct job_params *params, met
     };
     settings->as_libvmaf = params->as_libvmaf;
     settings->spreads = true;
-    struct flag shared[SETTINGS_FLAG_CAPACITY], maps[MAPS_FLAG_CAPACITY];
-    settings_list_flags(settings, shared);
+    struct flag maps[MAPS_FLAG_CAPACITY];
     maps_list_flags(&command->maps, maps);
-    const struct flag *const tables[] = {own, maps, shared, NULL};
-    if (!parse_arguments(tables, params, &command->positional, error))
+    const struct usage usage = {params->prints ? introduction : NULL, own, maps};
+    if (!parse_arguments(command, &usage, params, error))
         return false;
-    if (params->prints && settings->help)
-        flags_print_help(stdout, introduction, tables);
-    else if (params->prints && settings->version)
-        fprintf(stderr, "%s\n", settings->as_libvmaf ? LIBVMAF_VERSION : metric_version());
+    if (params->prints && settings->as_libvmaf && settings->version)
+        fputs(LIBVMAF_VERSION "\n", stderr);
     return command->precision <= 17 || FAIL(error, "--precision must be from 1 to 17");
 }
 
 bool command_only_informs(const struct command *command)
 {
-    return command->settings.help || command->settings.version || command->list_features ||
-           command->list_devices;
+    return settings_answered(&command->settings) || command->list_features || command->list_devices;
 }
 
 static bool finish_merge(const struct command *command, metric_error *error)
@@ -115,17 +112,6 @@ static bool finish_shard(const struct command *command, metric_error *error)
     return true;
 }
 
-// libvmaf has a feature that does nothing.
-static void drop_null_feature(struct words *features)
-{
-    uint32_t kept = 0;
-    for (uint32_t f = 0; f < features->count; f++) {
-        if (strcmp(features->items[f], "null") != 0)
-            features->items[kept++] = features->items[f];
-    }
-    features->count = kept;
-}
-
 bool command_finish(struct command *command, metric_error *error)
 {
     struct settings *settings = &command->settings;
@@ -135,9 +121,8 @@ bool command_finish(struct command *command, metric_error *error)
         return false;
     if (command->merge)
         return finish_merge(command, error);
-    if (settings->as_libvmaf)
-        drop_null_feature(&settings->features);
-    return settings_finish(settings, &command->positional, error) &&
+    return (!settings->as_libvmaf || manners_apply(settings, error)) &&
+           settings_finish(settings, &command->positional, error) &&
            settings_add_default_model(settings, error) &&
            (command->shard.count ? finish_shard(command, error)
                                  : destinations_expand(&command->destinations, settings, error));

@@ -74,11 +74,49 @@ bool devices_open(struct devices *devices, const struct settings *settings, uint
         opened = metric_device_open(&params, &devices->all[devices->count++], error) == METRIC_OK;
     }
     free(names.items);
-    return opened;
+    if (opened || !settings->device_is_optional)
+        return opened;
+    warning("the GPU cannot be opened, so the CPU is used: %s", error->message);
+    devices_close(devices);
+    devices->count = 1;
+    params = settings_device_params(settings);
+    params.backend = METRIC_BACKEND_CPU;
+    params.name = NULL;
+    return metric_device_open(&params, devices->all, error) == METRIC_OK;
 }
 
 void devices_close(struct devices *devices)
 {
     for (uint32_t d = 0; !devices->borrowed && d < devices->count; d++)
         metric_device_close(&devices->all[d]);
+}
+
+bool uses_gpu(const metric_scorer *scorer)
+{
+    bool found = false;
+    for (uint32_t o = 0; o < metric_scorer_output_count(scorer); o++)
+        found |= metric_scorer_output(scorer, o)->backend == METRIC_BACKEND_VULKAN;
+    return found;
+}
+
+bool roster_fill(struct roster *roster, const struct devices *devices, uint32_t cpu_mask,
+                 bool gpu_began, bool gpu_finished, metric_error *error)
+{
+    const struct metric_device_info *first = metric_device_get_info(devices->all[0]);
+    roster->count = 0;
+    if (first->backend == METRIC_BACKEND_VULKAN && !gpu_finished) {
+        metric_device *cpu = NULL;
+        if (metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = 1,
+                                                    .cpu_mask = cpu_mask),
+                               &cpu, error) != METRIC_OK)
+            return false;
+        roster->all[roster->count++] = *metric_device_get_info(cpu);
+        roster->all[0].threads = first->threads;
+        metric_device_close(&cpu);
+        if (!gpu_began)
+            return true;
+    }
+    for (uint32_t d = 0; d < devices->count && roster->count < MAX_DEVICES; d++)
+        roster->all[roster->count++] = *metric_device_get_info(devices->all[d]);
+    return true;
 }

@@ -19,4 +19,16 @@ bool devices_open(struct devices *devices, const struct settings *settings, uint
                   metric_error *error);
 void devices_close(struct devices *devices);
 
+// What has really scored, for the reports.
+struct roster {
+    struct metric_device_info all[MAX_DEVICES];
+    uint32_t count;
+};
+
+// False for a GPU's scorer too, if it leaves every feature to the CPU or the CPU has taken over.
+bool uses_gpu(const metric_scorer *scorer);
+// The CPU comes first if it has finished a GPU's work, and alone if it has done all of it.
+bool roster_fill(struct roster *roster, const struct devices *devices, uint32_t cpu_mask,
+                 bool gpu_began, bool gpu_finished, metric_error *error);
+
 #endif

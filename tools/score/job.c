@@ -135,13 +135,19 @@ static enum job_outcome deliver(struct job *job, metric_error *error)
     return misses->count ? JOB_GATE_MISSED : JOB_DONE;
 }
 
+// libvmaf finds fault with the pictures only once it scores them, and its exit codes tell.
+static enum job_outcome failed_start(const struct run *run)
+{
+    return run_blames_pictures(run) ? JOB_CANNOT_SCORE : JOB_CANNOT_START;
+}
+
 static enum job_outcome score_whole(struct job *job, metric_error *error)
 {
     struct command *command = &job->command;
     struct run *run = &job->run;
     if (!destinations_check(&command->destinations, &command->settings, NULL, error) ||
         !run_open_inputs(run, error) || !run_open_scorers(run, error))
-        return JOB_CANNOT_START;
+        return failed_start(run);
     if (!gate_bind(&command->gate, &run->table, error))
         return JOB_BAD_USAGE;
     return run_score(run, error) ? deliver(job, error) : JOB_CANNOT_SCORE;
@@ -155,12 +161,12 @@ static enum job_outcome score_shard(struct job *job, metric_error *error)
     run->is_shard = true;
     if (!output_check(path, run->settings, NULL, error) || !run_open_inputs(run, error) ||
         !shard_plan(shard, run, error))
-        return JOB_CANNOT_START;
+        return failed_start(run);
     job->keeper->result.resumed = shard->resume && shard_is_finished(shard, run, path);
     if (job->keeper->result.resumed)
         return JOB_DONE;
     if (!run_open_scorers(run, error))
-        return JOB_CANNOT_START;
+        return failed_start(run);
     if (!run_score(run, error) || !shard_write(shard, run, path, error))
         return JOB_CANNOT_SCORE;
     keep_result(job);
@@ -188,7 +194,7 @@ static bool inform(struct command *command, metric_error *error)
 {
     return (!command->list_features || list_features(&command->settings, error)) &&
            (!command->list_devices || list_devices(&command->settings, error)) &&
-           output_flush_stdout(error);
+           flush_stdout(error);
 }
 
 static enum job_outcome execute(struct job *job, metric_error *error)

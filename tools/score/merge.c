@@ -58,14 +58,13 @@ static void describe_inputs(const struct part *part, struct inputs *inputs)
 // Each kind of device is named once, however many parts it has scored.
 static void note_devices(const struct part *part, struct run *run)
 {
-    for (size_t d = 0; d < json_array_size(part->devices) && run->scored_on_count < MAX_DEVICES;
-         d++) {
-        struct metric_device_info *device = &run->scored_on[run->scored_on_count];
+    for (size_t d = 0; d < json_array_size(part->devices) && run->roster.count < MAX_DEVICES; d++) {
+        struct metric_device_info *device = &run->roster.all[run->roster.count];
         part_header_device(json_array_get(part->devices, d), device);
-        const struct metric_device_info *known = run->scored_on;
+        const struct metric_device_info *known = run->roster.all;
         while (strcmp(known->name, device->name) != 0 || strcmp(known->driver, device->driver) != 0)
             known++;
-        run->scored_on_count += known == device;
+        run->roster.count += known == device;
     }
 }
 
@@ -136,7 +135,8 @@ static bool absorb(const struct part *part, struct run *run, metric_error *error
         input->length_known = true;
     }
     replay_frames(part, run);
-    note_devices(part, run);
+    if (part->inputs[0].frames)
+        note_devices(part, run);
     run->seconds += part->seconds;
     return true;
 }

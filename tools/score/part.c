@@ -14,7 +14,6 @@ _Static_assert(sizeof(struct thumbnail) == 1152, "the thumbnails' size is part o
 #define MAX_SECONDS 1e18
 
 enum {
-    MAX_HEADER_BYTES = 4 << 20,
     READ_BYTES = 1 << 16
 };
 
@@ -69,7 +68,7 @@ static bool read_preamble(const uint8_t *bytes, size_t size, struct preamble *pr
         return FAIL(error,
                     "it is a part of version %u, which needs a newer libmetric, or it is damaged",
                     preamble->version);
-    if (preamble->header_bytes > MAX_HEADER_BYTES || preamble->body_bytes > INT64_MAX / 2)
+    if (preamble->header_bytes > PART_MAX_HEADER_BYTES || preamble->body_bytes > INT64_MAX / 2)
         return FAIL(error, "it is damaged: its sizes are impossible");
     *whole = sizeof *preamble + preamble->header_bytes + preamble->body_bytes + sizeof(uint32_t);
     return true;

@@ -9,7 +9,9 @@
 
 enum {
     PART_VERSION = 1,
-    PART_MAX_SHARDS = 1000000
+    PART_MAX_SHARDS = 1000000,
+    PART_MAX_HEADER_BYTES = 4 << 20,
+    PART_MAX_ITEMS = 4096 // in each of the header's lists
 };
 #define PART_MAX_FRAMES (UINT64_C(1) << 40)
 
@@ -31,7 +33,7 @@ struct part_input {
     const char *path, *scaler;
     struct video video;
     enum range new_range;
-    json_int_t skip, frames, first_seam, next_seam, coded_bytes, coded_frames, length;
+    json_int_t skip, read_from, frames, first_seam, next_seam, coded_bytes, coded_frames, length;
     bool damaged;
 };
 
@@ -47,6 +49,7 @@ struct part {
     uint32_t subsample;
     bool no_prediction, as_libvmaf, threaded, chroma;
     json_t *models, *features, *keys, *totals, *aggregates, *devices;
+    json_t *plugins; // unchecked, only to be compared; may be NULL
     struct part_input *inputs;
     uint32_t input_count;
 

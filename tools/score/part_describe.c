@@ -59,14 +59,12 @@ static json_t *pack_video(const struct run *run, uint32_t i)
 
 // A file is known by its content, since its path differs from host to host. A pipe cannot be read
 // again, and is null.
-static json_t *identify_model(const struct metric_model_params *params)
+static json_t *identify_file(const char *path)
 {
-    if (params->version)
-        return pack_text(params->version);
     struct stream file;
     uint32_t checksum;
-    const bool sampled = stream_open(&file, params->path, -1, &(metric_error){""}) &&
-                         file.seekable && sample_file(&file, &checksum);
+    const bool sampled = stream_open(&file, path, -1, &(metric_error){""}) && file.seekable &&
+                         sample_file(&file, &checksum);
     stream_close(&file);
     return sampled ? json_integer(checksum) : json_null();
 }
@@ -77,8 +75,10 @@ static json_t *pack_model(const struct run *run, uint32_t m)
     json_t *overrides = json_array();
     for (uint32_t o = 0; o < params->override_count; o++)
         json_array_append_new(overrides, pack_text(params->overrides[o]));
-    return json_pack("{so so si so}", "model", identify_model(params), "name",
-                     pack_text(params->name), "flags", params->flags, "overrides", overrides);
+    return json_pack("{so so si so}", "model",
+                     params->version ? pack_text(params->version) : identify_file(params->path),
+                     "name", pack_text(params->name), "flags", params->flags, "overrides",
+                     overrides);
 }
 
 static json_t *pack_feature(const struct run *run, uint32_t f)
@@ -99,6 +99,16 @@ json_t *part_header_job(const struct run *run, uint32_t shards)
                      (json_int_t)MAX(settings->subsample, 1), "frame_cnt",
                      (json_int_t)settings->input.frame_limit, "no_prediction",
                      settings->no_prediction, "as_libvmaf", settings->as_libvmaf);
+}
+
+static json_t *pack_plugin(const struct run *run, uint32_t p)
+{
+    return identify_file(run->settings->plugin_paths.items[p]);
+}
+
+json_t *part_header_plugins(const struct run *run)
+{
+    return pack_list(run, run->settings->plugin_paths.count, pack_plugin);
 }
 
 static json_t *pack_key(const struct run *run, uint32_t o)
@@ -142,7 +152,7 @@ static json_t *pack_model_string(const struct run *run, uint32_t m)
 
 static json_t *pack_device(const struct run *run, uint32_t d)
 {
-    const struct metric_device_info *device = &run->scored_on[d];
+    const struct metric_device_info *device = &run->roster.all[d];
     return json_pack("{ss so so si s[ii]}", "backend",
                      device->backend == METRIC_BACKEND_CPU ? "cpu" : "vulkan", "name",
                      pack_text(device->name), "driver", pack_text(device->driver), "threads",
@@ -157,13 +167,13 @@ char *part_header_text(const struct run *run, uint32_t index, uint32_t shards)
     const bool whole =
         !json_object_set_new(job, "keys", pack_list(run, run->table.outputs, pack_key)) &&
         !json_object_set_new(job, "totals", pack_list(run, run->totals.count, pack_total));
-    json_t *header =
-        json_pack("{ss si so so so so so sf sb sb}", "made_by", metric_version(), "shard", index,
-                  "job", job, "inputs", pack_list(run, run->inputs.count, pack_input),
-                  "model_strings", pack_list(run, settings->model_count, pack_model_string),
-                  "aggregates", pack_list(run, run->table.aggregate_count, pack_aggregate),
-                  "devices", pack_list(run, run->scored_on_count, pack_device), "seconds",
-                  run->seconds, "threaded", settings->threads != 0, "chroma", chroma);
+    json_t *header = json_pack(
+        "{ss si so so so so so sf sb sb so}", "made_by", metric_version(), "shard", index, "job",
+        job, "inputs", pack_list(run, run->inputs.count, pack_input), "model_strings",
+        pack_list(run, settings->model_count, pack_model_string), "aggregates",
+        pack_list(run, run->table.aggregate_count, pack_aggregate), "devices",
+        pack_list(run, run->roster.count, pack_device), "seconds", run->seconds, "threaded",
+        settings->threads != 0, "chroma", chroma, "plugins", part_header_plugins(run));
     char *text = whole && header ? json_dumps(header, JSON_COMPACT) : NULL;
     json_decref(header);
     return text;

@@ -7,8 +7,10 @@
 struct run;
 
 // What all the parts of a run have in common, as far as it is known before a scorer is made.
-// These two return NULL if memory runs out.
+// These three return NULL if memory runs out.
 json_t *part_header_job(const struct run *run, uint32_t shards);
+// Apart from the job, since each kind of host has its own build of a plugin.
+json_t *part_header_plugins(const struct run *run);
 char *part_header_text(const struct run *run, uint32_t index, uint32_t shards);
 
 bool part_header_parse(struct part *part, const char *text, size_t size, metric_error *error);

@@ -62,11 +62,11 @@ static bool read_video(json_t *item, const struct part *part, struct part_input 
 static bool read_input(json_t *item, struct part_input *input)
 {
     int damaged;
-    if (json_unpack(item, "{ss sF sI sI sI sb sI sI sI}", "path", &input->path, "rate",
-                    &input->video.rate, "frames", &input->frames, "first_seam", &input->first_seam,
-                    "next_seam", &input->next_seam, "damaged", &damaged, "coded_bytes",
-                    &input->coded_bytes, "coded_frames", &input->coded_frames, "length",
-                    &input->length))
+    if (json_unpack(item, "{ss sF sI sI sI sI sb sI sI sI}", "path", &input->path, "rate",
+                    &input->video.rate, "read_from", &input->read_from, "frames", &input->frames,
+                    "first_seam", &input->first_seam, "next_seam", &input->next_seam, "damaged",
+                    &damaged, "coded_bytes", &input->coded_bytes, "coded_frames",
+                    &input->coded_frames, "length", &input->length))
         return false;
     input->damaged = damaged;
     return within(input->frames, 0, PART_MAX_FRAMES) && input->coded_bytes >= 0 &&
@@ -130,6 +130,17 @@ static bool are_texts(json_t *list)
     return fit;
 }
 
+static bool check_lengths(const struct part *part, size_t header_bytes, metric_error *error)
+{
+    json_t *const lists[] = {part->models, part->features,   part->keys,
+                             part->totals, part->aggregates, part->devices};
+    bool fit = header_bytes <= PART_MAX_HEADER_BYTES;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        fit &= json_array_size(lists[i]) <= PART_MAX_ITEMS;
+    return fit || FAIL(error, "the limits are %d bytes, and %d items in a list",
+                       PART_MAX_HEADER_BYTES, PART_MAX_ITEMS);
+}
+
 static bool check_lists(const struct part *part)
 {
     bool fit = are_texts(part->features) && are_texts(part->totals) &&
@@ -172,6 +183,7 @@ bool part_header_parse(struct part *part, const char *text, size_t size, metric_
         !within(frames, 0, PART_MAX_FRAMES) || !within(subsample, 1, UINT32_MAX) ||
         !read_format(format, &part->format))
         return FAIL(error, "a number is out of range");
+    part->plugins = json_object_get(part->header, "plugins");
     part->index = (uint32_t)index;
     part->count = (uint32_t)count;
     part->subsample = (uint32_t)subsample;
@@ -180,6 +192,7 @@ bool part_header_parse(struct part *part, const char *text, size_t size, metric_
     part->no_prediction = no_prediction;
     part->as_libvmaf = as_libvmaf;
     part_range(part->index, part->count, (uint64_t)frames, &part->begin, &part->end);
-    return (read_inputs(part, inputs, videos) || FAIL(error, "its inputs are wrong")) &&
+    return check_lengths(part, size, error) &&
+           (read_inputs(part, inputs, videos) || FAIL(error, "its inputs are wrong")) &&
            (check_lists(part) || FAIL(error, "one of its lists is wrong"));
 }

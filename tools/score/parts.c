@@ -39,6 +39,17 @@ static bool check_kinship(const struct parts *parts, metric_error *error)
     return true;
 }
 
+static void compare_plugins(const struct parts *parts)
+{
+    const struct named_part *first = parts->all, *named = first, *end = first + parts->count;
+    while (named < end && json_equal(first->part.plugins, named->part.plugins))
+        named++;
+    if (named < end && first->part.plugins && named->part.plugins)
+        warning("%s and %s were made with different plugin files; unless those are builds of the "
+                "same code, their scores do not belong together",
+                first->path, named->path);
+}
+
 static int compare_shards(const void *a, const void *b)
 {
     const struct named_part *first = a, *second = b;
@@ -80,6 +91,7 @@ bool parts_gather(struct parts *parts, const struct words *paths, metric_error *
     if (!check_kinship(parts, error))
         return false;
     qsort(parts->all, parts->count, sizeof *parts->all, compare_shards);
+    compare_plugins(parts);
     return check_complete(parts, error);
 }
 

@@ -240,7 +240,8 @@ static void size_stretches(struct relay *relay, const struct metric_scorer_param
             allocate(MAX_STRETCH + 2 * (relay->before + relay->after), sizeof(struct order));
 }
 
-bool relay_create(const struct relay_params *params, struct relay **relay, metric_error *error)
+metric_status relay_create(const struct relay_params *params, struct relay **relay,
+                           metric_error *error)
 {
     const struct devices *devices = params->devices;
     struct relay *self = *relay =
@@ -255,13 +256,14 @@ bool relay_create(const struct relay_params *params, struct relay **relay, metri
         scorer.warn_context = runner;
         // The first has already said what there is to say about the requests.
         runner->muted = self->count;
-        if (!settings_create_scorer(params->settings, devices->all[self->count++], &scorer,
-                                    &runner->scorer, error))
-            return false;
+        const metric_status status = settings_try_scorer(
+            params->settings, devices->all[self->count++], &scorer, &runner->scorer, error);
+        if (status != METRIC_OK)
+            return status;
         runner->muted = false;
     }
     size_stretches(self, params->scorer);
-    return true;
+    return METRIC_OK;
 }
 
 metric_scorer *relay_scorer(const struct relay *relay)

@@ -20,7 +20,8 @@ struct relay_params {
 };
 
 // Destroy it even if this fails.
-bool relay_create(const struct relay_params *params, struct relay **relay, metric_error *error);
+metric_status relay_create(const struct relay_params *params, struct relay **relay,
+                           metric_error *error);
 // One of the scorers, to describe them all; and to use once the relay has finished.
 metric_scorer *relay_scorer(const struct relay *relay);
 // `index` is that of the first frame to be sent.

@@ -87,8 +87,6 @@ static bool open_devices(struct run *run, metric_error *error)
     else if (!devices_open(devices, run->settings, workload / MAX(run->settings->subsample, 1),
                            error))
         return false;
-    for (uint32_t d = 0; d < devices->count; d++)
-        run->scored_on[run->scored_on_count++] = *metric_device_get_info(devices->all[d]);
     return devices->count == 1 || !writes_heat_maps(run->settings) ||
            FAIL(error, "heatmaps_path writes one file for the whole clip, so it needs one device");
 }
@@ -111,12 +109,24 @@ bool run_open_scorers(struct run *run, metric_error *error)
         .context = run,
         .take = take_frame,
     };
-    if (!open_devices(run, error) || !relay_create(&params, &run->relay, error))
+    if (!open_devices(run, error))
+        return false;
+    const metric_status status = relay_create(&params, &run->relay, error);
+    run->refused_pictures = status == METRIC_ERR_FORMAT;
+    if (status != METRIC_OK)
         return false;
     for (const struct metric_output *key;
          (key = metric_scorer_output(relay_scorer(run->relay), table->outputs));)
         table_add_key(table, key);
     return maps_open(run->maps, run->settings, &run->inputs, run->devices.all[0], error);
+}
+
+bool run_blames_pictures(const struct run *run)
+{
+    bool blamed = run->refused_pictures;
+    for (uint32_t i = 0; i < run->inputs.count; i++)
+        blamed |= run->inputs.all[i].source.frameless;
+    return blamed;
 }
 
 static bool add_row(struct run *run, uint64_t index, metric_error *error)
@@ -183,6 +193,8 @@ void run_conclude(struct run *run)
 bool run_score(struct run *run, metric_error *error)
 {
     const double started = seconds_now();
+    metric_scorer *scorer = relay_scorer(run->relay);
+    const bool gpu_began = uses_gpu(scorer);
     if (!run->is_shard)
         run->slips = slips_create(&run->inputs);
     const bool sent =
@@ -191,7 +203,9 @@ bool run_score(struct run *run, metric_error *error)
         return false;
     show_status("");
     run->seconds = seconds_now() - started;
-    if (!totals_aggregate(&run->totals, relay_scorer(run->relay), &run->table, error) ||
+    if (!roster_fill(&run->roster, &run->devices, run->settings->cpu_mask, gpu_began,
+                     uses_gpu(scorer), error) ||
+        !totals_aggregate(&run->totals, scorer, &run->table, error) ||
         (run->end == UINT64_MAX && !inputs_count(&run->inputs, error)))
         return false;
     if (run->is_shard)
@@ -210,8 +224,8 @@ struct report run_report(const struct run *run)
     return (struct report){
         .settings = run->settings,
         .inputs = &run->inputs,
-        .device = run->scored_on,
-        .device_count = run->scored_on_count,
+        .device = run->roster.all,
+        .device_count = run->roster.count,
         .table = &run->table,
         .stills = &run->stills,
         .main_output = table_main_output(&run->table),

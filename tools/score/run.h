@@ -25,18 +25,20 @@ struct run {
     struct devices devices;
     struct relay *relay;
     struct slips *slips;
+    bool refused_pictures; // why the scorers could not be opened
 
     struct table table;
     struct totals totals;
     struct stills stills;
-    struct metric_device_info scored_on[MAX_DEVICES];
-    uint32_t scored_on_count;
+    struct roster roster;
     double seconds;
 };
 
 // Loads the models too. Close the run even if one of these fails.
 bool run_open_inputs(struct run *run, metric_error *error);
 bool run_open_scorers(struct run *run, metric_error *error);
+// After one of those has failed: whether the cause lies in the pictures, or in the lack of any.
+bool run_blames_pictures(const struct run *run);
 bool run_score(struct run *run, metric_error *error);
 // The frames of that input in the range.
 uint64_t run_frames(const struct run *run, uint32_t input);

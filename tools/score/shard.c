@@ -48,7 +48,8 @@ bool shard_plan(const struct shard *shard, struct run *run, metric_error *error)
     if (!shard_count_frames(run, &run->expected, error))
         return false;
     part_range(shard->index, shard->count, run->expected, &run->begin, &run->end);
-    run->inputs.seeks = !shard->no_seek;
+    // Each seam vouches for the next shard's count, so the first must be sure of its own.
+    run->inputs.seeks = !shard->no_seek && run->begin;
     run->traces = allocate(run->inputs.count, sizeof *run->traces);
     for (uint32_t i = 0; i < run->inputs.count; i++) {
         if (!trace_start(&run->traces[i], &run->inputs.all[i], error))
@@ -57,20 +58,39 @@ bool shard_plan(const struct shard *shard, struct run *run, metric_error *error)
     return true;
 }
 
+static bool has_sought(const struct part *part)
+{
+    bool sought = false;
+    for (uint32_t i = 0; i < part->input_count; i++)
+        sought |= part->inputs[i].read_from != 0;
+    return sought;
+}
+
 bool shard_is_finished(const struct shard *shard, const struct run *run, const char *path)
 {
     struct stat facts;
     if (output_is_stdout(path) || stat(path, &facts) || !S_ISREG(facts.st_mode))
         return false;
     struct part part;
-    json_t *job = part_header_job(run, shard->count);
+    json_t *job = part_header_job(run, shard->count), *plugins = part_header_plugins(run);
     metric_error ignored;
-    const bool finished = part_load(&part, path, &ignored) && job && part.index == shard->index &&
-                          !strcmp(part.made_by, metric_version()) &&
-                          part_jobs_agree(part.job, job, &ignored);
+    const bool finished =
+        part_load(&part, path, &ignored) && job && part.index == shard->index &&
+        !strcmp(part.made_by, metric_version()) && part_jobs_agree(part.job, job, &ignored) &&
+        json_equal(part.plugins, plugins) && !(shard->no_seek && has_sought(&part));
     json_decref(job);
+    json_decref(plugins);
     part_free(&part);
     return finished;
+}
+
+// A merge has limits, and is too late a place to learn of them.
+static bool is_readable(const char *header, metric_error *error)
+{
+    struct part part = {0};
+    const bool parsed = part_header_parse(&part, header, strlen(header), error);
+    part_free(&part);
+    return parsed || FAIL_IN(error, "this job does not fit in a part");
 }
 
 bool shard_write(const struct shard *shard, const struct run *run, const char *path,
@@ -87,8 +107,9 @@ bool shard_write(const struct shard *shard, const struct run *run, const char *p
     for (uint32_t i = 0; i < run->inputs.count; i++)
         contents.blocks[PART_THUMBNAILS + i] = (struct part_block){
             run->traces[i].thumbnails, sizeof(struct thumbnail) * run->traces[i].frames};
-    const bool written = contents.header ? output_write(path, part_write, &contents, error)
-                                         : FAIL(error, "out of memory");
+    const bool written = (contents.header || FAIL(error, "out of memory")) &&
+                         is_readable(contents.header, error) &&
+                         output_write(path, part_write, &contents, error);
     free(contents.header);
     return written;
 }

@@ -167,7 +167,7 @@ class Bench(ToolTest):
         self.assertEqual(shape_of_motion(self.bench()), wanted)
         self.assertEqual(shape_of_motion(self.bench("--no-cache")), default)
         entries = list(self.folder.glob("cache/libmetric/*"))
-        self.assertEqual({entry.suffix for entry in entries}, {".shape", ".pipeline"})
+        self.assertEqual({entry.suffix for entry in entries}, {".shape", ".pipeline", ".verdict"})
         for entry in entries:
             entry.write_bytes(entry.read_bytes()[::-1])
         self.assertEqual(shape_of_motion(self.bench()), default)
