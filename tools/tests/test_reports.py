@@ -61,7 +61,7 @@ class Reports(ToolTest):
             "fps": "F",
             "frames": [{"frameNum": 0, "metrics": POOLED}],
             "pooled_metrics": {k: dict.fromkeys(METHODS, v) for k, v in POOLED.items()},
-            "aggregate_metrics": {"apsnr_y": "28.130804"},
+            "aggregate_metrics": {"apsnr_y": "28.130804", "apsnr_cb": None, "apsnr_cr": None},
         }
         text = re.sub(r'"(F|\d+\.\d{6})"', r"\1", json.dumps(wanted, indent=2)) + "\n"
         self.assertEqual(self.flat("--json", program=self.as_vmaf()), text)
