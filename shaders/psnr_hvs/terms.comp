@@ -10,7 +10,7 @@
 #version 450
 #include "metric/float.glsl"
 #include "metric/pass.glsl"
-#include "psnr_hvs/exact.glsl"
+#include "metric/rounded.glsl"
 #include "psnr_hvs/layout.h"
 
 //! shape 64 1 1 0
