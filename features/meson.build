@@ -7,9 +7,6 @@ feature_tests = {}
 feature_declarations = ''
 feature_entries = ''
 foreach name : feature_names
-  if not import('fs').exists(name / 'meson.build')
-    continue
-  endif
   # Each folder sets `sources`, `simd_sources` and `shaders`, and `features` if it has several.
   features = [name]
   subdir(name)

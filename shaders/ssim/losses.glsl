@@ -2,8 +2,8 @@
 #ifndef SSIM_LOSSES_GLSL
 #define SSIM_LOSSES_GLSL
 
+#include "metric/rounded.glsl"
 #include "ssim/layout.h"
-#include "ssim/rounded.glsl"
 
 // What the float product of a and b rounds away.
 float product_error(float a, float b)
