@@ -19,7 +19,7 @@ ALLOWED: dict[str, set[str]] = {
     "libmetric/plugin": {"plugin", "audit", "core"},
     "libmetric/api": {"api", "core", "cpu", "model", "vulkan"},
     "features": {"OWN", "common", "map", "metric"},
-    "shaders": {"OWN", "map", "metric"},
+    "shaders": {"OWN", "common", "map", "metric"},
     "tools/common": {"common", "input"},
     "tools/input": {"input", "common"},
     "tools/report": {"report", "input", "common"},

@@ -123,23 +123,15 @@ static void each_encode_is_measured_as_it_was_coded(void **state)
 static void refusals_name_their_cause(void **state)
 {
     (void)state;
-    static const struct {
-        struct metric_format format;
-        const char *feature, *cause;
-    } cases[] = {
+    static const struct refusal cases[] = {
         {{215, 215, 8, 0}, "cambi", "at least 216"},
         {{640, 480, 8, 0}, "cambi=enc_width=200:enc_height=150", "at least 216"},
         {{4096, 2160, 8, 0}, "cambi", "window_size"},
         {{640, 480, 8, 0}, "cambi=src_width=700:src_height=400", "wider"},
     };
+    assert_refusals(METRIC_ERR_FORMAT, cases, COUNT_OF(cases));
     metric_device *device = open_cpu(0, 1);
     metric_scorer *scorer = NULL;
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_fails(metric_scorer_create(device,
-                                          METRIC_SCORER_PARAMS(.format = cases[i].format,
-                                                               FEATURES(cases[i].feature)),
-                                          &scorer, &last_error),
-                     METRIC_ERR_FORMAT, cases[i].cause);
     assert_fails(metric_scorer_create(device,
                                       METRIC_SCORER_PARAMS(.format = SCENE(8),
                                                            FEATURES("cambi=full_ref=true",

@@ -74,12 +74,9 @@ static void identical_frames_score_infinity(void **state)
 
 static void grey_pictures_are_refused(void **state)
 {
-    const struct twins *twins = *state;
-    metric_scorer *scorer = NULL;
-    const struct metric_scorer_params *params =
-        METRIC_SCORER_PARAMS(.format = {64, 48, 8, METRIC_LAYOUT_400}, FEATURES("ciede"));
-    assert_fails(metric_scorer_create(twins->devices[TWIN_PLAIN], params, &scorer, &last_error),
-                 METRIC_ERR_FORMAT, "4:0:0");
+    (void)state;
+    const struct refusal grey = {{64, 48, 8, METRIC_LAYOUT_400}, "ciede", "4:0:0"};
+    assert_refusals(METRIC_ERR_FORMAT, &grey, 1);
 }
 
 static void awkward_sizes_agree(void **state)

@@ -1,6 +1,6 @@
 // Numbers for kernels whose lanes never meet, so that one source serves plain C too: each type is a
 // scalar there, and a vector of LANES in the SIMD builds. Arithmetic and comparisons are operators.
-// A shader that defines the same words can share the kernel's formulas.
+// shaders/common/lanes.glsl has the same words, so a shader can share the kernel's formulas.
 #ifndef FEATURES_COMMON_LANES_H
 #define FEATURES_COMMON_LANES_H
 
@@ -24,6 +24,7 @@ typedef vec truth;
 #define larger floats_max
 #define square_root floats_sqrt
 #define choose floats_select
+#define choose_whole vec_select
 #define to_real vec_to_float
 #define to_nearest_whole floats_round
 #define magnitude vec_abs
@@ -46,6 +47,7 @@ typedef int32_t truth;
 #define larger MAX
 #define square_root sqrtf
 #define choose(condition, yes, no) ((condition) ? (yes) : (no))
+#define choose_whole choose
 #define to_real(value) ((float)(value))
 #define to_nearest_whole(value) ((whole)lrintf(value))
 #define magnitude abs

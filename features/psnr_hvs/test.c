@@ -83,24 +83,15 @@ static void identical_frames_score_infinity(void **state)
 
 static void unfit_formats_are_refused(void **state)
 {
-    static const struct {
-        struct metric_format format;
-        const char *words;
-    } cases[] = {
-        {{64, 48, 8, METRIC_LAYOUT_400}, "4:0:0"},
-        {{64, 48, 13, METRIC_LAYOUT_420}, "at most 12"},
-        {{16, 15, 8, METRIC_LAYOUT_420}, "at least 16x16"},
-        {{15, 8, 8, METRIC_LAYOUT_422}, "at least 16x8"},
-        {{8, 7, 8, METRIC_LAYOUT_444}, "at least 8x8"},
+    (void)state;
+    static const struct refusal cases[] = {
+        {{64, 48, 8, METRIC_LAYOUT_400}, "psnr_hvs", "4:0:0"},
+        {{64, 48, 13, METRIC_LAYOUT_420}, "psnr_hvs", "at most 12"},
+        {{16, 15, 8, METRIC_LAYOUT_420}, "psnr_hvs", "at least 16x16"},
+        {{15, 8, 8, METRIC_LAYOUT_422}, "psnr_hvs", "at least 16x8"},
+        {{8, 7, 8, METRIC_LAYOUT_444}, "psnr_hvs", "at least 8x8"},
     };
-    const struct twins *twins = *state;
-    for (size_t c = 0; c < COUNT_OF(cases); c++) {
-        metric_scorer *scorer = NULL;
-        const struct metric_scorer_params *params =
-            METRIC_SCORER_PARAMS(.format = cases[c].format, FEATURES("psnr_hvs"));
-        assert_fails(metric_scorer_create(twins->devices[TWIN_PLAIN], params, &scorer, &last_error),
-                     METRIC_ERR_FORMAT, cases[c].words);
-    }
+    assert_refusals(METRIC_ERR_FORMAT, cases, COUNT_OF(cases));
 }
 
 // The least sizes, rows that end with a block, and sizes round the edges of vectors and groups.

@@ -100,39 +100,18 @@ static void a_singular_plane_leaves_the_score_to_the_other(void **state)
 static void refusals_name_their_cause(void **state)
 {
     (void)state;
-    static const struct {
-        struct metric_format format;
-        const char *feature, *cause;
-        metric_status status;
-    } cases[] = {
-        {{640, 158, 8, METRIC_LAYOUT_420}, "speed_chroma", "160x160", METRIC_ERR_FORMAT},
-        {{480, 270, 8, METRIC_LAYOUT_420},
-         "speed_chroma=speed_prescale=0.5",
-         "318x318",
-         METRIC_ERR_FORMAT},
-        {{320, 100, 8, METRIC_LAYOUT_422},
-         "speed_chroma=speed_prescale=0.6",
-         "266x133",
-         METRIC_ERR_FORMAT},
-        {{640, 480, 8, METRIC_LAYOUT_400}, "speed_chroma", "4:0:0", METRIC_ERR_FORMAT},
-        {{640, 480, 8, METRIC_LAYOUT_420},
-         "speed_temporal=speed_kernelscale=1.9",
-         "nearest is 2",
-         METRIC_ERR_OPTION},
-        {{640, 480, 8, METRIC_LAYOUT_420},
-         "speed_temporal=speed_prescale_method=box",
-         "lanczos4",
-         METRIC_ERR_OPTION},
+    static const struct refusal formats[] = {
+        {{640, 158, 8, METRIC_LAYOUT_420}, "speed_chroma", "160x160"},
+        {{480, 270, 8, METRIC_LAYOUT_420}, "speed_chroma=speed_prescale=0.5", "318x318"},
+        {{320, 100, 8, METRIC_LAYOUT_422}, "speed_chroma=speed_prescale=0.6", "266x133"},
+        {{640, 480, 8, METRIC_LAYOUT_400}, "speed_chroma", "4:0:0"},
     };
-    metric_device *device = open_cpu(0, 1);
-    metric_scorer *scorer = NULL;
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_fails(metric_scorer_create(device,
-                                          METRIC_SCORER_PARAMS(.format = cases[i].format,
-                                                               FEATURES(cases[i].feature)),
-                                          &scorer, &last_error),
-                     cases[i].status, cases[i].cause);
-    metric_device_close(&device);
+    static const struct refusal options[] = {
+        {{640, 480, 8, METRIC_LAYOUT_420}, "speed_temporal=speed_kernelscale=1.9", "nearest is 2"},
+        {{640, 480, 8, METRIC_LAYOUT_420}, "speed_temporal=speed_prescale_method=box", "lanczos4"},
+    };
+    assert_refusals(METRIC_ERR_FORMAT, formats, COUNT_OF(formats));
+    assert_refusals(METRIC_ERR_OPTION, options, COUNT_OF(options));
 }
 
 static uint32_t backend_of(uint32_t threads, uint32_t flags, const char *feature,

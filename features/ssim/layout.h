@@ -26,6 +26,7 @@
 
 // A loss is a term's distance from 1. It is clamped, and summed in units of 1 / SSIM_ONE.
 #define SSIM_ONE (1 << 28)
+#define SSIM_UNIT 268435456.0F // the same, as a float
 #define SSIM_MAX_LOSS 7.0F
 
 // What the window averages: the reference X, the encode Y, and their products.

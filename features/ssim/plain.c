@@ -1,8 +1,9 @@
 // SSIM in plain C: the definition that every other form must equal. The order of every float
 // operation is part of it.
+#include "common/lanes.h"
 #include "ssim/ssim.h"
 
-#include <math.h>
+#include "ssim/formula.h"
 
 // A sum with about twice a float's precision. `high` starts at an offset above any total, so what
 // an addition rounds away can be had exactly, and `low` collects it.
@@ -48,56 +49,6 @@ static void average(struct ssim_tile *tile, int moment)
                    SSIM_TILE_WIDTH, offset);
 }
 
-static float upper_half(float value)
-{
-    const uint32_t bits = float_bits(value) & ~0xfffU;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-// What the float product of a and b rounds away.
-static float product_error(float a, float b)
-{
-    const float a_high = upper_half(a), a_low = a - a_high;
-    const float b_high = upper_half(b), b_low = b - b_high;
-    return (((a_high * b_high - a * b) + a_high * b_low) + a_low * b_high) + a_low * b_low;
-}
-
-// The loss of the product of two terms.
-static float combine(float a, float b)
-{
-    return (a + b) - a * b;
-}
-
-static int32_t quantise(float loss)
-{
-    return (int32_t)rintf(MAX(MIN(loss, SSIM_MAX_LOSS), -SSIM_MAX_LOSS) * SSIM_ONE);
-}
-
-static void find_losses(const float moments[SSIM_MOMENTS], bool with_luminance,
-                        int32_t losses[SSIM_SUMS])
-{
-    const float x = moments[SSIM_X], y = moments[SSIM_Y], xy = x * y;
-    const float x_variance = MAX(moments[SSIM_XX] - x * x, 0);
-    const float y_variance = MAX(moments[SSIM_YY] - y * y, 0);
-    const float radicand = x_variance * y_variance;
-    const float deviation = radicand < SSIM_TINY ? 0 : sqrtf(radicand);
-    const float covariance = deviation == 0 ? MAX(moments[SSIM_XY] - xy, 0) : moments[SSIM_XY] - xy;
-    const float spread = (x_variance + y_variance) + SSIM_K2;
-    const float contrast = ((spread - 2 * deviation) - SSIM_K2) / spread;
-    const float structure = 1 - (covariance + SSIM_K3) / (deviation + SSIM_K3);
-    losses[SSIM_CONTRAST] = quantise(contrast);
-    losses[SSIM_STRUCTURE] = quantise(structure);
-    if (!with_luminance)
-        return;
-    const float energy = (x * x + y * y) + SSIM_K1;
-    const float luminance = (((energy - 2 * xy) - SSIM_K1) - 2 * product_error(x, y)) / energy;
-    losses[SSIM_PRODUCT] = quantise(combine(combine(luminance, contrast), structure));
-    // A small term is more accurate than its distance from 1.
-    losses[SSIM_LUMINANCE] =
-        luminance > 0.5F ? SSIM_ONE - quantise((2 * xy + SSIM_K1) / energy) : quantise(luminance);
-}
-
 static void compare(struct ssim_tile *tile, bool with_luminance,
                     const struct metric_plane *similarities)
 {
@@ -105,15 +56,14 @@ static void compare(struct ssim_tile *tile, bool with_luminance,
     for (int y = 0; y < tile->height; y++) {
         for (int x = 0; x < tile->width; x++) {
             float moments[SSIM_MOMENTS];
-            int32_t losses[SSIM_SUMS] = {0};
             for (int m = 0; m < SSIM_MOMENTS; m++)
                 moments[m] = tile->moments[m][y][x];
-            find_losses(moments, with_luminance, losses);
+            const losses found = find_losses(moments, with_luminance);
             if (similarities)
                 ((float *)plane_row(similarities, y))[x] =
-                    1 - (float)losses[SSIM_PRODUCT] / SSIM_ONE;
+                    1 - (float)found.of[SSIM_PRODUCT] / SSIM_UNIT;
             for (int term = 0; term < SSIM_SUMS; term++)
-                tile->sums[term] += losses[term];
+                tile->sums[term] += found.of[term];
         }
     }
 }

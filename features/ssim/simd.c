@@ -1,6 +1,8 @@
 // SSIM on vectors. Each lane does what plain.c does, in the same order.
-#include "common/simd.h"
+#include "common/lanes.h"
 #include "ssim/ssim.h"
+
+#include "ssim/formula.h"
 
 // Vectors that are summed side by side, since each sum is one chain of dependent additions.
 enum {
@@ -11,16 +13,6 @@ enum {
 SPECIALISED vec_float load_lanes(const float *from)
 {
     return (vec_float)vec_load(from);
-}
-
-SPECIALISED vec_float splat(float value)
-{
-    return INTRINSIC(set1_ps)(value);
-}
-
-SPECIALISED vec_float at_least(vec_float value, float least)
-{
-    return INTRINSIC(max_ps)(value, splat(least));
 }
 
 struct sums {
@@ -97,51 +89,6 @@ static void average(struct ssim_tile *tile, int moment)
                    SSIM_TILE_WIDTH, offset);
 }
 
-SPECIALISED vec_float product_error(vec_float a, vec_float b)
-{
-    const vec_float a_high = (vec_float)((vec)a & ~0xfff), a_low = a - a_high;
-    const vec_float b_high = (vec_float)((vec)b & ~0xfff), b_low = b - b_high;
-    return (((a_high * b_high - a * b) + a_high * b_low) + a_low * b_high) + a_low * b_low;
-}
-
-SPECIALISED vec_float combine(vec_float a, vec_float b)
-{
-    return (a + b) - a * b;
-}
-
-SPECIALISED vec quantise(vec_float loss)
-{
-    loss = at_least(INTRINSIC(min_ps)(loss, splat(SSIM_MAX_LOSS)), -SSIM_MAX_LOSS);
-    return (vec)INTRINSIC(cvtps_epi32)(loss * (float)SSIM_ONE);
-}
-
-SPECIALISED void find_losses(const vec_float moments[SSIM_MOMENTS], bool with_luminance,
-                             vec losses[SSIM_SUMS])
-{
-    const vec_float x = moments[SSIM_X], y = moments[SSIM_Y], xy = x * y;
-    const vec_float x_variance = at_least(moments[SSIM_XX] - x * x, 0);
-    const vec_float y_variance = at_least(moments[SSIM_YY] - y * y, 0);
-    const vec_float radicand = x_variance * y_variance, difference = moments[SSIM_XY] - xy;
-    const vec flat = radicand < SSIM_TINY;
-    const vec_float deviation = (vec_float)(~flat & (vec)INTRINSIC(sqrt_ps)(radicand));
-    const vec_float covariance = (vec_float)(~(flat & (difference < 0)) & (vec)difference);
-    const vec_float spread = (x_variance + y_variance) + SSIM_K2;
-    const vec_float contrast = ((spread - 2 * deviation) - SSIM_K2) / spread;
-    const vec_float structure = 1 - (covariance + SSIM_K3) / (deviation + SSIM_K3);
-    losses[SSIM_CONTRAST] = quantise(contrast);
-    losses[SSIM_STRUCTURE] = quantise(structure);
-    if (!with_luminance)
-        return;
-    const vec_float energy = (x * x + y * y) + SSIM_K1;
-    const vec_float luminance = (((energy - 2 * xy) - SSIM_K1) - 2 * product_error(x, y)) / energy;
-    losses[SSIM_PRODUCT] = quantise(combine(combine(luminance, contrast), structure));
-    losses[SSIM_LUMINANCE] = quantise(luminance);
-    const vec small = luminance > 0.5F;
-    if (vec_lanes(small))
-        losses[SSIM_LUMINANCE] = vec_select(small, SSIM_ONE - quantise((2 * xy + SSIM_K1) / energy),
-                                            losses[SSIM_LUMINANCE]);
-}
-
 SPECIALISED void add_losses(struct ssim_tile *tile, bool with_luminance,
                             const struct metric_plane *similarities)
 {
@@ -151,16 +98,15 @@ SPECIALISED void add_losses(struct ssim_tile *tile, bool with_luminance,
         for (int x = 0; x < tile->width; x += LANES) {
             const vec inside = vec_index() < tile->width - x;
             vec_float moments[SSIM_MOMENTS];
-            vec losses[SSIM_SUMS] = {{0}};
             for (int m = 0; m < SSIM_MOMENTS; m++)
                 moments[m] = load_lanes(&tile->moments[m][y][x]);
-            find_losses(moments, with_luminance, losses);
+            const losses found = find_losses(moments, with_luminance);
             if (similarities)
                 vec_store((float *)plane_row(similarities, y) + x,
-                          (vec)(1 - vec_to_float(losses[SSIM_PRODUCT]) / (float)SSIM_ONE));
+                          (vec)(1 - vec_to_float(found.of[SSIM_PRODUCT]) / SSIM_UNIT));
             for (int term = 0; term < SSIM_SUMS; term++) {
-                wrapped[term] += losses[term] & inside;
-                upper[term] += (losses[term] & inside) >> 16;
+                wrapped[term] += found.of[term] & inside;
+                upper[term] += (found.of[term] & inside) >> 16;
             }
         }
     }

@@ -70,6 +70,17 @@ static void deeper_samples_are_brought_to_8_bits(void **state)
     outcome_free(&outcome);
 }
 
+// The harmonic mean adds 1 to each score, so near -1 it magnifies the last bit.
+static void opposite_stripes_keep_their_last_bit(void **state)
+{
+    const struct metric_format format = {224, 216, 8, METRIC_LAYOUT_420};
+    struct outcome outcome = score(state, clip_read("extremes8", format, 4),
+                                   METRIC_SCORER_PARAMS(FEATURES("float_ssim=enable_lcs=true")));
+    assert_exactly(score_of(&outcome, 3, "float_ssim"), -0.9964142441749573);
+    assert_exactly(score_of(&outcome, 3, "float_ssim_s"), -0.9964142441749573);
+    outcome_free(&outcome);
+}
+
 static double noisy_score(void **state, uint32_t height, const char *feature)
 {
     struct outcome outcome = score(state, clip_generate(GREY(400, height, 8), 1, SIMILAR, 0),
@@ -127,27 +138,16 @@ static void an_inverted_picture_scores_0(void **state)
 
 static void small_pictures_are_refused(void **state)
 {
-    static const struct {
-        const char *feature;
-        uint32_t width, height;
-        const char *words;
-    } cases[] = {
-        {"float_ssim", 10, 40, "at least 11x11, not 10x40"},
-        {"float_ssim", 40, 10, "at least 11x11, not 40x10"},
-        {"float_ssim=scale=5", 64, 48, "11x11 after shrinking, but scale=5 makes 12x9 of 64x48"},
-        {"float_ssim=scale=4", 42, 48, "makes 10x12"},
-        {"float_ms_ssim", 175, 176, "at least 176x176, not 175x176"},
-        {"float_ms_ssim", 176, 175, "at least 176x176, not 176x175"},
+    (void)state;
+    const struct refusal cases[] = {
+        {GREY(10, 40, 8), "float_ssim", "at least 11x11, not 10x40"},
+        {GREY(40, 10, 8), "float_ssim", "at least 11x11, not 40x10"},
+        {TINY, "float_ssim=scale=5", "11x11 after shrinking, but scale=5 makes 12x9 of 64x48"},
+        {GREY(42, 48, 8), "float_ssim=scale=4", "makes 10x12"},
+        {GREY(175, 176, 8), "float_ms_ssim", "at least 176x176, not 175x176"},
+        {GREY(176, 175, 8), "float_ms_ssim", "at least 176x176, not 176x175"},
     };
-    const struct twins *twins = *state;
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        metric_scorer *scorer = NULL;
-        const struct metric_scorer_params *params =
-            METRIC_SCORER_PARAMS(.format = GREY(cases[i].width, cases[i].height, 8),
-                                 FEATURES(cases[i].feature));
-        assert_fails(metric_scorer_create(twins->devices[TWIN_PLAIN], params, &scorer, &last_error),
-                     METRIC_ERR_FORMAT, cases[i].words);
-    }
+    assert_refusals(METRIC_ERR_FORMAT, cases, COUNT_OF(cases));
 }
 
 static void awkward_sizes_agree(void **state)
@@ -253,6 +253,7 @@ int main(void)
         cmocka_unit_test_prestate(sums_and_means_of_every_level, &twins),
         cmocka_unit_test_prestate(odd_sizes_reduce_as_in_libvmaf, &twins),
         cmocka_unit_test_prestate(deeper_samples_are_brought_to_8_bits, &twins),
+        cmocka_unit_test_prestate(opposite_stripes_keep_their_last_bit, &twins),
         cmocka_unit_test_prestate(pictures_shrink_from_384_lines, &twins),
         cmocka_unit_test_prestate(decibels_and_their_ceiling, &twins),
         cmocka_unit_test_prestate(an_inverted_picture_scores_0, &twins),

@@ -65,6 +65,19 @@ void close_vulkan(metric_device **device)
     assert_int_equal(complaints, 0);
 }
 
+void assert_refusals(metric_status status, const struct refusal *cases, size_t count)
+{
+    metric_device *device = open_cpu(0, 1);
+    for (size_t i = 0; i < count; i++) {
+        const struct metric_scorer_params *params =
+            METRIC_SCORER_PARAMS(.format = cases[i].format, FEATURES(cases[i].feature));
+        metric_scorer *scorer = NULL;
+        assert_fails(metric_scorer_create(device, params, &scorer, &last_error), status,
+                     cases[i].words);
+    }
+    metric_device_close(&device);
+}
+
 struct outcome start_scoring(metric_device *device, struct metric_format format,
                              const struct metric_scorer_params *params)
 {

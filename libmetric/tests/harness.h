@@ -65,6 +65,14 @@ void note_complaint(void *context, const char *message);
 // Fails if the layer has complained, if only of a leak.
 void close_vulkan(metric_device **device);
 
+// A request that no scorer may be created for, and words that the message must have.
+struct refusal {
+    struct metric_format format;
+    const char *feature, *words;
+};
+
+void assert_refusals(metric_status status, const struct refusal *cases, size_t count);
+
 struct outcome {
     metric_scorer *scorer;
     uint32_t frames, outputs, sum_count, encodes;

@@ -4,9 +4,10 @@
 //
 // Range: a difference is below 2^31, and a picture has at most 2^28 pixels.
 #version 450
-#include "metric/float.glsl"
 #include "metric/reduce.glsl"
+#include "common/lanes.glsl"
 #include "ciede/layout.h"
+#include "ciede/formula.h"
 
 //! shape 128 32 64 0
 //! shape 256 64 32 0
@@ -15,20 +16,6 @@
 //! constant WIDE 0 1
 layout(constant_id = METRIC_ID_PASS) const int WIDE = 0;
 METRIC_ARGUMENTS(ciede_args)
-
-// The words of common/lanes.h.
-#define FORMULA precise
-#define real float
-#define whole uint
-#define splat(value) (value)
-#define smaller min
-#define larger max
-#define choose(condition, yes, no) mix(no, yes, condition)
-#define in_any_lane(condition) (condition)
-#define to_nearest_whole(value) uint(roundEven(value))
-#define bits_of floatBitsToUint
-#define from_bits uintBitsToFloat
-#include "ciede/formula.h"
 
 struct picture {
     plane y, cb, cr;
@@ -58,8 +45,8 @@ void main()
     [[dont_unroll]] for (int y = top + lane / TILE_X; y < bottom; y += THREADS / TILE_X) {
         vec3 ours = load_pixel(reference, x, y), theirs = load_pixel(encode, x, y);
         if (ours != theirs)
-            sum += uint64_t(colour_difference(to_lab(format, ours.x, ours.y, ours.z),
-                                              to_lab(format, theirs.x, theirs.y, theirs.z)));
+            sum += uint(colour_difference(to_lab(format, ours.x, ours.y, ours.z),
+                                          to_lab(format, theirs.x, theirs.y, theirs.z)));
     }
     metric_sums_begin();
     metric_sums_add(0, sum);

@@ -8,10 +8,10 @@
 //
 // Grid: a workgroup for each group, counted row by row.
 #version 450
-#include "metric/float.glsl"
 #include "metric/pass.glsl"
-#include "metric/rounded.glsl"
+#include "common/lanes.glsl"
 #include "psnr_hvs/layout.h"
+#include "psnr_hvs/formula.h"
 
 //! shape 64 1 1 0
 //! constant WIDE 0 1
@@ -24,17 +24,6 @@ shared uint counts[PSNR_HVS_GROUP];
 shared uint largest;
 // First each candidate's error, coefficient and block, in 20, 6 and 6 bits; then its term.
 shared uint list[64 * PSNR_HVS_GROUP];
-
-// The words of common/lanes.h.
-#define FORMULA precise
-#define real float
-#define whole int
-#define splat(value) (value)
-#define larger max
-#define to_real float
-#define quotient metric_divide
-#define square_root metric_sqrt
-#include "psnr_hvs/formula.h"
 
 const int SAMPLE_BYTES = WIDE != 0 ? 2 : 1, PER_WORD = 4 / SAMPLE_BYTES;
 

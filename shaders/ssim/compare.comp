@@ -7,14 +7,15 @@
 // Range: a loss is below 2^31 in magnitude.
 #version 450
 #include "metric/reduce.glsl"
+#include "common/lanes.glsl"
 #include "ssim/filter.glsl"
-#include "ssim/losses.glsl"
+#include "ssim/formula.h"
 
-//! shape 128 128 110 8
-//! shape 128 128 54 8
-//! shape 128 128 22 8
 //! shape 128 128 110 4
-//! shape 64 64 110 6
+//! shape 128 128 54 4
+//! shape 128 128 22 4
+//! shape 128 128 54 8
+//! shape 128 128 110 2
 //! shape 32 32 118 1 software
 //! constant SAMPLE_BYTES 1 2 4
 layout(constant_id = METRIC_ID_SHAPE_EXTRA) const int ROWS = 1;
@@ -107,10 +108,10 @@ void main()
             int y = first + row - MARGIN;
             if (y < top)
                 continue;
-            ivec4 losses = find_losses(moments, args.with_luminance != 0u);
-            totals += i64vec4(losses);
+            losses found = find_losses(moments, args.with_luminance != 0u);
+            totals += i64vec4(found.of[0], found.of[1], found.of[2], found.of[3]);
             [[dont_flatten]] if (args.with_similarities != 0u && inside) {
-                precise float similarity = 1.0 - float(losses[SSIM_PRODUCT]) * (1.0 / SSIM_ONE);
+                precise float similarity = 1.0 - float(found.of[SSIM_PRODUCT]) * (1.0 / SSIM_UNIT);
                 store_level(metric_bound(SSIM_SIMILARITIES), left + lane, y, similarity);
             }
         }

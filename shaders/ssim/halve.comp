@@ -6,10 +6,10 @@
 #version 450
 #include "ssim/filter.glsl"
 
-//! shape 128 60 12 6
-//! shape 256 120 12 6
-//! shape 128 48 16 6
 //! shape 128 32 8 2
+//! shape 256 32 16 2
+//! shape 128 48 16 6
+//! shape 256 64 8 2
 //! shape 32 16 4 2 software
 //! constant SAMPLE_BYTES 1 2 4
 layout(constant_id = METRIC_ID_SHAPE_EXTRA) const int RUN = 2;

@@ -1,0 +1,26 @@
+// The words of features/common/lanes.h, for a shader that shares a kernel's formulas.
+#ifndef COMMON_LANES_GLSL
+#define COMMON_LANES_GLSL
+
+#include "metric/float.glsl"
+#include "metric/rounded.glsl"
+
+#define FORMULA precise
+
+#define real float
+#define whole int
+
+#define splat(value) (value)
+#define smaller min
+#define larger max
+#define quotient metric_divide
+#define square_root metric_sqrt
+#define choose(condition, yes, no) mix(no, yes, condition)
+#define choose_whole choose
+#define in_any_lane(condition) (condition)
+#define to_real float
+#define to_nearest_whole(value) int(roundEven(value))
+#define bits_of floatBitsToUint
+#define from_bits uintBitsToFloat
+
+#endif
