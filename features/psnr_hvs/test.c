@@ -94,6 +94,15 @@ static void unfit_formats_are_refused(void **state)
     assert_refusals(METRIC_ERR_FORMAT, cases, COUNT_OF(cases));
 }
 
+// The sum's exponent rises in the first groups, and stays in later ones.
+static void several_groups_agree(void **state)
+{
+    const struct metric_format format = {227, 199, 8, METRIC_LAYOUT_420};
+    twins_compare(*state, METRIC_SCORER_PARAMS(.encodes = 2, FEATURES("psnr_hvs")), format,
+                  SIMILAR);
+    twins_compare(*state, HVS, format, EXTREMES);
+}
+
 // The least sizes, rows that end with a block, and sizes round the edges of vectors and groups.
 static void awkward_sizes_agree(void **state)
 {
@@ -132,19 +141,24 @@ static void oversized_samples_are_clamped(void **state)
                                     (struct metric_format){67, 35, 9, METRIC_LAYOUT_420});
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     struct twins twins = twins_open();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(transform_and_weights),
         cmocka_unit_test_prestate(a_frame_has_libvmaf_s_sums, &twins),
-        cmocka_unit_test_prestate(a_large_frame_loses_small_terms_as_in_libvmaf, &twins),
         cmocka_unit_test_prestate(identical_frames_score_infinity, &twins),
         cmocka_unit_test_prestate(unfit_formats_are_refused, &twins),
+        cmocka_unit_test_prestate(several_groups_agree, &twins),
+    };
+    const struct CMUnitTest slow[] = {
+        cmocka_unit_test_prestate(a_large_frame_loses_small_terms_as_in_libvmaf, &twins),
         cmocka_unit_test_prestate(awkward_sizes_agree, &twins),
         cmocka_unit_test_prestate(oversized_samples_are_clamped, &twins),
     };
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    const int failures = argc > 1 && !strcmp(argv[1], "--slow")
+                             ? cmocka_run_group_tests(slow, NULL, NULL)
+                             : cmocka_run_group_tests(tests, NULL, NULL);
     twins_close(&twins);
     return failures;
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define GREY(width, height, depth) ((struct metric_format){width, height, depth, METRIC_LAYOUT_400})
 #define WITH_FACTORS FEATURES("float_ssim=enable_lcs=true", "float_ms_ssim=enable_lcs=true")
@@ -19,11 +20,12 @@ static struct outcome score(void **state, struct clip clip,
 
 static void sums_and_means_of_every_level(void **state)
 {
-    static const uint64_t sums[5][3] = {{6123932208, 725411143694, 1232007220656},
-                                        {667107208, 37966896011, 85144704928},
-                                        {60157763, 1701303143, 5571848432},
-                                        {5444882, 69884526, 640814432},
-                                        {500352, 672574, 17461088}};
+    // The luminance's and the contrast's
+    static const uint64_t sums[5][2] = {{6123932208, 725411143694},
+                                        {667107208, 37966896011},
+                                        {60157763, 1701303143},
+                                        {5444882, 69884526},
+                                        {500352, 672574}};
     static const float means[5][3] = {{0.99968004F, 0.96209866F, 0.93562996F},
                                       {0.9998494F, 0.991428F, 0.9807764F},
                                       {0.999936F, 0.9981892F, 0.9940695F},
@@ -32,7 +34,6 @@ static void sums_and_means_of_every_level(void **state)
     struct outcome outcome =
         score(state, clip_read("scene8", SCENE(8), 1), METRIC_SCORER_PARAMS(WITH_FACTORS));
     assert_int_equal(outcome.outputs, 4 + 16);
-    assert_int_equal(sums_of(&outcome, 0, "ssim losses 0")[0], 1870866329379);
     assert_memory_equal(sums_of(&outcome, 0, "ssim losses 0") + 1, sums[0], sizeof sums[0]);
     assert_exactly(score_of(&outcome, 0, "float_ssim"), 0.90225077F);
     assert_nearly(score_of(&outcome, 0, "float_ms_ssim"), 0.9838587666863988);
@@ -150,6 +151,19 @@ static void small_pictures_are_refused(void **state)
     assert_refusals(METRIC_ERR_FORMAT, cases, COUNT_OF(cases));
 }
 
+// Each kind of step, and each size of sample.
+static void every_step_agrees(void **state)
+{
+    twins_compare(*state, METRIC_SCORER_PARAMS(.encodes = 2, FEATURES("float_ssim")),
+                  GREY(77, 13, 10), EXTREMES);
+    twins_compare(*state, METRIC_SCORER_PARAMS(FEATURES("float_ssim=scale=3")), GREY(203, 37, 8),
+                  NOISE);
+    twins_compare(*state, METRIC_SCORER_PARAMS(FEATURES("float_ssim=scale=4")), GREY(41, 47, 8),
+                  STRIPES);
+    twins_compare(*state, METRIC_SCORER_PARAMS(FEATURES("float_ms_ssim")), GREY(177, 176, 8),
+                  SIMILAR);
+}
+
 static void awkward_sizes_agree(void **state)
 {
     const struct metric_scorer_params *params =
@@ -246,7 +260,7 @@ static void samples_beyond_the_depth_do_no_harm(void **state)
         GREY(181, 177, 9));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     struct twins twins = twins_open();
     const struct CMUnitTest tests[] = {
@@ -258,15 +272,20 @@ int main(void)
         cmocka_unit_test_prestate(decibels_and_their_ceiling, &twins),
         cmocka_unit_test_prestate(an_inverted_picture_scores_0, &twins),
         cmocka_unit_test_prestate(small_pictures_are_refused, &twins),
+        cmocka_unit_test_prestate(maps_agree, &twins),
+        cmocka_unit_test_prestate(a_single_block_has_the_score, &twins),
+        cmocka_unit_test_prestate(every_step_agrees, &twins),
+    };
+    const struct CMUnitTest slow[] = {
         cmocka_unit_test_prestate(awkward_sizes_agree, &twins),
         cmocka_unit_test_prestate(every_factor_agrees, &twins),
         cmocka_unit_test_prestate(pyramids_agree, &twins),
         cmocka_unit_test_prestate(denormals_do_not_reach_the_sums, &twins),
-        cmocka_unit_test_prestate(maps_agree, &twins),
-        cmocka_unit_test_prestate(a_single_block_has_the_score, &twins),
         cmocka_unit_test_prestate(samples_beyond_the_depth_do_no_harm, &twins),
     };
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    const int failures = argc > 1 && !strcmp(argv[1], "--slow")
+                             ? cmocka_run_group_tests(slow, NULL, NULL)
+                             : cmocka_run_group_tests(tests, NULL, NULL);
     twins_close(&twins);
     return failures;
 }

@@ -34,7 +34,11 @@ c_tests = feature_tests + {
   'scorer': files('test_scorer.c'),
 }
 foreach name, sources : c_tests
-  test(name, executable('test-' + name, sources, dependencies: harness), timeout: 300)
+  program = executable('test-' + name, sources, dependencies: harness)
+  test(name, program, timeout: 300)
+  if name in ['psnr_hvs', 'ssim']
+    test(name + '-slow', program, args: '--slow', suite: 'slow', timeout: 300)
+  endif
 endforeach
 map_twins = executable('test-map-twins', files('../../features/map/test_twins.c'), dependencies: harness)
 test('map-twins', map_twins, suite: 'slow', timeout: 600)
