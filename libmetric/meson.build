@@ -75,6 +75,7 @@ library_sources = files(
   'vulkan/queues.c',
   'vulkan/record.c',
   'vulkan/staging.c',
+  'vulkan/tuning.c',
   'vulkan/verdict.c',
 )
 compile_library_shader = [compile_shader, '-I' + meson.current_source_dir()]

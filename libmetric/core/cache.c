@@ -14,12 +14,25 @@ enum {
     MAX_ENTRY_BYTES = 64 << 20
 };
 
-// FNV-1a. It guards against accidents; the folder is the user's own.
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+// It guards against accidents; the folder is the user's own. Each new scorer hashes its shaders, so
+// it takes whole words.
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3U;
-    return hash;
+    const uint8_t *bytes = data;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        hash = mix(hash, word);
+    }
+    for (; at < size; at++)
+        hash = mix(hash, bytes[at]);
+    return mix(hash, size);
 }
 
 void cache_init(struct cache *cache, uint64_t identity)

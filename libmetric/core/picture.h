@@ -46,6 +46,12 @@ static inline uint32_t format_sample_bytes(const struct metric_format *format)
     return format->depth > 8 ? 2 : 1;
 }
 
+// Of a pool picture's plane, in its block.
+static inline size_t picture_plane_offset(const metric_picture *picture, uint32_t plane)
+{
+    return (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data);
+}
+
 bool picture_has_plane(const metric_picture *picture, uint32_t plane);
 // picture_copy.c. `to` is planar, and `planes` are METRIC_PLANE_* bits.
 void picture_copy(struct workers *workers, const void *owner, const metric_picture *from,

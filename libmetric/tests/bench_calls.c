@@ -11,7 +11,8 @@
 
 enum {
     FRAMES = 8,
-    MAX_RUNS = 1001
+    MAX_RUNS = 1001,
+    FURTHER_SCORERS = 11
 };
 
 struct bench {
@@ -66,6 +67,19 @@ static uint32_t check_ready(const struct bench *bench, metric_scorer *scorer, bo
     return checked;
 }
 
+// Four references, of which the third is scored against the last picture. Returns milliseconds.
+static double score_pair(const struct bench *bench, metric_scorer *scorer,
+                         metric_picture *pictures[5])
+{
+    const double start = now();
+    assert_ok(metric_scorer_restart(scorer, 1, &last_error));
+    for (uint32_t i = 0; i < 4; i++)
+        assert_ok(i == 2 ? metric_scorer_send(scorer, pictures[i], &pictures[4], &last_error)
+                         : metric_scorer_send_context(scorer, pictures[i], NULL, &last_error));
+    assert_int_equal(check_ready(bench, scorer, true), 1);
+    return (now() - start) * 1e3;
+}
+
 static void time_one_pair(const struct bench *bench, metric_device *device)
 {
     metric_scorer *scorer = create_scorer(bench, device);
@@ -80,23 +94,23 @@ static void time_one_pair(const struct bench *bench, metric_device *device)
     }
     double times[MAX_RUNS];
     const uint32_t runs = bench->is_quick ? 1 : MAX_RUNS;
-    for (uint32_t run = 0; run < runs; run++) {
-        const double start = now();
-        assert_ok(metric_scorer_restart(scorer, 1, &last_error));
-        for (uint32_t i = 0; i < 4; i++)
-            assert_ok(i == 2 ? metric_scorer_send(scorer, pictures[i], &pictures[4], &last_error)
-                             : metric_scorer_send_context(scorer, pictures[i], NULL, &last_error));
-        assert_int_equal(check_ready(bench, scorer, true), 1);
-        times[run] = (now() - start) * 1e3;
-    }
+    for (uint32_t run = 0; run < runs; run++)
+        times[run] = score_pair(bench, scorer, pictures);
     print_spread("one pair with three context frames", times, runs, "ms");
-    for (uint32_t run = 0; run < runs / 20 + 1; run++) {
+    // They all stay, so that none gains from what another has let go.
+    metric_scorer *further[FURTHER_SCORERS];
+    double first_times[FURTHER_SCORERS];
+    const uint32_t count = MIN(runs, FURTHER_SCORERS);
+    for (uint32_t i = 0; i < count; i++) {
         const double start = now();
-        metric_scorer *further = create_scorer(bench, device);
-        times[run] = (now() - start) * 1e3;
-        metric_scorer_destroy(&further);
+        further[i] = create_scorer(bench, device);
+        times[i] = (now() - start) * 1e3;
+        first_times[i] = score_pair(bench, further[i], pictures);
     }
-    print_spread("a further scorer", times, runs / 20 + 1, "ms");
+    print_spread("a further scorer", times, count, "ms");
+    print_spread("its first pair", first_times, count, "ms");
+    for (uint32_t i = 0; i < count; i++)
+        metric_scorer_destroy(&further[i]);
     for (uint32_t i = 0; i < COUNT_OF(pictures); i++)
         metric_picture_unref(&pictures[i]);
     metric_picture_pool_destroy(&pool);

@@ -4,18 +4,28 @@
 
 #include "vulkan/gpu.h"
 
+enum buffer_place {
+    ON_DEVICE,
+    ON_HOST,    // and coherent
+    FOR_UPLOAD, // on the host, in cached memory even if that needs buffer_flush()
+};
+
 struct buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
     size_t size;
-    uint8_t *mapped;         // of a host buffer, which is coherent
+    uint8_t *mapped;         // of a host buffer
+    bool is_coherent;        // likewise
     VkDeviceAddress address; // of a device buffer
 };
 
 // On failure nothing is left to destroy.
-metric_status buffer_create(struct gpu *gpu, size_t size, bool on_host, struct buffer *buffer,
-                            metric_error *error);
+metric_status buffer_create(struct gpu *gpu, size_t size, enum buffer_place place,
+                            struct buffer *buffer, metric_error *error);
 void buffer_destroy(struct gpu *gpu, struct buffer *buffer);
+// Lets later submissions see what the host has written there.
+metric_status buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
+                           size_t size, metric_error *error);
 VkDeviceAddress buffer_address(const struct gpu *gpu, VkBuffer buffer);
 
 struct foreign_memory {

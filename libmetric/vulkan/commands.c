@@ -77,7 +77,8 @@ metric_status timeline_submit(struct gpu *gpu, struct timeline *timeline,
     add_point(signals, &info.signalSemaphoreInfoCount,
               (struct metric_vulkan_semaphore){timeline->semaphore, timeline->last + 1});
     const VkResult result = submit(gpu, timeline->role, &info, VK_NULL_HANDLE);
-    if (result == VK_SUCCESS)
+    // Work that a lost device has answered so counts as submitted, until a wait for it returns.
+    if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
         *value = ++timeline->last;
     pthread_mutex_unlock(&gpu->lock);
     return vulkan_check(result, "submit work", error);

@@ -2,6 +2,7 @@
 #include "vulkan/engine.h"
 
 #include "vulkan/backend.h"
+#include "vulkan/tuning.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,8 +122,7 @@ static uint64_t step_bytes(const struct plan *plan, const struct plan_step *step
 static void describe_pass(const struct engine *engine, struct engine_pass *pass, uint32_t forced)
 {
     const struct metric_shader *shader = pass->step->pass.shader;
-    const uint32_t wanted =
-        forced ? forced - 1 : pipeline_best_shape(engine->gpu, &pass->step->pass);
+    const uint32_t wanted = forced ? forced - 1 : tuning_best_shape(engine->gpu, &pass->step->pass);
     const uint32_t shape =
         (uint32_t)gpu_fitting_shape(&engine->gpu->adapter.abilities, &pass->step->pass, wanted);
     pass->info = (struct metric_pass_info){
@@ -241,5 +241,5 @@ metric_status vulkan_executor_store_shape(struct executor *executor, uint32_t pa
                                           metric_error *error)
 {
     const struct engine *engine = (const struct engine *)executor;
-    return pipeline_store_shape(engine->gpu, &engine->passes[pass - 1].step->pass, shape, error);
+    return tuning_store(engine->gpu, &engine->passes[pass - 1].step->pass, shape, error);
 }

@@ -73,7 +73,7 @@ struct engine {
     uint64_t launched_frames;
 };
 
-// memory.c: fits the batches into the device's memory, and fills the tables.
+// memory.c: fits the batches into the device's memory.
 metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error);
 void engine_release_memory(struct engine *engine);
 metric_status engine_check_guards(struct executor *executor, metric_error *error);

@@ -69,6 +69,7 @@ static void close_gpu(struct gpu *gpu)
     // It cannot be destroyed before its device.
     gpu->instance.is_borrowed |= gpu->hung;
     instance_close(&gpu->instance);
+    free(gpu->tunings);
     free(gpu->passed);
     pthread_mutex_destroy(&gpu->lock);
     free(gpu);
@@ -80,7 +81,7 @@ static metric_status allocate_host(struct gpu *gpu, size_t size, struct host_mem
     struct buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
         return FAIL_MEMORY(error);
-    const metric_status status = buffer_create(gpu, size, true, buffer, error);
+    const metric_status status = buffer_create(gpu, size, FOR_UPLOAD, buffer, error);
     if (status == METRIC_OK)
         *memory = (struct host_memory){buffer->mapped, buffer};
     else

@@ -40,6 +40,7 @@
     X(DestroySemaphore)                                                                            \
     X(DestroyShaderModule)                                                                         \
     X(EndCommandBuffer)                                                                            \
+    X(FlushMappedMemoryRanges)                                                                     \
     X(FreeMemory)                                                                                  \
     X(GetBufferDeviceAddress)                                                                      \
     X(GetBufferMemoryRequirements)                                                                 \
@@ -99,10 +100,13 @@ struct gpu {
     // Work has timed out, and may still be running. Nothing more is submitted or waited for, and
     // Vulkan's objects are abandoned, since destroying one that is in use can crash or block.
     atomic_bool hung;
+    atomic_uint allocations; // of memory: a driver need not refuse those beyond its limit
 
     pthread_mutex_t lock; // for the queues, and all that follows
     struct timeline intake;
     struct pipeline *pipelines;
+    struct tuning *tunings;
+    uint32_t tuning_count;
     uint64_t *passed; // the sets of pipelines that passed the self-test
     uint32_t passed_count;
 };

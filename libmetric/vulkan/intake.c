@@ -105,7 +105,7 @@ static metric_status download(metric_vulkan_intake *self, const struct cell *cel
 {
     struct gpu *gpu = self->gpu;
     if (!self->fetched.handle)
-        TRY(buffer_create(gpu, self->picture_bytes, true, &self->fetched, error));
+        TRY(buffer_create(gpu, self->picture_bytes, ON_HOST, &self->fetched, error));
     if (!self->fetch_commands)
         TRY(commands_allocate(gpu, self->command_pool, &self->fetch_commands, error));
     const struct submission submission = {self->fetch_commands,
@@ -162,7 +162,7 @@ static metric_status add_cell(metric_vulkan_intake *self, metric_error *error)
     *cell = (struct cell){{.device = self->device, .fetch = fetch}, self, .next = self->cells};
     self->cells = cell;
     TRY(commands_allocate(self->gpu, self->command_pool, &cell->commands, error));
-    TRY(buffer_create(self->gpu, self->cell_bytes, false, &cell->buffer, error));
+    TRY(buffer_create(self->gpu, self->cell_bytes, ON_DEVICE, &cell->buffer, error));
     for (uint32_t p = 0; p < 3; p++) {
         if (self->planes >> p & 1)
             cell->resident.addresses[p] = cell->buffer.address + self->offsets[p];

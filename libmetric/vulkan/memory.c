@@ -80,10 +80,10 @@ static metric_status create_buffers(struct engine *engine, uint64_t limit, metri
         return FAIL(error, METRIC_ERR_MEMORY,
                     "these pictures need %zu MiB of device memory, and the limit is %zu MiB",
                     (total >> 20) + 1, (size_t)(limit >> 20));
-    TRY(buffer_create(gpu, inputs, false, &engine->inputs, error));
-    TRY(buffer_create(gpu, scratch, false, &engine->scratch, error));
-    TRY(buffer_create(gpu, layout->control.size, false, &engine->control, error));
-    return buffer_create(gpu, layout->host.size, true, &engine->host, error);
+    TRY(buffer_create(gpu, inputs, ON_DEVICE, &engine->inputs, error));
+    TRY(buffer_create(gpu, scratch, ON_DEVICE, &engine->scratch, error));
+    TRY(buffer_create(gpu, layout->control.size, ON_DEVICE, &engine->control, error));
+    return buffer_create(gpu, layout->host.size, ON_HOST, &engine->host, error);
 }
 
 // Gives up batch size first, since overlapping upload and compute is worth more.
@@ -109,31 +109,14 @@ static metric_status run_and_wait(struct engine *engine, metric_error *error)
     return engine_wait(engine, &engine->batches[0], error);
 }
 
-static metric_status fill_buffers(struct engine *engine, metric_error *error)
+static metric_status poison(struct engine *engine, metric_error *error)
 {
-    const struct gpu *gpu = engine->gpu;
-    const struct plan *plan = engine->plan;
     VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
     TRY(commands_begin(engine->gpu, commands, error));
-    for (uint32_t b = 0; b < engine->layout.batch_count; b++)
-        memset(engine->host.mapped + engine->batches[b].host_receipt, 0, sizeof(uint32_t));
     const struct buffer *guarded[] = {&engine->inputs, &engine->scratch, &engine->control};
-    for (size_t i = 0; engine->guard && i < COUNT_OF(guarded); i++)
-        gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
-                           GUARD_VALUE * 0x01010101U);
-    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                     VK_PIPELINE_STAGE_2_TRANSFER_BIT);
-    for (uint32_t b = 0; b < plan->buffer_count; b++) {
-        const struct plan_buffer *table = &plan->buffers[b];
-        if (table->kind != BUFFER_TABLE)
-            continue;
-        const size_t offset = engine->layout.table_offsets[b];
-        memcpy(engine->host.mapped + offset, table->table, table->size);
-        gpu->CmdCopyBuffer(commands, engine->host.handle, engine->control.handle, 1,
-                           &(VkBufferCopy){offset, offset, table->size});
-    }
-    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                     VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
+    for (size_t i = 0; i < COUNT_OF(guarded); i++)
+        engine->gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
+                                   GUARD_VALUE * 0x01010101U);
     return run_and_wait(engine, error);
 }
 
@@ -147,7 +130,9 @@ metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metr
     layout->batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
     layout->batch_count = MAX_BATCHES;
     TRY(create_fitting_buffers(engine, error));
-    return fill_buffers(engine, error);
+    for (uint32_t b = 0; b < layout->batch_count; b++)
+        memset(engine->host.mapped + engine->batches[b].host_receipt, 0, sizeof(uint32_t));
+    return engine->guard ? poison(engine, error) : METRIC_OK;
 }
 
 void engine_release_memory(struct engine *engine)
@@ -183,7 +168,7 @@ static metric_status check_buffer(struct engine *engine, const struct buffer *bu
     if (!arena->size)
         return METRIC_OK;
     struct buffer copy;
-    metric_status status = buffer_create(engine->gpu, arena->size, true, &copy, error);
+    metric_status status = buffer_create(engine->gpu, arena->size, ON_HOST, &copy, error);
     for (size_t at = 0; status == METRIC_OK && at < buffer->size; at += arena->size) {
         status = read_back(engine, buffer, at, &copy, error);
         if (status == METRIC_OK)

@@ -8,33 +8,11 @@ enum {
     MAX_STATISTICS = 64
 };
 
-static uint64_t pass_key(const struct metric_pass *pass)
+uint64_t pass_key(const struct metric_pass *pass)
 {
     const struct metric_shader *shader = pass->shader;
     const uint64_t hash = hash_bytes(HASH_SEED, shader->words, shader->word_count * 4);
     return hash_bytes(hash, pass->constants, sizeof pass->constants);
-}
-
-uint32_t pipeline_best_shape(const struct gpu *gpu, const struct metric_pass *pass)
-{
-    const struct metric_shader *shader = pass->shader;
-    uint32_t best = gpu->adapter.info.software ? shader->software_shape : pass->shape;
-    size_t size;
-    void *tuned = cache_load(&gpu->cache, "shape", pass_key(pass), &size);
-    // Only a shape that the build audited can be chosen.
-    for (uint32_t s = 0; size == sizeof(struct metric_shape) && s < shader->shape_count; s++) {
-        if (!memcmp(tuned, &shader->shapes[s], size))
-            best = s;
-    }
-    free(tuned);
-    return best;
-}
-
-metric_status pipeline_store_shape(const struct gpu *gpu, const struct metric_pass *pass,
-                                   uint32_t shape, metric_error *error)
-{
-    return cache_store(&gpu->cache, "shape", pass_key(pass), &pass->shader->shapes[shape],
-                       sizeof(struct metric_shape), error);
 }
 
 static VkResult compile(struct gpu *gpu, const struct metric_shader *shader,

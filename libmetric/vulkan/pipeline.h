@@ -1,4 +1,4 @@
-// Compute pipelines, kept for the device's life and cached on disk, and their tuned shapes.
+// Compute pipelines, kept for the device's life and cached on disk.
 #ifndef METRIC_VULKAN_PIPELINE_H
 #define METRIC_VULKAN_PIPELINE_H
 
@@ -14,6 +14,9 @@ struct pipeline {
     int32_t registers, spilled_bytes; // -1 if unknown
 };
 
+// Of its code and constants.
+uint64_t pass_key(const struct metric_pass *pass);
+
 // Can be called from several threads at once. The device owns the result.
 metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
                            bool statistics, const struct pipeline **pipeline, metric_error *error);
@@ -23,10 +26,5 @@ void pipelines_destroy(struct gpu *gpu);
 void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands,
                        const struct pipeline *pipeline, const struct metric_pass *pass,
                        VkDeviceAddress slots, uint32_t slot_count);
-
-// The tuned shape if there is one, else the default.
-uint32_t pipeline_best_shape(const struct gpu *gpu, const struct metric_pass *pass);
-metric_status pipeline_store_shape(const struct gpu *gpu, const struct metric_pass *pass,
-                                   uint32_t shape, metric_error *error);
 
 #endif

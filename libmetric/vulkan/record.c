@@ -92,8 +92,7 @@ static void upload_picture(const struct engine *engine, const struct batch *batc
     for (uint32_t plane = 0; !picture->resident && plane < 3; plane++) {
         if (engine_planes(engine, index, frame->use) >> plane & 1)
             regions[count++] = (VkBufferCopy){
-                .srcOffset =
-                    (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data),
+                .srcOffset = picture_plane_offset(picture, plane),
                 .dstOffset = input_offset(engine, engine->launched_frames + position, index, plane),
                 .size = format_plane_bytes(&picture->format, plane),
             };
@@ -104,9 +103,24 @@ static void upload_picture(const struct engine *engine, const struct batch *batc
                                    engine->inputs.handle, count, regions);
 }
 
+static void upload_tables(const struct engine *engine, VkCommandBuffer commands)
+{
+    for (uint32_t b = 0; b < engine->plan->buffer_count; b++) {
+        const struct plan_buffer *table = &engine->plan->buffers[b];
+        if (table->kind != BUFFER_TABLE)
+            continue;
+        const size_t offset = engine->layout.table_offsets[b];
+        memcpy(engine->host.mapped + offset, table->table, table->size);
+        engine->gpu->CmdCopyBuffer(commands, engine->host.handle, engine->control.handle, 1,
+                                   &(VkBufferCopy){offset, offset, table->size});
+    }
+}
+
 // What it overwrites was last used by a batch that the host has already waited for.
 void engine_record_upload(struct engine *engine, struct batch *batch)
 {
+    if (!engine->launched)
+        upload_tables(engine, batch->commands[QUEUE_UPLOAD]);
     stamp(engine, batch, QUEUE_UPLOAD, 0);
     const VkBufferCopy slots = {batch->host_slots, batch->device_slots, write_slots(engine, batch)};
     if (slots.size)

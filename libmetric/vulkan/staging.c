@@ -1,4 +1,4 @@
-// Copies pictures that the device cannot read into memory that it can upload from.
+// Readies pictures for upload: copies those that the device cannot read, and flushes.
 #include "vulkan/engine.h"
 
 static metric_status stage(struct engine *engine, const metric_picture *picture, uint32_t planes,
@@ -16,6 +16,17 @@ static metric_status stage(struct engine *engine, const metric_picture *picture,
     return METRIC_OK;
 }
 
+static metric_status flush(const struct engine *engine, const metric_picture *picture,
+                           uint32_t planes, metric_error *error)
+{
+    for (uint32_t p = 0; p < 3; p++) {
+        if (planes >> p & 1)
+            TRY(buffer_flush(engine->gpu, picture->memory.handle, picture_plane_offset(picture, p),
+                             format_plane_bytes(&picture->format, p), error));
+    }
+    return METRIC_OK;
+}
+
 metric_status engine_stage(struct engine *engine, struct batch *batch, metric_error *error)
 {
     const struct frame *frame = batch->frames[batch->count - 1];
@@ -23,11 +34,14 @@ metric_status engine_stage(struct engine *engine, struct batch *batch, metric_er
     for (uint32_t i = 0; i < count; i++) {
         const metric_picture *picture = frame->pictures[i];
         const uint32_t planes = engine_planes(engine, i, frame->use);
+        metric_picture **staged = &batch->staged[(batch->count - 1) * count + i];
         if (picture->resident)
             engine->last_intake = MAX(engine->last_intake, picture->resident->ready);
-        else if (planes && !picture_is_pooled_on(picture, engine->device))
-            TRY(stage(engine, picture, planes, &batch->staged[(batch->count - 1) * count + i],
-                      error));
+        if (picture->resident || !planes)
+            continue;
+        if (!picture_is_pooled_on(picture, engine->device))
+            TRY(stage(engine, picture, planes, staged, error));
+        TRY(flush(engine, *staged ? *staged : picture, planes, error));
     }
     return METRIC_OK;
 }

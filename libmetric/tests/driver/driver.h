@@ -1,0 +1,40 @@
+// A Vulkan driver for tests, which lies over lavapipe and makes it look like other devices, or
+// fail. VK_DRIVER_FILES names its manifest, and METRIC_SIMULATE holds any of these words:
+//
+//   gpu         it calls itself a discrete GPU, so that `auto` takes it
+//   least       the lowest limits that Vulkan 1.3 allows, one queue, and nothing optional
+//   incoherent  its only cached host memory is not coherent
+//   wide        subgroups are wider than any workgroup, so reductions cannot shuffle
+//   miscompile  shaders subtract from their sums
+//   lose=N      the device is lost at the N-th submission or wait
+//
+// A test in the same process can also open it, and set `simulation`.
+#ifndef METRIC_TESTS_DRIVER_DRIVER_H
+#define METRIC_TESTS_DRIVER_DRIVER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum fault {
+    FAULT_NONE,
+    FAULT_MEMORY_ONCE, // these two can strike any call that returns a result
+    FAULT_MEMORY_ON,   // but waits go on working
+    FAULT_LOSS,        // the others strike submissions and waits
+    FAULT_SILENT_LOSS, // work is dropped, and reported as done
+    FAULT_WIPING_LOSS, // mapped memory is lost too
+    FAULT_HANG,        // work is dropped, and each wait times out without using up its time
+    FAULT_COUNT
+};
+
+struct simulation {
+    bool is_gpu, is_least, is_incoherent, is_wide, miscompiles;
+    enum fault fault;
+    long point;        // the first call to fail, from 1
+    atomic_long calls; // that the fault could have struck
+    atomic_long objects;
+    atomic_long flushes;
+    long skipped_dispatch; // the n-th of each command buffer, from 1, does nothing
+    atomic_long most_dispatches;  // in one command buffer
+};
+
+#endif

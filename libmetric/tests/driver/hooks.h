@@ -1,0 +1,52 @@
+// The functions that the simulated driver takes over, and the real driver's.
+#ifndef METRIC_TESTS_DRIVER_HOOKS_H
+#define METRIC_TESTS_DRIVER_HOOKS_H
+
+#include "tests/driver/driver.h"
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+// Each has a vkCreate and a vkDestroy function of the usual form.
+#define PLAIN_OBJECTS(X) \
+    X(Buffer) X(CommandPool) X(Fence) X(PipelineCache) X(PipelineLayout) X(QueryPool) X(Semaphore) X(ShaderModule)
+
+#define HOOKED_FUNCTIONS(X) \
+    X(AllocateCommandBuffers) X(AllocateMemory) X(BeginCommandBuffer) X(BindBufferMemory) \
+    X(CmdDispatch) X(CreateComputePipelines) X(CreateDevice) X(CreateInstance) \
+    X(DestroyDevice) X(DestroyInstance) X(DestroyPipeline) X(EndCommandBuffer) \
+    X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FlushMappedMemoryRanges) \
+    X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) \
+    X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) \
+    X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) \
+    X(GetPipelineCacheData) X(GetQueryPoolResults) X(GetSemaphoreCounterValue) X(MapMemory) \
+    X(QueueSubmit2) X(WaitForFences) X(WaitSemaphores)
+
+#define DECLARE(name) PFN_vk##name name;
+#define DECLARE_OBJECT(name) DECLARE(Create##name) DECLARE(Destroy##name)
+struct functions {
+    HOOKED_FUNCTIONS(DECLARE)
+    PLAIN_OBJECTS(DECLARE_OBJECT)
+    DECLARE(DeviceWaitIdle)
+};
+#undef DECLARE
+
+#define DECLARE(name) extern __typeof__(*(PFN_vk##name)0) sim_##name;
+HOOKED_FUNCTIONS(DECLARE)
+PLAIN_OBJECTS(DECLARE_OBJECT)
+#undef DECLARE
+
+extern struct functions real;
+extern struct simulation simulation;
+
+// faults.c: whether this call is to run out of memory.
+bool runs_out(void);
+// Lavapipe touches a semaphore after it has signalled it, which is not expected of a GPU.
+void wait_for_queue(VkDevice device);
+// memory.c
+void wipe_mappings(void);
+
+// Counts the object if it was made. Otherwise its handle is undefined, so it is spoilt.
+VkResult count_creation(VkResult result, void *handle);
+
+#endif

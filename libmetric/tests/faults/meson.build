@@ -1,0 +1,24 @@
+job = static_library('job', 'job.c', dependencies: harness)
+trust = executable('test-trust', 'test_trust.c', link_with: job, dependencies: harness)
+test('trust', trust, args: '*_catches_*', env: simulated_driver_env, depends: simulated_driver)
+test('trust-every-pass', trust, args: '*_misses_*', env: simulated_driver_env, depends: simulated_driver, suite: 'slow', timeout: 600)
+
+wrapped = []
+foreach name : ['aligned_alloc', 'asprintf', 'calloc', 'free', 'malloc', 'newlocale', 'pthread_create', 'realloc', 'realpath', 'strdup', 'strndup']
+  wrapped += '-Wl,--wrap=' + name
+endforeach
+sweep_env = simulated_driver_env + {'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
+sweep_depends = [simulated_driver]
+if have_glsl
+  sweep_env += {'METRIC_TEST_PLUGIN': gmsd_plugin.full_path(), 'METRIC_COMPILER': compiler_module.full_path()}
+  sweep_depends += [gmsd_plugin, compiler_module]
+endif
+test(
+  'fault-sweep',
+  executable('test-sweep', 'test_sweep.c', 'allocator.c', link_with: job, link_args: wrapped, dependencies: producer),
+  env: sweep_env,
+  depends: sweep_depends,
+  suite: 'slow',
+  priority: 3,
+  timeout: 900,
+)
