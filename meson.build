@@ -41,6 +41,8 @@ cmocka = dependency('cmocka', required: tests.disable_auto_if(meson.is_subprojec
 if cmocka.found()
   subdir('libmetric/tests')
   subdir('libmetric/plugin/tests')
+  subdir('libmetric/tests/driver')
+  subdir('libmetric/tests/faults')
   subdir('tools/tests')
 endif
 subdir('libvmaf')

@@ -29,12 +29,12 @@ enum fault {
 struct simulation {
     bool is_gpu, is_least, is_incoherent, is_wide, miscompiles;
     enum fault fault;
-    long point;        // the first call to fail, from 1
-    atomic_long calls; // that the fault could have struck
-    atomic_long objects;
-    atomic_long flushes;
-    long skipped_dispatch; // the n-th of each command buffer, from 1, does nothing
-    atomic_long most_dispatches;  // in one command buffer
+    long point;                  // the first call to fail, from 1
+    atomic_long calls;           // that the fault could have struck
+    atomic_long objects;         // that exist
+    atomic_long devices;         // that the library tried to create
+    long skipped_dispatch;       // the n-th of each command buffer, from 1, does nothing
+    atomic_long most_dispatches; // in one command buffer
 };
 
 #endif

@@ -60,7 +60,11 @@ static VkResult end_of_wait(uint64_t timeout)
 VkResult sim_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                           const VkAllocationCallbacks *callbacks, VkDevice *device)
 {
-    const VkResult result = count_creation(runs_out() ? VK_ERROR_OUT_OF_HOST_MEMORY : real.CreateDevice(physical, info, callbacks, device), device);
+    simulation.devices++;
+    const VkResult result =
+        count_creation(runs_out() ? VK_ERROR_OUT_OF_HOST_MEMORY
+                                  : real.CreateDevice(physical, info, callbacks, device),
+                       device);
     if (result == VK_SUCCESS)
         last_device = *device;
     return result;
@@ -85,11 +89,13 @@ VkResult sim_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, ui
     return is_gone() ? end_of_wait(timeout) : real.WaitSemaphores(device, info, timeout);
 }
 
-VkResult sim_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout)
+VkResult sim_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
+                           uint64_t timeout)
 {
     if (memory_fails(true))
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    return is_gone() ? end_of_wait(timeout) : real.WaitForFences(device, count, fences, all, timeout);
+    return is_gone() ? end_of_wait(timeout)
+                     : real.WaitForFences(device, count, fences, all, timeout);
 }
 
 VkResult sim_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)

@@ -42,7 +42,8 @@ void sim_GetPhysicalDeviceMemoryProperties(VkPhysicalDevice device,
     out->memoryTypeCount = TYPE_COUNT;
     out->memoryTypes[TYPE_LOCAL] = (VkMemoryType){VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0};
     out->memoryTypes[TYPE_CACHED] = (VkMemoryType){visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, 0};
-    out->memoryTypes[TYPE_COHERENT] = (VkMemoryType){visible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, 0};
+    out->memoryTypes[TYPE_COHERENT] =
+        (VkMemoryType){visible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, 0};
 }
 
 void sim_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *out)
@@ -57,7 +58,10 @@ VkResult sim_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
 {
     VkMemoryAllocateInfo theirs = *info;
     theirs.memoryTypeIndex = 0;
-    const VkResult result = count_creation(runs_out() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : real.AllocateMemory(device, &theirs, callbacks, memory), memory);
+    const VkResult result =
+        count_creation(runs_out() ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                  : real.AllocateMemory(device, &theirs, callbacks, memory),
+                       memory);
     if (result != VK_SUCCESS)
         return result;
     struct allocation *allocation = malloc(sizeof *allocation);
@@ -91,7 +95,8 @@ VkResult sim_MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offs
         return VK_ERROR_MEMORY_MAP_FAILED;
     pthread_mutex_lock(&lock);
     struct allocation *allocation = *find(memory);
-    const VkResult result = real.MapMemory(device, memory, 0, VK_WHOLE_SIZE, flags, (void **)&allocation->mapped);
+    const VkResult result =
+        real.MapMemory(device, memory, 0, VK_WHOLE_SIZE, flags, (void **)&allocation->mapped);
     if (!allocation->is_coherent) {
         allocation->copy = aligned_alloc(64, (allocation->size + 63) / 64 * 64);
         // Recycled memory could hold the right picture by chance.
@@ -102,7 +107,8 @@ VkResult sim_MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offs
     return result;
 }
 
-VkResult sim_FlushMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
+VkResult sim_FlushMappedMemoryRanges(VkDevice device, uint32_t count,
+                                     const VkMappedMemoryRange *ranges)
 {
     (void)device;
     if (runs_out())
@@ -113,7 +119,6 @@ VkResult sim_FlushMappedMemoryRanges(VkDevice device, uint32_t count, const VkMa
         if (allocation->copy)
             memcpy(allocation->mapped + range->offset, allocation->copy + range->offset,
                    range->size == VK_WHOLE_SIZE ? allocation->size - range->offset : range->size);
-        simulation.flushes++;
     }
     pthread_mutex_unlock(&lock);
     return VK_SUCCESS;

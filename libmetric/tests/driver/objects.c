@@ -16,16 +16,18 @@ VkResult count_creation(VkResult result, void *handle)
     return result;
 }
 
-#define CREATE(name) \
-    VkResult sim_Create##name(VkDevice device, const Vk##name##CreateInfo *info, const VkAllocationCallbacks *callbacks, Vk##name *made) \
-    { \
-        return count_creation(UNLESS_OUT(Create##name(device, info, callbacks, made)), made); \
+#define CREATE(name)                                                                               \
+    VkResult sim_Create##name(VkDevice device, const Vk##name##CreateInfo *info,                   \
+                              const VkAllocationCallbacks *callbacks, Vk##name *made)              \
+    {                                                                                              \
+        return count_creation(UNLESS_OUT(Create##name(device, info, callbacks, made)), made);      \
     }
-#define DESTROY(name) \
-    void sim_Destroy##name(VkDevice device, Vk##name handle, const VkAllocationCallbacks *callbacks) \
-    { \
-        simulation.objects -= !!handle; \
-        real.Destroy##name(device, handle, callbacks); \
+#define DESTROY(name)                                                                              \
+    void sim_Destroy##name(VkDevice device, Vk##name handle,                                       \
+                           const VkAllocationCallbacks *callbacks)                                 \
+    {                                                                                              \
+        simulation.objects -= !!handle;                                                            \
+        real.Destroy##name(device, handle, callbacks);                                             \
     }
 #define OBJECT(name) CREATE(name) DESTROY(name)
 
@@ -39,7 +41,8 @@ CREATE(Semaphore)
 DESTROY(ShaderModule)
 DESTROY(Pipeline)
 
-void sim_DestroySemaphore(VkDevice device, VkSemaphore semaphore, const VkAllocationCallbacks *callbacks)
+void sim_DestroySemaphore(VkDevice device, VkSemaphore semaphore,
+                          const VkAllocationCallbacks *callbacks)
 {
     if (simulation.is_gpu)
         wait_for_queue(device);
@@ -47,7 +50,8 @@ void sim_DestroySemaphore(VkDevice device, VkSemaphore semaphore, const VkAlloca
     real.DestroySemaphore(device, semaphore, callbacks);
 }
 
-VkResult sim_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *callbacks, VkInstance *instance)
+VkResult sim_CreateInstance(const VkInstanceCreateInfo *info,
+                            const VkAllocationCallbacks *callbacks, VkInstance *instance)
 {
     // The loader trusts a driver to leave the handle alone.
     const VkResult result = UNLESS_OUT(CreateInstance(info, callbacks, instance));
@@ -70,11 +74,14 @@ void sim_DestroyDevice(VkDevice device, const VkAllocationCallbacks *callbacks)
 VkResult sim_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
                                 const VkAllocationCallbacks *callbacks, VkShaderModule *module)
 {
-    enum { HEADER_WORDS = 5 };
+    enum {
+        HEADER_WORDS = 5
+    };
     VkShaderModuleCreateInfo spoilt = *info;
     uint32_t *words = memcpy(malloc(info->codeSize), info->pCode, info->codeSize);
     spoilt.pCode = words;
-    for (size_t at = HEADER_WORDS; simulation.miscompiles && at < info->codeSize / 4; at += words[at] >> SpvWordCountShift) {
+    for (size_t at = HEADER_WORDS; simulation.miscompiles && at < info->codeSize / 4;
+         at += words[at] >> SpvWordCountShift) {
         if ((words[at] & SpvOpCodeMask) == SpvOpAtomicIAdd)
             words[at] += SpvOpAtomicISub - SpvOpAtomicIAdd;
     }
@@ -88,7 +95,8 @@ VkResult sim_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint
                                     const VkAllocationCallbacks *callbacks, VkPipeline *pipeline)
 {
     *pipeline = VK_NULL_HANDLE;
-    const VkResult result = UNLESS_OUT(CreateComputePipelines(device, cache, count, infos, callbacks, pipeline));
+    const VkResult result =
+        UNLESS_OUT(CreateComputePipelines(device, cache, count, infos, callbacks, pipeline));
     simulation.objects += result == VK_SUCCESS;
     return result;
 }
@@ -103,12 +111,14 @@ void sim_CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t 
         real.CmdDispatch(commands, x, y, z);
 }
 
-VkResult sim_EnumeratePhysicalDevices(VkInstance instance, uint32_t *count, VkPhysicalDevice *devices)
+VkResult sim_EnumeratePhysicalDevices(VkInstance instance, uint32_t *count,
+                                      VkPhysicalDevice *devices)
 {
     return UNLESS_OUT(EnumeratePhysicalDevices(instance, count, devices));
 }
 
-VkResult sim_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *commands)
+VkResult sim_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo *info,
+                                    VkCommandBuffer *commands)
 {
     *commands = VK_NULL_HANDLE;
     return UNLESS_OUT(AllocateCommandBuffers(device, info, commands));
@@ -126,7 +136,8 @@ VkResult sim_EndCommandBuffer(VkCommandBuffer commands)
     return runs_out() ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
 
-VkResult sim_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
+VkResult sim_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                              VkDeviceSize offset)
 {
     return UNLESS_OUT(BindBufferMemory(device, buffer, memory, offset));
 }
@@ -137,7 +148,8 @@ VkResult sim_GetPipelineCacheData(VkDevice device, VkPipelineCache cache, size_t
 }
 
 VkResult sim_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count,
-                                 size_t size, void *data, VkDeviceSize stride, VkQueryResultFlags flags)
+                                 size_t size, void *data, VkDeviceSize stride,
+                                 VkQueryResultFlags flags)
 {
     return UNLESS_OUT(GetQueryPoolResults(device, pool, first, count, size, data, stride, flags));
 }

@@ -13,7 +13,8 @@ struct allocator allocator;
 static bool fails(void)
 {
     const long call = ++allocator.calls;
-    const bool failing = allocator.point && (call == allocator.point || (allocator.stays_out && call > allocator.point));
+    const bool failing = allocator.point && (call == allocator.point ||
+                                             (allocator.stays_out && call > allocator.point));
     if (failing)
         errno = ENOMEM;
     return failing;
@@ -26,8 +27,8 @@ static void *counted(void *memory)
 }
 
 // Declares real_NAME and wrapped_NAME, under the symbols that the linker's --wrap expects.
-#define WRAP(name) \
-    __typeof__(name) real_##name __asm__("__real_" #name); \
+#define WRAP(name)                                                                                 \
+    __typeof__(name) real_##name __asm__("__real_" #name);                                         \
     __typeof__(name) wrapped_##name __asm__("__wrap_" #name)
 
 WRAP(aligned_alloc);
@@ -78,7 +79,8 @@ locale_t wrapped_newlocale(int mask, const char *name, locale_t base)
     return fails() ? (locale_t)0 : real_newlocale(mask, name, base);
 }
 
-int wrapped_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *context)
+int wrapped_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                           void *(*run)(void *), void *context)
 {
     return fails() ? EAGAIN : real_pthread_create(thread, attributes, run, context);
 }

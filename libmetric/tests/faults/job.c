@@ -39,7 +39,8 @@ static metric_status load(struct run *run)
     if (job->model)
         TRY(metric_model_load(METRIC_MODEL_PARAMS(.path = job->model), &run->model, &last_error));
     if (job->plugin)
-        TRY(metric_plugin_load(METRIC_PLUGIN_PARAMS(.path = job->plugin), &run->plugin, &last_error));
+        TRY(metric_plugin_load(METRIC_PLUGIN_PARAMS(.path = job->plugin), &run->plugin,
+                               &last_error));
     return METRIC_OK;
 }
 
@@ -58,8 +59,11 @@ static metric_status start(struct run *run)
     run->params.flags |= METRIC_SCORER_ALL_SHADERS;
     TRY(metric_scorer_create(run->device, &run->params, &run->scorer, &last_error));
     if (job->borrowed)
-        TRY(metric_vulkan_intake_create(run->device, METRIC_VULKAN_INTAKE_PARAMS(.format = job->clip.format), &run->intake, &last_error));
-    return metric_picture_pool_create(run->device, &job->clip.format, METRIC_PLANES_ALL, &run->pool, &last_error);
+        TRY(metric_vulkan_intake_create(run->device,
+                                        METRIC_VULKAN_INTAKE_PARAMS(.format = job->clip.format),
+                                        &run->intake, &last_error));
+    return metric_picture_pool_create(run->device, &job->clip.format, METRIC_PLANES_ALL, &run->pool,
+                                      &last_error);
 }
 
 static metric_status receive(struct run *run)
@@ -81,8 +85,11 @@ static metric_status send(struct run *run, uint32_t frame)
     const struct job *job = run->job;
     TRY(metric_picture_pool_get(run->pool, &run->pair[0], &last_error));
     pack_picture(job->clip.reference[frame], metric_picture_planes(run->pair[0]), false);
-    TRY(run->intake ? metric_vulkan_intake_take(run->intake, &job->sources[frame], &run->pair[1], &last_error)
-                    : metric_picture_wrap(&job->clip.format, metric_picture_planes(job->clip.encode[frame]), NULL, NULL, &run->pair[1], &last_error));
+    TRY(run->intake
+            ? metric_vulkan_intake_take(run->intake, &job->sources[frame], &run->pair[1],
+                                        &last_error)
+            : metric_picture_wrap(&job->clip.format, metric_picture_planes(job->clip.encode[frame]),
+                                  NULL, NULL, &run->pair[1], &last_error));
     TRY(metric_scorer_send(run->scorer, run->pair[0], &run->pair[1], &last_error));
     metric_picture_unref(&run->pair[0]);
     metric_picture_unref(&run->pair[1]);
@@ -115,7 +122,7 @@ static void end(struct run *run)
 
 struct ending job_run(const struct job *job)
 {
-    struct run run = {job};
+    struct run run = {.job = job};
     last_error.message[0] = '\0';
     run.ending.status = play(&run);
     if (run.ending.status != METRIC_OK) {
@@ -133,7 +140,7 @@ struct ending job_run(const struct job *job)
 void job_prepare(struct job *job, struct metric_format format, uint32_t frames)
 {
     job->clip = clip_generate(format, frames, SIMILAR, 0);
-    struct run run = {job, open_cpu(0, 1)};
+    struct run run = {.job = job, .device = open_cpu(0, 1)};
     assert_ok(load(&run));
     job->wanted = score_clip(run.device, &job->clip, &run.params);
     end(&run);

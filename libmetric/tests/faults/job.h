@@ -20,8 +20,8 @@ struct job {
 
 struct ending {
     metric_status status;
-    uint32_t frames; // that were received
-    bool used_gpu;   // to the end
+    uint32_t frames;      // that were received
+    bool used_gpu;        // to the end
     metric_error warning; // the last one
 };
 

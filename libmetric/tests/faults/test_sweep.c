@@ -1,5 +1,6 @@
 // Makes each allocation and each Vulkan call of a job fail in turn, and loses or hangs the device
-// at each submission and wait. The job must give the right scores or a clear error, and leak nothing.
+// at each submission and wait. The job must give the right scores or a clear error, and leak
+// nothing.
 #include "core/support.h"
 #include "tests/faults/allocator.h"
 #include "tests/faults/job.h"
@@ -12,9 +13,6 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
-#else
-#define __lsan_disable() // NOLINT
-#define __lsan_enable()  // NOLINT
 #endif
 
 enum {
@@ -46,7 +44,8 @@ static void sweep_allocations(const struct job *job, bool stays_out, const char 
             break;
         finished += ending.status == METRIC_OK;
         if (ending.status != METRIC_OK && ending.status != METRIC_ERR_MEMORY)
-            fail_msg("%s, point %ld: status %d: %s", what, point, ending.status, last_error.message);
+            fail_msg("%s, point %ld: status %d: %s", what, point, ending.status,
+                     last_error.message);
     }
     assert_true(point > 20);
     print_points(what, point - 1, finished);
@@ -77,7 +76,11 @@ static struct job gpu_job(metric_backend backend)
 {
     static const char *const features[] = {"psnr", "motion"};
     struct job job = {.device = {.backend = backend, .threads = 1, .flags = METRIC_DEVICE_NO_CACHE},
-                      .scorer = {.features = features, .feature_count = 2, .batch = 1, .shape = SMALL_SHAPE, .verify = 4}};
+                      .scorer = {.features = features,
+                                 .feature_count = 2,
+                                 .batch = 1,
+                                 .shape = SMALL_SHAPE,
+                                 .verify = 4}};
     job_prepare(&job, TINY, FRAMES);
     return job;
 }
@@ -110,18 +113,34 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_HANG] = "the device hangs",
 };
 
-static bool is_acceptable(const struct job *job, enum fault fault, const struct ending *ending, bool was_opened)
+static bool is_acceptable(const struct job *job, enum fault fault, const struct ending *ending,
+                          bool was_opened)
 {
     const bool is_auto = job->device.backend == METRIC_BACKEND_AUTO;
     if (ending->status == METRIC_OK)
-        return ending->used_gpu || (is_auto && (strstr(ending->warning.message, "the CPU") || !was_opened));
+        return ending->used_gpu ||
+               (is_auto && (strstr(ending->warning.message, "the CPU") || !was_opened));
     if (is_auto)
         return fault == FAULT_WIPING_LOSS && strstr(last_error.message, "lost with it");
     return ending->status == (fault < FAULT_LOSS ? METRIC_ERR_MEMORY : METRIC_ERR_DEVICE) ||
            !was_opened;
 }
 
-static void sweep_calls(struct simulation *simulation, const struct job *job, enum fault fault, const char *name)
+// What a hung device may still be using is never freed, on purpose.
+static struct ending run_and_abandon(const struct job *job)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable();
+    const struct ending ending = job_run(job);
+    __lsan_enable();
+    return ending;
+#else
+    return job_run(job);
+#endif
+}
+
+static void sweep_calls(struct simulation *simulation, const struct job *job, enum fault fault,
+                        const char *name)
 {
     char what[128];
     snprintf(what, sizeof what, "%s: %s", name, fault_names[fault]);
@@ -130,17 +149,14 @@ static void sweep_calls(struct simulation *simulation, const struct job *job, en
         simulation->fault = fault;
         simulation->point = point;
         simulation->calls = simulation->objects = simulation->devices = allocator.live = 0;
-        // What a hung device may still be using is abandoned on purpose.
-        if (fault == FAULT_HANG)
-            __lsan_disable();
-        const struct ending ending = job_run(job);
-        if (fault == FAULT_HANG)
-            __lsan_enable();
+        const struct ending ending = fault == FAULT_HANG ? run_and_abandon(job) : job_run(job);
         simulation->fault = FAULT_NONE;
         if (allocator.live || (simulation->objects && fault != FAULT_HANG))
-            fail_msg("%s, point %ld: %ld blocks and %ld Vulkan objects leak", what, point, allocator.live, simulation->objects);
+            fail_msg("%s, point %ld: %ld blocks and %ld Vulkan objects leak", what, point,
+                     allocator.live, simulation->objects);
         if (!is_acceptable(job, fault, &ending, job->borrowed || simulation->devices))
-            fail_msg("%s, point %ld: status %d: \"%s\"; warning: \"%s\"", what, point, ending.status, last_error.message, ending.warning.message);
+            fail_msg("%s, point %ld: status %d: \"%s\"; warning: \"%s\"", what, point,
+                     ending.status, last_error.message, ending.warning.message);
         if (simulation->calls < point) {
             assert_true(ending.used_gpu);
             break;
@@ -188,7 +204,8 @@ static void the_callers_device_fails(void **state)
     producer_open(&producer);
     for (uint32_t f = 0; f < FRAMES; f++) {
         surfaces[f] = surface_create(&producer, TINY, false, IN_BUFFER, 0);
-        surface_fill(&producer, &surfaces[f], job.clip.encode[f], (struct metric_vulkan_semaphore){0}, (struct metric_vulkan_semaphore){0});
+        surface_fill(&producer, &surfaces[f], job.clip.encode[f],
+                     (struct metric_vulkan_semaphore){0}, (struct metric_vulkan_semaphore){0});
         sources[f] = *METRIC_VULKAN_SOURCE();
         memcpy(sources[f].planes, surfaces[f].planes, sizeof sources[f].planes);
     }

@@ -17,7 +17,9 @@ static int set_up(void **state)
 {
     static const char *const features[] = {"psnr"};
     static struct fixture fixture;
-    fixture = (struct fixture){simulation_open(), {.scorer = {.features = features, .feature_count = 1, .batch = 2}}, "/tmp/trust-XXXXXX"};
+    fixture = (struct fixture){simulation_open(),
+                               {.scorer = {.features = features, .feature_count = 1, .batch = 2}},
+                               "/tmp/trust-XXXXXX"};
     job_prepare(&fixture.job, TINY, 9);
     *state = &fixture;
     return setenv("XDG_CACHE_HOME", mkdtemp(fixture.cache), 1);
@@ -78,12 +80,18 @@ static void verify_catches_what_goes_wrong_after_the_self_test(void **state)
     }
 }
 
-static metric_status test_without(struct simulation *simulation, metric_device *device, const char *feature, long dispatch)
+static metric_status test_without(struct simulation *simulation, metric_device *device,
+                                  const char *feature, long dispatch)
 {
     const char *map = metric_feature_map(feature, 0);
     metric_scorer *scorer = NULL;
     simulation->skipped_dispatch = dispatch;
-    const metric_status status = metric_scorer_create(device, METRIC_SCORER_PARAMS(.format = {352, 288, 8, METRIC_LAYOUT_420}, FEATURES(feature), .maps = &map, .map_count = !!map, .flags = METRIC_SCORER_ALL_SHADERS | METRIC_SCORER_GUARD), &scorer, &last_error);
+    const metric_status status = metric_scorer_create(
+        device,
+        METRIC_SCORER_PARAMS(.format = {352, 288, 8, METRIC_LAYOUT_420}, FEATURES(feature),
+                             .maps = &map, .map_count = !!map,
+                             .flags = METRIC_SCORER_ALL_SHADERS | METRIC_SCORER_GUARD),
+        &scorer, &last_error);
     metric_scorer_destroy(&scorer);
     return status;
 }
@@ -108,9 +116,12 @@ static void the_self_test_misses_no_pass_of_any_feature(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(the_self_test_catches_a_corrupted_shader_and_remembers, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(verify_catches_what_goes_wrong_after_the_self_test, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(the_self_test_misses_no_pass_of_any_feature, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_self_test_catches_a_corrupted_shader_and_remembers,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(verify_catches_what_goes_wrong_after_the_self_test, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(the_self_test_misses_no_pass_of_any_feature, set_up,
+                                        tear_down),
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
