@@ -16,6 +16,8 @@ metric_status vulkan_check(VkResult result, const char *what, metric_error *erro
         return FAIL(error, METRIC_ERR_MEMORY, "Vulkan cannot %s: out of host memory", what);
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
         return FAIL(error, METRIC_ERR_MEMORY, "Vulkan cannot %s: out of device memory", what);
+    case VK_ERROR_MEMORY_MAP_FAILED:
+        return FAIL(error, METRIC_ERR_MEMORY, "Vulkan cannot %s: out of address space", what);
     case VK_ERROR_DEVICE_LOST:
         return FAIL(error, METRIC_ERR_DEVICE, "Vulkan cannot %s: the device was lost", what);
     case VK_TIMEOUT:

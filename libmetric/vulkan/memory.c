@@ -106,6 +106,8 @@ static metric_status create_fitting_buffers(struct engine *engine, metric_error 
 static metric_status run_and_wait(struct engine *engine, metric_error *error)
 {
     TRY(engine_submit(engine, QUEUE_COMPUTE, &engine->batches[0], error));
+    // A wait that fails may leave the work running, and the caller frees what that uses.
+    timeline_settle(engine->gpu, &engine->timelines[QUEUE_COMPUTE], engine->batches[0].done);
     return engine_wait(engine, &engine->batches[0], error);
 }
 

@@ -11,4 +11,6 @@ configure_file(input: 'driver.json.in', output: 'driver.json', configuration: {'
 simulated_driver_env = {
   'VK_DRIVER_FILES': meson.current_build_dir() / 'driver.json',
   'METRIC_SIMULATED_DRIVER': simulated_driver.full_path(),
+  # Mesa's layer for choosing devices crashes when a driver's call fails.
+  'NODEVICE_SELECT': '1',
 }

@@ -8,7 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_BLOCKS = 1 << 16
+};
+
 struct allocator allocator;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static const void *blocks[MAX_BLOCKS];
 
 static bool fails(void)
 {
@@ -22,8 +28,25 @@ static bool fails(void)
 
 static void *counted(void *memory)
 {
-    allocator.live += !!memory;
+    pthread_mutex_lock(&lock);
+    if (memory && allocator.live == MAX_BLOCKS)
+        abort();
+    if (memory)
+        blocks[allocator.live++] = memory;
+    pthread_mutex_unlock(&lock);
     return memory;
+}
+
+// Blocks from before the count began, or from other libraries, are not there.
+static void forget(const void *memory)
+{
+    pthread_mutex_lock(&lock);
+    long at = allocator.live;
+    while (at && blocks[at - 1] != memory)
+        at--;
+    if (at)
+        blocks[at - 1] = blocks[--allocator.live];
+    pthread_mutex_unlock(&lock);
 }
 
 // Declares real_NAME and wrapped_NAME, under the symbols that the linker's --wrap expects.
@@ -54,7 +77,8 @@ int wrapped_asprintf(char **text, const char *format, ...)
     va_start(args, format);
     const int length = fails() ? -1 : vasprintf(text, format, args);
     va_end(args);
-    allocator.live += length >= 0;
+    if (length >= 0)
+        counted(*text);
     return length;
 }
 
@@ -65,7 +89,7 @@ void *wrapped_calloc(size_t count, size_t size)
 
 void wrapped_free(void *memory)
 {
-    allocator.live -= !!memory;
+    forget(memory);
     real_free(memory);
 }
 
@@ -89,7 +113,8 @@ void *wrapped_realloc(void *memory, size_t size)
 {
     if (fails())
         return NULL;
-    return memory ? real_realloc(memory, size) : counted(real_realloc(NULL, size));
+    forget(memory);
+    return counted(real_realloc(memory, size));
 }
 
 char *wrapped_realpath(const char *path, char *resolved)
