@@ -52,7 +52,7 @@ merged = custom_target(
 )
 sealed = custom_target(input: merged, output: 'vmaf.o', command: [keep_global, 'vmaf_*', '@INPUT@', '@OUTPUT@'])
 libvmaf_archive = static_library('vmaf', sealed, install: install_libvmaf)
-vmaf_private_libraries = ['-pthread', '-lm']
+vmaf_private_libraries = ['-pthread']
 if not holds_jansson
   vmaf_private_libraries += jansson
 endif
@@ -81,7 +81,8 @@ if install_libvmaf
     name: 'libvmaf',
     description: 'libmetric\'s drop-in for libvmaf',
     version: libvmaf_version,
-    libraries: ['-L${libdir}', '-lvmaf'],
+    # libm cannot go into the archive, and libaom names its own too early for a static link.
+    libraries: ['-L${libdir}', '-lvmaf', '-lm'],
     libraries_private: vmaf_private_libraries,
     subdirs: ['.', 'libvmaf'],
   )

@@ -13,7 +13,7 @@ test(
   'examples',
   python,
   args: ['-m', 'unittest', 'test_examples'],
-  workdir: meson.current_source_dir(),
+  workdir: meson.current_source_dir() / 'tests',
   env: tool_environment + {
     'METRIC_EXAMPLES': meson.current_build_dir(),
     'METRIC_HAS_X264': x264.found().to_int().to_string(),

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
+TESTDATA = Path(__file__).resolve().parents[3] / "testdata"
 MODEL = TESTDATA / "toy_model.json"
 EXAMPLES = Path(os.environ["METRIC_EXAMPLES"])
 METRIC = Path(os.environ["METRIC_TOOLS"]) / "metric"
