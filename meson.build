@@ -50,3 +50,4 @@ if get_option('tools')
   subdir('tools/python')
 endif
 subdir('resource/examples')
+subdir('fuzz')

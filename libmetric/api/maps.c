@@ -80,7 +80,7 @@ void maps_copy(const struct maps *maps, const uint64_t *sums, void *copy)
     const struct plan *plan = maps->plan;
     const uint32_t length = plan_map_length(plan);
     float *to = copy;
-    for (uint32_t e = 0; e < plan->encodes; e++, sums += plan->sum_count) {
+    for (uint32_t e = 0; maps->count && e < plan->encodes; e++, sums += plan->sum_count) {
         for (const struct map_source *s = maps->sources; s < maps->sources + maps->count; s++) {
             const struct plan_group *group = plan_group_of(plan, &plan->instances[s->instance], e);
             const uint64_t *from = sums + group->first_sum + group->map_sums[s->map];

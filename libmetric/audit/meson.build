@@ -5,7 +5,9 @@ pack_shader = executable(
   'pack-shader',
   audit_sources,
   files('pack_shader.c'),
-  c_args: '-D_GNU_SOURCE',
+  # It validates hundreds of times for one shader, which takes minutes under a sanitizer.
+  c_args: ['-D_GNU_SOURCE', '-fno-sanitize=all'],
+  override_options: ['b_sanitize=none'],
   include_directories: [public_include, private_include],
   dependencies: dependency('SPIRV-Tools', native: true),
   link_language: 'cpp',

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_INSTANCES = 256 // a model file could otherwise ask for 64,000, each with its buffers
+};
+
 metric_status plan_add(struct plan *plan, const struct request *request, bool first_wins,
                        uint32_t *instance, metric_error *error)
 {
@@ -15,6 +19,9 @@ metric_status plan_add(struct plan *plan, const struct request *request, bool fi
         if (earlier->feature == request->feature && !strcmp(suffix, other))
             return first_wins ? METRIC_OK : request_unite(earlier, request, error);
     }
+    if (plan->instance_count == MAX_INSTANCES)
+        return FAIL(error, METRIC_ERR_OPTION,
+                    "the models and features make more than %d different requests", MAX_INSTANCES);
     struct plan_instance *added = APPEND(plan->instances, plan->instance_count);
     if (!added)
         return FAIL_MEMORY(error);

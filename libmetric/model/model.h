@@ -10,7 +10,10 @@ enum {
     MAX_INPUTS = 64,
     MAX_KNOTS = 10,
     MAX_MEMBERS = 1000,
-    MAX_SUPPORT_VECTORS = 100000
+    MAX_SUPPORT_VECTORS = 100000,
+    MAX_COLLECTION_NUMBERS = 8000000, // in all the members' support vectors
+    MAX_JSON_DEPTH = 32,
+    MAX_JSON_VALUES = 500000
 };
 
 struct model_option {

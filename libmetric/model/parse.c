@@ -208,6 +208,7 @@ static metric_status read_collection(metric_model *model, json_t *root, uint32_t
     }
     if (count < 2 || count > MAX_MEMBERS)
         return MALFORMED("a collection must have 2 to %d members", MAX_MEMBERS);
+    size_t numbers = 0;
     for (uint32_t m = 0; m < count; m++) {
         char key[16];
         snprintf(key, sizeof key, "%u", m);
@@ -218,6 +219,33 @@ static metric_status read_collection(metric_model *model, json_t *root, uint32_t
             explain_context(error, "member %u", m);
             return status;
         }
+        numbers += (size_t)model->members[m].svm.count * (model->members[m].input_count + 1);
+        if (numbers > MAX_COLLECTION_NUMBERS)
+            return MALFORMED("its support vectors have more than %d numbers",
+                             MAX_COLLECTION_NUMBERS);
+    }
+    return METRIC_OK;
+}
+
+// Before it is parsed, as that takes stack for each level and some 200 bytes for each value.
+static metric_status check_json_size(const char *text, size_t size, metric_error *error)
+{
+    int depth = 0, values = 1;
+    bool quoted = false;
+    for (size_t i = 0; i < size; i++) {
+        const char c = text[i];
+        quoted ^= c == '"';
+        if (quoted) {
+            i += c == '\\';
+            continue;
+        }
+        const bool opens = c == '[' || c == '{';
+        depth += opens - (c == ']' || c == '}');
+        values += opens || c == ',';
+        if (depth > MAX_JSON_DEPTH)
+            return MALFORMED("its JSON is nested more than %d deep", MAX_JSON_DEPTH);
+        if (values > MAX_JSON_VALUES)
+            return MALFORMED("its JSON has more than %d values", MAX_JSON_VALUES);
     }
     return METRIC_OK;
 }
@@ -246,6 +274,7 @@ metric_status model_parse(metric_model *model, const char *text, size_t size, ui
     if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
         return MALFORMED("the file is UTF-16; save it as UTF-8");
     const size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
+    TRY(check_json_size(text, size, error));
     json_error_t problem;
     struct json_source source = {text + mark, text + size, false};
     errno = 0;

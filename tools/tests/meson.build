@@ -33,7 +33,7 @@ tool_environment = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 tool_suites = {'every_feature': 'slow', 'page': 'browser'}
-foreach name : ['backends', 'containers', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page', 'reports', 'shards', 'slips']
+foreach name : ['backends', 'containers', 'endings', 'every_feature', 'gate', 'inputs', 'limits', 'maps', 'page', 'reports', 'shards', 'slips']
   test(
     'tools-' + name,
     python,

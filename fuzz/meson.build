@@ -1,0 +1,24 @@
+# libFuzzer targets. Only ci/fuzz builds them, with clang; every build describes them for clang-tidy.
+zlib = dependency('zlib')
+library_internals = declare_dependency(include_directories: private_include, dependencies: metric_dep)
+audit_internals = declare_dependency(sources: audit_sources, dependencies: [library_internals, spirv_tools])
+fuzz_targets = {
+  'cache': library_internals,
+  'model': library_internals,
+  'options': [tools_dep, zlib],
+  'part': job_dep,
+  'y4m': [tools_dep, zlib],
+}
+if spirv_tools.found()
+  fuzz_targets += {'audit': audit_internals}
+endif
+foreach name, needs : fuzz_targets
+  executable(
+    'fuzz-' + name,
+    [name + '.c', 'fuzz.c'],
+    c_args: '-DTOY_MODEL="@0@"'.format(meson.project_source_root() / 'testdata/toy_model.json'),
+    dependencies: needs,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach

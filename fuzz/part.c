@@ -1,0 +1,70 @@
+// A part: as it is, then with its sizes and checksum mended, and merged into reports.
+#include "score/part.h"
+#include "fuzz.h"
+#include "score/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PREAMBLE_BYTES = 24,
+    CHECKSUM_BYTES = 4
+};
+
+static void merge(const char *path, size_t choice)
+{
+    static const char *const formats[] = {"--json", "--xml", "--csv", "--sub"};
+    const char *const arguments[] = {
+        "--merge", path, formats[choice % COUNT_OF(formats)], "-o", "-", "--html", "/dev/null"};
+    struct job_result *result;
+    metric_error error = {""};
+    const struct job_params params = {.arguments = arguments,
+                                      .argument_count = COUNT_OF(arguments),
+                                      .device = fuzz_device(),
+                                      .prints = true};
+    REQUIRE(job_run(&params, &result, &error) == JOB_DONE || error.message[0]);
+    job_result_free(&result);
+}
+
+// The header ends where its JSON does. The caller frees the result.
+static char *mend(const char *inside, size_t size, size_t *mended_size)
+{
+    json_error_t end;
+    json_decref(json_loadb(inside, size, JSON_DISABLE_EOF_CHECK, &end));
+    const size_t header_size = MIN((size_t)end.position, size);
+    const struct part_contents contents = {strndup(inside, header_size),
+                                           {{inside + header_size, size - header_size}}};
+    char *mended;
+    FILE *out = open_memstream(&mended, mended_size);
+    REQUIRE(contents.header && out);
+    part_write(out, &contents);
+    REQUIRE(!fclose(out));
+    free(contents.header);
+    return mended;
+}
+
+static bool parses(const void *data, size_t size)
+{
+    struct part part;
+    metric_error error = {""};
+    const bool parsed = part_parse(&part, data, size, &error);
+    REQUIRE(parsed || error.message[0]);
+    part_free(&part);
+    return parsed;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct part part;
+    REQUIRE(part_load(&part, fuzz_file(data, size), &(metric_error){""}) == parses(data, size));
+    part_free(&part);
+    if (size < PREAMBLE_BYTES + CHECKSUM_BYTES)
+        return 0;
+    char *mended =
+        mend((const char *)data + PREAMBLE_BYTES, size - PREAMBLE_BYTES - CHECKSUM_BYTES, &size);
+    // With a path, a model string could make the merge read any file.
+    if (parses(mended, size) && !memmem(mended, size, "path=", strlen("path=")))
+        merge(fuzz_file(mended, size), size);
+    free(mended);
+    return 0;
+}

@@ -1,0 +1,77 @@
+// A Y4M stream, which must give the same frames from a file as from a pipe.
+#include "fuzz.h"
+#include "input/source.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    PIPE_BYTES = 1 << 16,
+    MAX_READ_SAMPLES = 1 << 18 // larger frames cannot be whole, and are only skipped
+};
+
+struct digest {
+    uint64_t frames, checksum;
+    bool failed;
+};
+
+static void add_picture(struct digest *digest, const metric_picture *picture)
+{
+    const struct metric_format *format = metric_picture_format(picture);
+    for (uint32_t p = 0; p < 3; p++) {
+        const struct metric_plane *plane = &metric_picture_planes(picture)[p];
+        uint32_t width, height;
+        metric_plane_size(format, p, &width, &height);
+        for (uint32_t y = 0; plane->data && y < height; y++)
+            digest->checksum =
+                crc32_z(digest->checksum, row_of(plane, y), width * sample_bytes(format));
+    }
+    digest->frames++;
+}
+
+static bool read_frames(struct source *source, struct digest *digest, metric_error *error)
+{
+    const struct metric_format *format = &source->video.format;
+    const struct target target = {
+        *format, format->layout == METRIC_LAYOUT_400 ? METRIC_PLANE_Y : METRIC_PLANES_ALL, NULL};
+    const bool skip = format->width * format->height > MAX_READ_SAMPLES;
+    struct ticket ticket;
+    enum step step;
+    while ((step = source->ops->advance(source, skip ? NULL : &target, &ticket, error)) ==
+           STEP_FRAME) {
+        REQUIRE(!skip);
+        const bool whole = source->ops->complete(source, &target, &ticket, &(void *){NULL}, error);
+        if (whole)
+            add_picture(digest, ticket.picture);
+        metric_picture_unref(&ticket.picture);
+        if (!whole)
+            return false;
+    }
+    return step == STEP_END;
+}
+
+static struct digest read_clip(const char *path)
+{
+    struct digest digest = {0};
+    struct source source = {.path = path};
+    metric_error error = {""};
+    REQUIRE(stream_open(&source.stream, path, -1, &error));
+    digest.failed =
+        !source_start(&source, NULL, 1, &error) || !read_frames(&source, &digest, &error);
+    REQUIRE(!digest.failed || error.message[0]);
+    source_close(&source);
+    return digest;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size > PIPE_BYTES)
+        return 0;
+    int ends[2];
+    REQUIRE(!pipe(ends) && write(ends[1], data, size) == (ssize_t)size);
+    REQUIRE(dup2(ends[0], STDIN_FILENO) == STDIN_FILENO && !close(ends[0]) && !close(ends[1]));
+    const struct digest piped = read_clip("-"), stored = read_clip(fuzz_file(data, size));
+    REQUIRE(piped.frames == stored.frames && piped.checksum == stored.checksum &&
+            piped.failed == stored.failed);
+    return 0;
+}
