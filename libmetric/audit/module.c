@@ -142,8 +142,25 @@ static void evaluate_constant(struct module *module, const struct instruction *i
 static void include_type(struct module *module, struct module_id *type, uint32_t part,
                          uint64_t count)
 {
-    type->bytes = MIN(type->bytes + module->ids[part].bytes * count, HUGE_BYTES);
-    type->explicit_layout |= module->ids[part].explicit_layout;
+    const struct module_id *inner = &module->ids[part];
+    const uint32_t alignment = MAX(inner->alignment, 1);
+    const uint64_t before =
+        round_up(type->padded, alignment) + round_up(inner->padded, alignment) * (count - 1);
+    type->padded = MIN(before + inner->padded, HUGE_BYTES);
+    type->alignment = MAX(type->alignment, alignment);
+    type->bytes = MIN(type->bytes + inner->bytes * count, HUGE_BYTES);
+    type->explicit_layout |= inner->explicit_layout;
+}
+
+static void settle_layout(struct module_id *id, const struct instruction *instruction)
+{
+    if (!id->alignment)
+        id->padded = id->alignment = (uint32_t)id->bytes;
+    else if (instruction->opcode == SpvOpTypeVector)
+        id->alignment *= (uint32_t)round_up(instruction->words[3], 2);
+    else
+        id->padded = round_up(id->padded, id->alignment);
+    id->extent = MAX(id->extent, id->bytes);
 }
 
 static metric_status evaluate(struct module *module, const struct instruction *instruction,
@@ -195,7 +212,7 @@ static metric_status evaluate(struct module *module, const struct instruction *i
     default:
         break;
     }
-    id->extent = MAX(id->extent, id->bytes);
+    settle_layout(id, instruction);
     return METRIC_OK;
 }
 

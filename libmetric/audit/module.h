@@ -27,6 +27,8 @@ struct module_id {
     uint32_t value;
     uint64_t bytes;  // of a type, without padding
     uint64_t extent; // of a type, up to the end of its last part in an explicit layout
+    uint64_t padded; // of a type, in the standard layout, which bounds what shared memory takes
+    uint32_t alignment;
     uint32_t stride, last_member, last_offset;
 };
 

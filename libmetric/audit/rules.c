@@ -101,7 +101,8 @@ static uint64_t storage_bytes(struct audit *audit, bool shared)
         if (variable->opcode != SpvOpVariable || !is_on_chip(variable->words[3]) ||
             (variable->words[3] == SpvStorageClassWorkgroup) != shared)
             continue;
-        const uint64_t bytes = module_pointee(module, variable)->bytes;
+        const struct module_id *type = module_pointee(module, variable);
+        const uint64_t bytes = shared ? type->padded : type->bytes;
         total += bytes;
         if (bytes > largest) {
             largest = bytes;

@@ -71,6 +71,20 @@ static void forbidden_constructs_name_file_and_line(void **state)
     assert_glsl_refused(SHADER("layout(local_size_y = 2) in;", ""), "not THREADS by 1 by 1");
 }
 
+static void shared_memory_is_counted_for_each_shape_with_its_padding(void **state)
+{
+    (void)state;
+    sample_reset(SHADER("//! shape 64 64 1 0\nstruct s { uint a; uvec3 b; uint c; };"
+                        "shared s one[THREADS]; shared uvec3 two[5];",
+                        "one[x].c = two[x].y = x; v = one[args].c + two[args].y;"));
+    metric_plugin *plugin = NULL;
+    assert_ok(plugin_create(NULL, &sample.manifest, 0, &plugin, &last_error));
+    const uint32_t *bytes = ((struct plugin *)plugin)->shaders[0].shader.shared_bytes;
+    assert_int_equal(bytes[0], 32 * 32 + 5 * 16);
+    assert_int_equal(bytes[1], 64 * 32 + 5 * 16);
+    metric_plugin_unload(&plugin);
+}
+
 // The audit would refuse the unrolled loop if the optimiser had dropped its marks.
 static void exact_floats_stay_precise(void **state)
 {
@@ -218,6 +232,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compile_errors_name_file_and_line),
         cmocka_unit_test(forbidden_constructs_name_file_and_line),
+        cmocka_unit_test(shared_memory_is_counted_for_each_shape_with_its_padding),
         cmocka_unit_test(exact_floats_stay_precise),
         cmocka_unit_test(directives_are_read_or_refused),
         cmocka_unit_test(a_pass_must_fit_its_shader),

@@ -271,7 +271,8 @@ static void tiles_have_their_borders(void **state)
                                                        {2, 1, 0, 0, 1, 2, 3, 4, 4, 3, 2},
                                                        {0, 0, 0, 0, 1, 2, 3, 4, 4, 4, 4},
                                                        {-1, -1, -1, 0, 1, 2, 3, 4, -1, -1, -1}};
-    const size_t side = COUNT_OF(sources[0]);
+    const size_t side = COUNT_OF(sources[0]), tile_side = 16 + 2 * TILE_MARGIN;
+    assert_int_equal(tile_shader.shared_bytes[0], tile_side * tile_side * sizeof(uint32_t));
     for (uint32_t n = 0; n < 2 * COUNT_OF(sources); n++) {
         const struct metric_format format = {5, 5, n % 2 ? 16 : 8, METRIC_LAYOUT_400};
         struct clip clip = clip_generate(format, 1, NOISE, n);
