@@ -37,7 +37,9 @@ class LimitTest(ToolTest):
         cls.caps = "true" if sanitized else f"ulimit -d {MEMORY_KIB} && ulimit -t {CPU_SECONDS}"
 
     def capped(self, *words, **more):
-        return self.call("sh", "-c", f'{self.caps} && exec "$@"', "sh", TOOLS / "metric", *words, **more)
+        return self.call(
+            "sh", "-c", f'{self.caps} && exec "$@"', "sh", TOOLS / "metric", *words, **more
+        )
 
     def score(self, *words, **more):
         return self.capped(*words, "--backend", "cpu", "--threads", 1, **more)

@@ -22,6 +22,12 @@ AS_SPIRV = (
     'METRIC_EMBED_GLSL(shader, "gmsd.comp")',
     r'METRIC_EMBED_SPIRV(shader, "gmsd.spv", "//! shape 128 32 16 0\n//! constant WIDE 0 1")',
 )
+MODEL = {
+    "model_type": "LIBSVMNUSVR",
+    "norm_type": "none",
+    "feature_names": ["gmsd"],
+    "model": "svm_type nu_svr\nkernel_type rbf\ngamma 9\ntotal_sv 1\nrho 0\nSV\n100 1:0\n",
+}
 
 
 def pair(name):
@@ -56,6 +62,7 @@ def gmsd_in_floats(reference, encode):
 class InstalledTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (self.folder / "model.json").write_text(json.dumps({"model_dict": MODEL}))
 
     def call(self, *words, code=0, **environment):
         done = subprocess.run(
@@ -78,16 +85,23 @@ class InstalledTest(unittest.TestCase):
         include = f"-I{PREFIX}/include"
         if AS_SPIRV in edits:
             self.call(
-                "glslc", "--target-env=vulkan1.3", "-O", "-g", include, "gmsd.comp", "-o", "gmsd.spv"
+                "glslc",
+                "--target-env=vulkan1.3",
+                "-O",
+                "-g",
+                include,
+                "gmsd.comp",
+                "-o",
+                "gmsd.spv",
             )
         self.call(*BUILD, include)
 
     def tool(self, name, clip, *words, **more):
-        return self.call(PREFIX / "bin" / name, *pair(clip), "--plugin", "gmsd.so", *words, **more)
+        flags = "--plugin", "gmsd.so", "--feature", "gmsd", "-m", "path=model.json"
+        return self.call(PREFIX / "bin" / name, *pair(clip), *flags, *words, **more)
 
     def scores(self, clip, *words):
-        model = () if "-m" in words else ("-m", f"path={ROOT}/testdata/toy_model.json")
-        done = self.tool("metric", clip, *words, *model, "--precision", 17, "--json", "-o", "-")
+        done = self.tool("metric", clip, *words, "--precision", 17, "--json", "-o", "-")
         return [frame["metrics"] for frame in json.loads(done.stdout)["frames"]]
 
     def test_the_example_is_short(self):
@@ -95,8 +109,8 @@ class InstalledTest(unittest.TestCase):
 
     def test_it_gives_the_published_formula(self):
         self.build()
-        for clip in "scene10", "odd_444", "extremes8":
-            score = self.scores(clip, "--feature", "gmsd", "--backend", "cpu")[0]["gmsd"]
+        for clip in "scene10", "odd_444", "tiny":
+            score = self.scores(clip, "--backend", "cpu")[0]["gmsd"]
             self.assertGreater(score, 0.001)
             self.assertAlmostEqual(score, gmsd_in_floats(*pair(clip)), delta=1e-5)
 
@@ -104,24 +118,16 @@ class InstalledTest(unittest.TestCase):
         for edits in (), (AS_SPIRV,):
             self.build(*edits)
             for clip in "scene10", "odd_444":
-                done = self.tool("metric-diff", clip, "--feature", "gmsd", "--runs", 1, "--validate")
+                done = self.tool("metric-diff", clip, "--runs", 1, "--validate")
                 self.assertIn("gmsd", done.stdout)
 
     def test_metric_diff_catches_a_shader_that_differs(self):
         self.build(("gmsd.comp", "METRIC_BORDER_ZERO", "METRIC_BORDER_MIRROR"))
-        self.tool("metric-diff", "tiny", "--feature", "gmsd", "--runs", 1, code=1)
+        self.tool("metric-diff", "tiny", "--runs", 1, code=1)
 
     def test_a_model_can_read_it(self):
         self.build()
-        regressor = "svm_type nu_svr\nkernel_type rbf\ngamma 9\ntotal_sv 1\nrho 0\nSV\n100 1:0\n"
-        model = {
-            "model_type": "LIBSVMNUSVR",
-            "norm_type": "none",
-            "feature_names": ["gmsd"],
-            "model": regressor,
-        }
-        (self.folder / "model.json").write_text(json.dumps({"model_dict": model}))
-        frames = self.scores("tiny", "-m", "path=model.json", "--backend", "vulkan")
+        frames = self.scores("tiny", "--backend", "vulkan")
         self.assertEqual(len(frames), 3)
         for frame in frames:
             self.assertGreater(frame["gmsd"], 0)
@@ -129,7 +135,7 @@ class InstalledTest(unittest.TestCase):
 
     def test_metric_bench_times_its_pass(self):
         self.build()
-        flags = "--feature", "gmsd", "--backend", "vulkan", "--frames", 3, "--runs", 1
+        flags = "--backend", "vulkan", "--frames", 3, "--runs", 1
         self.assertRegex(self.tool("metric-bench", "tiny", *flags).stdout, r"(?m)^ *gmsd .*\d")
 
     def test_refusals_name_the_cause(self):
@@ -140,11 +146,11 @@ class InstalledTest(unittest.TestCase):
             ([("gmsd.comp", "loss * loss", "lost")], "gmsd.comp:30: error: 'lost' : undeclared"),
             ([double], "gmsd.comp:30: it uses float64"),
             ([double, AS_SPIRV], "gmsd.comp:30: it uses float64"),
-            ([("gmsd.c", '.name = "gmsd",\n    .outputs', '.name = "psnr", .outputs')], "psnr"),
+            ([("gmsd.c", '.name = "gmsd",\n    .outputs', '.name = "psnr", .outputs')], "taken"),
         ):
             with self.subTest(cause):
                 self.build(*edits)
-                self.assertIn(cause, self.tool("metric", "tiny", "--feature", "psnr", code=1).stderr)
+                self.assertIn(cause, self.tool("metric", "tiny", code=1).stderr)
 
     def test_files_that_are_no_plugins_are_refused(self):
         self.build()
@@ -162,7 +168,7 @@ class InstalledTest(unittest.TestCase):
         self.build()
         module = next(PREFIX.rglob("metric-compiler.so"))
         for path in module, *PREFIX.glob("bin/*"), *PREFIX.rglob("libmetric.[as]*"):
-            for mark in b"GL_GOOGLE_include_directive", b"OpTypeRuntimeArray":
+            for mark in b"undeclared identifier", b"OpTypeRuntimeArray":
                 self.assertEqual(mark in path.read_bytes(), path == module, path)
         words = PREFIX / "bin/metric", *pair("tiny"), "--backend", "cpu"
         words += "-m", f"path={ROOT}/testdata/toy_model.json"

@@ -228,7 +228,9 @@ static struct outcome run_task(metric_device *device, const struct clip *clip, i
 {
     char request[32];
     snprintf(request, sizeof request, "toolkit=task=%d", task);
-    return score_clip(device, clip, METRIC_SCORER_PARAMS(FEATURES(request), .flags = 0));
+    // The kernels here do nothing, so there is no twin to test against.
+    return score_clip(device, clip,
+                      METRIC_SCORER_PARAMS(FEATURES(request), .flags = METRIC_SCORER_NO_SELF_TEST));
 }
 
 static void contend(metric_device *device, int bits)
