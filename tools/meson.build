@@ -94,13 +94,14 @@ diff_sources = files(
   'diff/print.c',
   'diff/reports.c',
   'diff/saved.c',
+  'diff/self_test.c',
   'diff/verdict.c',
 )
 metric_diff = executable('metric-diff', diff_sources, dependencies: diff_dependencies, install: true)
 
 metric_bench = executable(
   'metric-bench',
-  files('bench/clip.c', 'bench/main.c', 'bench/profile.c'),
+  files('bench/clip.c', 'bench/main.c', 'bench/profile.c', 'bench/soak.c'),
   dependencies: tools_dep,
   install: true,
 )

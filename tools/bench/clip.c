@@ -82,7 +82,7 @@ static bool drain(const struct clip *clip, metric_scorer *scorer, struct answers
     return status > 0;
 }
 
-bool clip_play(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
+bool clip_send(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
                struct answers *answers, metric_error *error)
 {
     for (uint64_t i = 0; i < frames; i++) {
@@ -91,16 +91,22 @@ bool clip_play(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
             !drain(clip, scorer, answers, error))
             return false;
     }
-    return metric_scorer_flush(scorer, error) == METRIC_OK && drain(clip, scorer, answers, error);
+    return true;
 }
 
-bool clip_answer(const struct clip *clip, metric_device *device, uint32_t shape,
-                 struct answers *answers, metric_error *error)
+bool clip_play(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
+               struct answers *answers, metric_error *error)
+{
+    return clip_send(clip, scorer, frames, answers, error) && metric_scorer_flush(scorer, error) == METRIC_OK && drain(clip, scorer, answers, error);
+}
+
+bool clip_answer(const struct clip *clip, metric_device *device, uint32_t shape, uint32_t repeats,
+ struct answers *answers, metric_error *error)
 {
     metric_scorer *scorer = NULL;
     const bool played =
         clip_create_scorer(clip, device, METRIC_SCORER_KEEP_SUMS, shape, &scorer, error) &&
-        clip_play(clip, scorer, clip->frames, answers, error);
+        clip_play(clip, scorer, (uint64_t)repeats * clip->frames, answers, error);
     metric_scorer_destroy(&scorer);
     return played;
 }
@@ -109,7 +115,7 @@ bool clip_check(const struct clip *clip, metric_device *device, uint32_t shape,
                 const struct answers *expected, bool *right, metric_error *error)
 {
     struct answers got = {0};
-    const bool played = clip_answer(clip, device, shape, &got, error);
+    const bool played = clip_answer(clip, device, shape, 1, &got, error);
     *right = played && got.bytes && got.size == expected->size &&
              !memcmp(got.bytes, expected->bytes, got.size);
     free(got.bytes);

@@ -15,9 +15,9 @@ static const char introduction[] =
 struct bench {
     struct settings settings;
     struct words positional;
-    uint32_t pairs, frames, runs;
+    uint32_t pairs, frames, runs, soak;
     bool tune;
-    metric_device *device;
+    metric_device *device, *plain;
     struct clip clip;
     struct answers expected;
     bool right;
@@ -33,6 +33,7 @@ static bool parse(struct bench *bench, int argc, char **argv, metric_error *erro
         {"runs", 0, FLAG_NUMBER, &bench->runs, "N", "timed runs; default: 5", NULL},
         {"tune", 0, FLAG_SWITCH, &bench->tune, NULL,
          "first try every shape, and store the fastest right ones", NULL},
+        {"soak", 0, FLAG_NUMBER, &bench->soak, "N", "instead, play N frames, check all, and show the memory", NULL},
         {0},
     };
     struct settings *settings = &bench->settings;
@@ -45,17 +46,6 @@ static bool parse(struct bench *bench, int argc, char **argv, metric_error *erro
         return FAIL(error, "--runs must be 1 or more, and --pairs from 1 to 10000");
     return settings_finish(settings, &bench->positional, error) &&
            settings_add_default_model(settings, error);
-}
-
-static bool find_expected(struct bench *bench, metric_error *error)
-{
-    metric_device *plain = NULL;
-    const bool found = metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU,
-                                                               .cpu_mask = UINT32_MAX),
-                                          &plain, error) == METRIC_OK &&
-                       clip_answer(&bench->clip, plain, 0, &bench->expected, error);
-    metric_device_close(&plain);
-    return found;
 }
 
 static bool time_run(const struct bench *bench, uint64_t frames, double *rate, metric_error *error)
@@ -131,9 +121,13 @@ static bool execute(struct bench *bench, int argc, char **argv, metric_error *er
 {
     if (!settings_load_models(&bench->settings, error) || !open_device(bench, error) ||
         !clip_load(&bench->clip, &bench->settings, bench->device, bench->pairs, error) ||
-        !find_expected(bench, error))
+        metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .cpu_mask = UINT32_MAX), &bench->plain, error) != METRIC_OK)
         return false;
     print_setting(bench, argc, argv);
+    if (bench->soak)
+        return soak(&bench->clip, bench->device, bench->plain, bench->soak, &bench->right, error);
+    if (!clip_answer(&bench->clip, bench->plain, 0, 1, &bench->expected, error))
+        return false;
     const bool on_gpu = metric_device_get_info(bench->device)->backend == METRIC_BACKEND_VULKAN;
     if (bench->tune && !on_gpu)
         return FAIL(error, "--tune needs a Vulkan device");
@@ -163,6 +157,7 @@ int main(int argc, char **argv)
         print_error(&error);
     free(bench.expected.bytes);
     clip_free(&bench.clip);
+    metric_device_close(&bench.plain);
     metric_device_close(&bench.device);
     settings_free(&bench.settings);
     free(bench.positional.items);

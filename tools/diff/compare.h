@@ -1,4 +1,4 @@
-// The two comparisons. Both return false only for trouble, not for a difference.
+// The comparisons. They return false only for trouble, not for a difference.
 #ifndef TOOLS_DIFF_COMPARE_H
 #define TOOLS_DIFF_COMPARE_H
 
@@ -18,5 +18,7 @@ bool compare_backends(struct settings *settings, const struct comparison *compar
                       struct verdicts *verdicts, metric_error *error);
 bool compare_reports(const char *first, const char *second, int places, struct verdicts *verdicts,
                      metric_error *error);
+// Prints a row of the table of drivers for each device.
+bool run_self_test(const struct settings *settings, const struct comparison *comparison, bool *passed, metric_error *error);
 
 #endif

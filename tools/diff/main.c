@@ -17,7 +17,8 @@ enum {
 
 static const char introduction[] =
     "usage: metric-diff REFERENCE ENCODE... [FLAG]...\n"
-    "       metric-diff [--reports] REPORT REPORT [--places N]\n\n"
+    "       metric-diff [--reports] REPORT REPORT [--places N]\n"
+    "       metric-diff --self-test [FLAG]...\n\n"
     "Scores the inputs on the CPU and on a Vulkan device, and compares every sum and score.\n"
     "With no model or feature named, it runs all features, the plugins' too, and all their maps.\n"
     "Exits with 0 for equal, 1 for different, 2 for trouble.\n";
@@ -28,7 +29,7 @@ struct command {
     struct comparison comparison;
     const char *json, *junit;
     uint32_t places;
-    bool reports, quiet;
+    bool reports, self_test, quiet;
 };
 
 static bool parse_api(void *target, const char *name, const char *text, metric_error *error)
@@ -59,6 +60,7 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
          NULL},
         {"reports", 0, FLAG_SWITCH, &command->reports, NULL,
          "compare two saved reports, whatever their names", NULL},
+        {"self-test", 0, FLAG_SWITCH, &command->self_test, NULL, "test every feature on built-in pictures, and print a table row", NULL},
         {"json", 0, FLAG_TEXT, &command->json, "FILE",
          "write the result as JSON; - is standard output", NULL},
         {"junit", 0, FLAG_TEXT, &command->junit, "FILE", "write the result as JUnit XML", NULL},
@@ -129,21 +131,33 @@ static bool deliver(const struct command *command, const struct verdicts *verdic
             output_write("-", write_verdicts_text, verdicts, error));
 }
 
+static bool execute(struct command *command, bool *passed, metric_error *error)
+{
+    if (command->self_test && (command->positional.count || command->json || command->junit))
+        return FAIL(error, "--self-test takes no files, and only prints");
+    if (command->self_test)
+        return settings_load_plugins(&command->settings, error) && run_self_test(&command->settings, &command->comparison, passed, error);
+    struct verdicts verdicts = {0};
+    const bool done = compare(command, &verdicts, error) && deliver(command, &verdicts, error);
+    *passed = verdicts_pass(&verdicts);
+    verdicts_free(&verdicts);
+    return done;
+}
+
 int main(int argc, char **argv)
 {
     static struct command command = {.comparison.runs = 5, .places = (uint32_t)EXACT};
     messages_init("metric-diff: ", "metric-diff: warning: ", TROUBLE);
-    struct verdicts verdicts = {0};
+    bool passed = true;
     metric_error error = {""};
     const bool done =
         parse(&command, argc, argv, &error) &&
         (settings_answered(&command.settings) ||
-         (compare(&command, &verdicts, &error) && deliver(&command, &verdicts, &error))) &&
+         execute(&command, &passed, &error)) &&
         flush_stdout(&error);
     if (!done)
         print_error(&error);
-    const int code = !done ? TROUBLE : verdicts_pass(&verdicts) ? EQUAL : DIFFERENT;
-    verdicts_free(&verdicts);
+    const int code = !done ? TROUBLE : passed ? EQUAL : DIFFERENT;
     settings_free(&command.settings);
     free(command.positional.items);
     free(command.comparison.maps.items);
