@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_FRAMES = METRIC_MAX_REACH + 1
+    SCORED_FRAMES = 2,
+ MAX_FRAMES = METRIC_MAX_REACH + SCORED_FRAMES
 };
 
 metric_status compare_sums(const struct plan *plan, const uint64_t *gpu, const uint64_t *twin,
@@ -39,7 +40,7 @@ static int32_t test_sample(uint32_t x, uint32_t y, uint32_t patch, uint32_t seed
 {
     const int32_t noise = (int32_t)(scramble(x, y, seed) & 0xffff);
     const int32_t damage = is_encode ? (int32_t)(scramble(y, x, seed) & 0xfff) - 0x800 : 0;
-    const int32_t ramp = (int32_t)(0x1400 + (x % patch * 3 + y % patch + seed) * 0x600 / patch);
+    const int32_t ramp = (int32_t)(0x1400 + (x % patch * 3 + y % patch + seed) * 6 % 0x2000);
     switch ((x / patch + 2 * (y / patch)) % 6) {
     case 0: // a texture, with noise added
         return ramp + noise / 4 + damage;
@@ -56,7 +57,13 @@ static int32_t test_sample(uint32_t x, uint32_t y, uint32_t patch, uint32_t seed
     }
 }
 
-static void paint(const metric_picture *picture, uint32_t seed, bool is_encode)
+// CAMBI's pooling has work for all its passes only if most of the picture is banded.
+static int32_t banded_sample(uint32_t x, uint32_t y, bool is_encode)
+{
+    return (int32_t)(0x1400 + (x * 34 + y * 5) % 0x4000) & (is_encode ? ~0xff : ~0);
+}
+
+static void paint(const metric_picture *picture, uint32_t seed, bool is_banded, bool is_encode)
 {
     const struct metric_format *format = &picture->format;
     for (uint32_t p = 0; p < 3; p++) {
@@ -67,7 +74,7 @@ static void paint(const metric_picture *picture, uint32_t seed, bool is_encode)
             uint8_t *row = (uint8_t *)picture->planes[p].data + y * picture->planes[p].stride;
             for (uint32_t x = 0; x < width; x++) {
                 const int32_t sample =
-                    test_sample(x, y, patch, 3 * seed + p, is_encode) >> (16 - format->depth);
+                    (is_banded ? banded_sample(x, y, is_encode) : test_sample(x, y, patch, 3 * seed + p, is_encode)) >> (16 - format->depth);
                 if (format->depth > 8)
                     ((uint16_t *)row)[x] = (uint16_t)sample;
                 else
@@ -99,13 +106,13 @@ static metric_status prepare(struct trial *trial, metric_device *device, metric_
         metric_picture **pictures = trial->pictures[f];
         for (int side = 0; side < 2; side++) {
             TRY(metric_picture_pool_get(trial->pool, &pictures[side], error));
-            paint(pictures[side], f, side);
+            paint(pictures[side], f, f + 1 == trial->count, side);
             struct frame *frame = &trial->frames[side][f];
             *frame = (struct frame){.index = f,
-                                    .use = f + 1 < trial->count ? FRAME_CONTEXT : FRAME_SCORED,
+                                    .use = f < plan->max_age ? FRAME_CONTEXT : FRAME_SCORED,
                                     .pictures = pictures,
                                     .sums = trial->sums + (2 * f + side) * sum_count};
-            for (uint32_t age = 0; age <= f; age++)
+            for (uint32_t age = 0; age <= MIN(f, METRIC_MAX_REACH); age++)
                 frame->aged[age] = frame - age;
         }
         for (uint32_t e = 1; e < plan->encodes; e++)
@@ -133,7 +140,7 @@ static metric_status measure(struct executor **executor, struct frame *frames, u
 metric_status self_test(const struct executor_params *params, struct executor **gpu,
                         struct executor **twin, metric_error *error)
 {
-    struct trial trial = {.plan = params->plan, .count = params->plan->max_age + 1};
+    struct trial trial = {.plan = params->plan, .count = params->plan->max_age + SCORED_FRAMES};
     metric_status status = prepare(&trial, params->device, error);
     if (status == METRIC_OK)
         status = measure(gpu, trial.frames[0], trial.count, error);

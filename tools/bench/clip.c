@@ -97,11 +97,12 @@ bool clip_send(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
 bool clip_play(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
                struct answers *answers, metric_error *error)
 {
-    return clip_send(clip, scorer, frames, answers, error) && metric_scorer_flush(scorer, error) == METRIC_OK && drain(clip, scorer, answers, error);
+    return clip_send(clip, scorer, frames, answers, error) &&
+           metric_scorer_flush(scorer, error) == METRIC_OK && drain(clip, scorer, answers, error);
 }
 
 bool clip_answer(const struct clip *clip, metric_device *device, uint32_t shape, uint32_t repeats,
- struct answers *answers, metric_error *error)
+                 struct answers *answers, metric_error *error)
 {
     metric_scorer *scorer = NULL;
     const bool played =

@@ -33,7 +33,8 @@ static bool parse(struct bench *bench, int argc, char **argv, metric_error *erro
         {"runs", 0, FLAG_NUMBER, &bench->runs, "N", "timed runs; default: 5", NULL},
         {"tune", 0, FLAG_SWITCH, &bench->tune, NULL,
          "first try every shape, and store the fastest right ones", NULL},
-        {"soak", 0, FLAG_NUMBER, &bench->soak, "N", "instead, play N frames, check all, and show the memory", NULL},
+        {"soak", 0, FLAG_NUMBER, &bench->soak, "N",
+         "instead, play N frames, check all, and show the memory", NULL},
         {0},
     };
     struct settings *settings = &bench->settings;
@@ -121,7 +122,9 @@ static bool execute(struct bench *bench, int argc, char **argv, metric_error *er
 {
     if (!settings_load_models(&bench->settings, error) || !open_device(bench, error) ||
         !clip_load(&bench->clip, &bench->settings, bench->device, bench->pairs, error) ||
-        metric_device_open(METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .cpu_mask = UINT32_MAX), &bench->plain, error) != METRIC_OK)
+        metric_device_open(
+            METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .cpu_mask = UINT32_MAX),
+            &bench->plain, error) != METRIC_OK)
         return false;
     print_setting(bench, argc, argv);
     if (bench->soak)

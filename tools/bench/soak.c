@@ -27,7 +27,8 @@ static void check_whole_repeats(struct soak *soak)
     }
 }
 
-static bool play(struct soak *soak, const struct clip *clip, metric_scorer *scorer, metric_error *error)
+static bool play(struct soak *soak, const struct clip *clip, metric_scorer *scorer,
+                 metric_error *error)
 {
     const double start = seconds_now();
     for (uint64_t done = 1; done <= soak->repeats; done++) {
@@ -39,20 +40,24 @@ static bool play(struct soak *soak, const struct clip *clip, metric_scorer *scor
             continue;
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);
-        printf("soak     %llu frames in %.1f s; peak memory %.1f MiB\n", (unsigned long long)done * clip->frames,
-               seconds_now() - start, (double)usage.ru_maxrss / 1024);
+        printf("soak     %llu frames in %.1f s; peak memory %.1f MiB\n",
+               (unsigned long long)done * clip->frames, seconds_now() - start,
+               (double)usage.ru_maxrss / 1024);
         fflush(stdout);
     }
     return true;
 }
 
-bool soak(const struct clip *clip, metric_device *device, metric_device *plain, uint64_t frames, bool *right, metric_error *error)
+bool soak(const struct clip *clip, metric_device *device, metric_device *plain, uint64_t frames,
+          bool *right, metric_error *error)
 {
     if (clip->frames < 2 || clip->settings->subsample > 1)
         return FAIL(error, "--soak needs two pairs or more, and no --subsample");
-    struct soak self = {.repeats = MAX((frames + clip->frames - 1) / clip->frames, KINDS_OF_REPEAT)};
+    struct soak self = {.repeats =
+                            MAX((frames + clip->frames - 1) / clip->frames, KINDS_OF_REPEAT)};
     metric_scorer *scorer = NULL;
-    const bool played = clip_answer(clip, plain, 0, KINDS_OF_REPEAT, &self.expected, error) &&
+    const bool played =
+        clip_answer(clip, plain, 0, KINDS_OF_REPEAT, &self.expected, error) &&
         clip_create_scorer(clip, device, METRIC_SCORER_KEEP_SUMS, 0, &scorer, error) &&
         play(&self, clip, scorer, error);
     *right = !self.wrong && self.checked == self.repeats;

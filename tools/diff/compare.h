@@ -19,6 +19,7 @@ bool compare_backends(struct settings *settings, const struct comparison *compar
 bool compare_reports(const char *first, const char *second, int places, struct verdicts *verdicts,
                      metric_error *error);
 // Prints a row of the table of drivers for each device.
-bool run_self_test(const struct settings *settings, const struct comparison *comparison, bool *passed, metric_error *error);
+bool run_self_test(const struct settings *settings, const struct comparison *comparison,
+                   bool *passed, metric_error *error);
 
 #endif

@@ -60,7 +60,8 @@ static bool parse(struct command *command, int argc, char **argv, metric_error *
          NULL},
         {"reports", 0, FLAG_SWITCH, &command->reports, NULL,
          "compare two saved reports, whatever their names", NULL},
-        {"self-test", 0, FLAG_SWITCH, &command->self_test, NULL, "test every feature on built-in pictures, and print a table row", NULL},
+        {"self-test", 0, FLAG_SWITCH, &command->self_test, NULL,
+         "test every feature on built-in pictures, and print a table row", NULL},
         {"json", 0, FLAG_TEXT, &command->json, "FILE",
          "write the result as JSON; - is standard output", NULL},
         {"junit", 0, FLAG_TEXT, &command->junit, "FILE", "write the result as JUnit XML", NULL},
@@ -136,7 +137,8 @@ static bool execute(struct command *command, bool *passed, metric_error *error)
     if (command->self_test && (command->positional.count || command->json || command->junit))
         return FAIL(error, "--self-test takes no files, and only prints");
     if (command->self_test)
-        return settings_load_plugins(&command->settings, error) && run_self_test(&command->settings, &command->comparison, passed, error);
+        return settings_load_plugins(&command->settings, error) &&
+               run_self_test(&command->settings, &command->comparison, passed, error);
     struct verdicts verdicts = {0};
     const bool done = compare(command, &verdicts, error) && deliver(command, &verdicts, error);
     *passed = verdicts_pass(&verdicts);
@@ -152,8 +154,7 @@ int main(int argc, char **argv)
     metric_error error = {""};
     const bool done =
         parse(&command, argc, argv, &error) &&
-        (settings_answered(&command.settings) ||
-         execute(&command, &passed, &error)) &&
+        (settings_answered(&command.settings) || execute(&command, &passed, &error)) &&
         flush_stdout(&error);
     if (!done)
         print_error(&error);

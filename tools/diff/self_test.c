@@ -3,6 +3,7 @@
 #include "report/escape.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_MAPS = 16
@@ -16,20 +17,33 @@ struct trial {
     metric_error *error;
 };
 
-struct tally {
+struct findings {
     uint32_t passed, without_shaders;
     struct words failed;
 };
 
-static metric_status test_feature(const struct trial *trial, metric_device *device,
-                                  const metric_plugin *plugin, const char *feature, struct tally *tally)
+static bool is_wanted(const struct words *named, const char *feature)
 {
+    bool found = !named->count;
+    for (uint32_t i = 0; i < named->count; i++)
+        found |= !strcmp(named->items[i], feature);
+    return found;
+}
+
+static metric_status test_feature(const struct trial *trial, metric_device *device,
+                                  const metric_plugin *plugin, const char *feature,
+                                  struct findings *findings)
+{
+    if (!is_wanted(&trial->settings->features, feature))
+        return METRIC_OK;
     const char *maps[MAX_MAPS];
-    struct metric_scorer_params params = *METRIC_SCORER_PARAMS(
-        .features = &feature, .feature_count = 1, .plugins = trial->settings->plugins,
-        .plugin_count = trial->settings->plugin_count, .maps = maps, .shape = trial->settings->shape,
-        .flags = METRIC_SCORER_ALL_SHADERS);
-    while (params.map_count < MAX_MAPS && (maps[params.map_count] = metric_plugin_feature_map(plugin, feature, params.map_count)))
+    struct metric_scorer_params params =
+        *METRIC_SCORER_PARAMS(.features = &feature, .feature_count = 1,
+                              .plugins = trial->settings->plugins,
+                              .plugin_count = trial->settings->plugin_count, .maps = maps,
+                              .shape = trial->settings->shape, .flags = METRIC_SCORER_ALL_SHADERS);
+    while (params.map_count < MAX_MAPS &&
+           (maps[params.map_count] = metric_plugin_feature_map(plugin, feature, params.map_count)))
         params.map_count++;
     metric_status status = METRIC_OK;
     bool has_shaders = true;
@@ -42,14 +56,14 @@ static metric_status test_feature(const struct trial *trial, metric_device *devi
     }
     if (status == METRIC_ERR_MISMATCH) {
         print_warning(NULL, trial->error->message);
-        words_add(&tally->failed, feature);
+        words_add(&findings->failed, feature);
         return METRIC_OK;
     }
-    ++*(has_shaders ? &tally->passed : &tally->without_shaders);
+    ++*(has_shaders ? &findings->passed : &findings->without_shaders);
     return status;
 }
 
-static void print_row(const struct metric_device_info *info, const struct tally *tally)
+static void print_row(const struct metric_device_info *info, const struct findings *findings)
 {
     const char *const cells[] = {info->name, info->driver, metric_version()};
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
@@ -57,12 +71,12 @@ static void print_row(const struct metric_device_info *info, const struct tally 
         put_plain_text(stdout, cells[i], "|");
         putchar(' ');
     }
-    printf("| %u features pass", tally->passed);
-    if (tally->without_shaders)
-        printf("; %u run on the CPU", tally->without_shaders);
-    for (uint32_t i = 0; i < tally->failed.count; i++) {
+    printf("| %u features pass", findings->passed);
+    if (findings->without_shaders)
+        printf("; %u run on the CPU", findings->without_shaders);
+    for (uint32_t i = 0; i < findings->failed.count; i++) {
         fputs(i ? ", " : "; FAILED: ", stdout);
-        put_plain_text(stdout, tally->failed.items[i], "|");
+        put_plain_text(stdout, findings->failed.items[i], "|");
     }
     puts(" |");
 }
@@ -76,19 +90,24 @@ static void test_device(struct trial *trial, const char *name)
     params.vulkan_minor = trial->comparison->vulkan_minor;
     params.flags |= METRIC_DEVICE_NO_CACHE;
     metric_device *device = NULL;
-    struct tally tally = {0};
+    struct findings findings = {0};
     metric_status status = metric_device_open(&params, &device, trial->error);
     for (uint32_t p = 0; p <= settings->plugin_count; p++) {
         const metric_plugin *plugin = p ? settings->plugins[p - 1] : NULL;
         for (uint32_t f = 0; status == METRIC_OK && metric_plugin_feature_name(plugin, f); f++)
-            status = test_feature(trial, device, plugin, metric_plugin_feature_name(plugin, f), &tally);
+            status = test_feature(trial, device, plugin, metric_plugin_feature_name(plugin, f),
+                                  &findings);
+    }
+    if (status == METRIC_OK && findings.passed + findings.without_shaders + findings.failed.count < settings->features.count) {
+        explain_failure(trial->error, "with --self-test, each --feature is the name of a different feature, without options");
+        status = METRIC_ERR_OPTION;
     }
     if (status == METRIC_OK)
-        print_row(metric_device_get_info(device), &tally);
+        print_row(metric_device_get_info(device), &findings);
     trial->devices++;
     trial->had_trouble = status != METRIC_OK;
-    trial->passed &= !tally.failed.count;
-    free(tally.failed.items);
+    trial->passed &= !findings.failed.count;
+    free(findings.failed.items);
     metric_device_close(&device);
 }
 

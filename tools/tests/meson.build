@@ -46,3 +46,13 @@ foreach name : ['backends', 'containers', 'endings', 'every_feature', 'gate', 'i
     priority: 1,
   )
 endforeach
+test(
+  'tools-drivers',
+  python,
+  args: ['-m', 'unittest', 'test_drivers'],
+  workdir: meson.current_source_dir(),
+  env: tool_environment + simulated_driver_env,
+  depends: [metric_diff, metric_bench, simulated_driver],
+  suite: 'slow',
+  timeout: 600,
+)

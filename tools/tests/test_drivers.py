@@ -3,7 +3,7 @@
 import ctypes.util
 import unittest
 
-from support import TOOLS, TOY, ToolTest, pair
+from support import TOOLS, ToolTest, pair
 
 needs_lavapipe = unittest.skipUnless(ctypes.util.find_library("vulkan_lvp"), "needs lavapipe")
 
@@ -11,15 +11,29 @@ needs_lavapipe = unittest.skipUnless(ctypes.util.find_library("vulkan_lvp"), "ne
 @needs_lavapipe
 class Drivers(ToolTest):
     def test_the_self_test_prints_a_row_and_names_what_fails(self):
-        row = self.call(TOOLS / "metric-diff", "--self-test", "--all-devices").out
-        self.assertRegex(row, r"^\| llvmpipe[^|]+\| llvmpipe Mesa[^|]+\| [\d.]+ \| 1\d features pass")
-        self.assertEqual(row.count("\n"), 1)
-        bad = self.call(TOOLS / "metric-diff", "--self-test", code=1, METRIC_SIMULATE="miscompile")
-        self.assertRegex(bad.out, r"FAILED: .*psnr")
+        command = TOOLS / "metric-diff", "--self-test", "--feature", "psnr", "--feature", "motion"
+        row = self.call(*command, "--all-devices").out
+        self.assertRegex(
+            row, r"^\| llvmpipe[^|]+\| llvmpipe Mesa[^|]+\| [\d.]+ \| 2 features pass \|\n$"
+        )
+        bad = self.call(*command, code=1, METRIC_SIMULATE="miscompile")
+        self.assertIn("0 features pass; FAILED: motion, psnr |", bad.out)
         self.assertIn("on the GPU, but", bad.err)
+        self.assertIn("name of a", self.call(*command[:3], "pnsr", code=2).err)
 
     def test_a_soak_checks_every_repeat(self):
-        flags = *pair("tiny"), "-m", TOY, "--backend", "vulkan", "--pairs", 3, "--soak", 100
+        flags = (
+            *pair("tiny"),
+            "-n",
+            "--feature",
+            "psnr",
+            "--backend",
+            "vulkan",
+            "--pairs",
+            3,
+            "--soak",
+            100,
+        )
         said = self.call(TOOLS / "metric-bench", *flags).out
         self.assertEqual(said.count("peak memory"), 10)
         self.assertIn("34 of 34 repeats equal", said)
