@@ -24,6 +24,7 @@ test(
   ),
 )
 
+jobs = executable('jobs', 'jobs.c', dependencies: job_dep)
 corners_plugin = shared_module('corners', 'corners.c', include_directories: public_include, name_prefix: '')
 
 tool_environment = {
@@ -32,15 +33,23 @@ tool_environment = {
   'METRIC_HAS_LIBAV': have_libav.to_int().to_string(),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-tool_suites = {'every_feature': 'slow', 'page': 'browser'}
-foreach name : ['backends', 'containers', 'endings', 'every_feature', 'gate', 'inputs', 'limits', 'maps', 'page', 'reports', 'shards', 'slips']
+tool_tests = {'sweeps': ['sweeps.py']}
+tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
+foreach name : tool_names + ['limits', 'parts', 'reports', 'seeking', 'shards', 'slips']
+  tool_tests += {name: ['-m', 'unittest', 'test_' + name]}
+endforeach
+tool_suites = {'every_feature': 'slow', 'page': 'browser', 'sweeps': 'slow'}
+foreach name, arguments : tool_tests
   test(
     'tools-' + name,
     python,
-    args: ['-m', 'unittest', 'test_' + name],
+    args: arguments,
     workdir: meson.current_source_dir(),
     env: tool_environment,
-    depends: [metric, metric_diff, metric_bench, planted_diff, stalled_metric, corners_plugin, gmsd_plugin],
+    depends: [
+      [metric, metric_diff, metric_bench, planted_diff, stalled_metric, jobs],
+      [corners_plugin, gmsd_plugin],
+    ],
     suite: tool_suites.get(name, []),
     timeout: 600,
     priority: 1,

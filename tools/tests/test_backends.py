@@ -157,7 +157,7 @@ class Bench(ToolTest):
             r"\nupload .*\nmotion +\d+ on",
         )
 
-    def test_the_tuned_shape_is_used_until_its_entry_is_damaged(self):
+    def sweep_the_tuned_shape_is_used_until_its_entry_is_damaged(self):
         def shape_of_motion(text):
             return next(line for line in text.splitlines() if line.startswith("motion"))[17:33]
 
@@ -172,7 +172,7 @@ class Bench(ToolTest):
             entry.write_bytes(entry.read_bytes()[::-1])
         self.assertEqual(shape_of_motion(self.bench()), default)
 
-    def test_many_processes_share_the_cache_or_do_without(self):
+    def sweep_many_processes_share_the_cache_or_do_without(self):
         flags = *TINY, *QUICK, "--backend", "vulkan", "--csv", "-o", "-"
         command = [TOOLS / "metric", *flags]
         racers = [

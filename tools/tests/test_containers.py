@@ -68,7 +68,7 @@ class Containers(ToolTest):
         self.assertEqual(scores(piped), scores(self.report(REF, mp4)))
         self.assertEqual(self.report(mp4, mkv)["pooled_metrics"]["psnr_y"]["min"], 60)
 
-    def test_a_piped_mp4_needs_its_index_first(self):
+    def sweep_a_piped_mp4_needs_its_index_first(self):
         # Too large for the demuxer's buffer to hold.
         late = self.ffmpeg(DIS, f"-vf loop=7:7,noise=alls=40:allf=t {LOSSLESS}", "late.mp4")
         done = self.metric(late, "-", "-m", TOY, stdin=(self.folder / late).read_bytes(), code=1)
@@ -96,7 +96,7 @@ class Containers(ToolTest):
         planar = self.ffmpeg(packed, "-pix_fmt yuv422p", "planar.y4m")
         self.assertEqual(self.report(planar, packed)["pooled_metrics"]["psnr_cr"]["min"], 60)
 
-    def test_rotation_and_mirroring_are_undone(self):
+    def sweep_rotation_and_mirroring_are_undone(self):
         for source, stored, (a, b, c, d) in (
             (DIS, "transpose=cclock", (0, 1, -1, 0)),
             (DIS, "hflip,vflip", (-1, 0, 0, -1)),
@@ -112,7 +112,7 @@ class Containers(ToolTest):
                 pooled = self.report(source, self.write(name, data))["pooled_metrics"]
                 self.assertGreaterEqual(min(pooled["psnr_y"]["min"], pooled["psnr_cb"]["min"]), 60)
 
-    def test_rgb_images(self):
+    def sweep_rgb_images(self):
         png = self.ffmpeg(REF, "-frames:v 1 -pix_fmt rgb24", "a.png")
         for name, options in ("b.bmp", ""), ("b.png", "-pix_fmt rgba"), ("b.tiff", ""):
             pooled = self.report(png, self.ffmpeg(png, options, name))["pooled_metrics"]
@@ -150,3 +150,37 @@ class Containers(ToolTest):
     def test_a_file_without_video(self):
         self.call("ffmpeg", "-v", "error", "-f", "lavfi", "-t", 1, "-i", "anullsrc", "sound.wav")
         self.assertIn("no video", self.metric(REF, "sound.wav", "-m", TOY, code=1).err)
+
+    def test_rows_that_are_stored_bottom_up(self):
+        # The decoder gives an AVI's uncompressed RGB a negative stride.
+        png = self.ffmpeg(REF, "-frames:v 1 -pix_fmt rgb24", "a.png")
+        avi = self.ffmpeg(png, "-pix_fmt bgr24 -c:v rawvideo -vf vflip -flipped_raw_rgb 1", "a.avi")
+        self.assertEqual(self.report(png, avi)["pooled_metrics"]["psnr_y"]["min"], 60)
+
+    def test_a_crop_that_leaves_rows_unaligned(self):
+        crop = "-bsf:v h264_metadata=crop_left=6:crop_top=2"
+        cropped = self.ffmpeg(DIS, f"{LOSSLESS} {crop}", "cropped.h264")
+        pooled = self.report(self.ffmpeg(DIS, "-vf crop=314:238:6:2", "cropped.y4m"), cropped)[
+            "pooled_metrics"
+        ]
+        self.assertEqual((pooled["psnr_y"]["min"], pooled["psnr_cb"]["min"]), (60, 60))
+
+    def test_uncompressed_samples_beyond_their_depth_are_refused(self):
+        deep = pair("scene10")[1]
+        data = bytearray((self.folder / self.ffmpeg(deep, "-c:v rawvideo", "a.nut")).read_bytes())
+        data[-5000:-4998] = b"\xff\xff"
+        done = self.metric(deep, self.write("b.nut", data), "-m", TOY, "--feature", "psnr", code=1)
+        self.assertIn("beyond the range of 10 bits", done.err)
+
+    def test_a_change_of_range_or_depth_in_mid_stream(self):
+        def joined(options):
+            second = self.ffmpeg(DIS, f"{options} {LOSSLESS}", "second.h264")
+            return self.write("both.h264", first + (self.folder / second).read_bytes())
+
+        first = (self.folder / self.ffmpeg(DIS, LOSSLESS, "first.h264")).read_bytes()
+        twice = self.ffmpeg(DIS, "-vf loop=1:7", "twice.y4m")
+        report = self.report(twice, joined("-pix_fmt yuvj420p"))
+        self.assertIn("changes to full range", report["said"])
+        self.assertGreater(report["pooled_metrics"]["psnr_y"]["min"], 45)
+        done = self.metric(twice, joined("-pix_fmt yuv420p10le"), "-m", TOY, code=1)
+        self.assertIn("rises to 10 in mid-stream", done.err)

@@ -82,6 +82,14 @@ class Endings(ToolTest):
                     self.assertEqual(process.wait(60), 1)
         self.assert_untouched()
 
+    def test_the_other_commands_notice_a_full_disk_too(self):
+        full = self.enterContext(open("/dev/full", "wb"))
+        timing = *pair("tiny"), "-m", TOY, "--backend", "cpu", "--frames", "3", "--runs", "1"
+        for program, words in ("metric-diff", ["--version"]), ("metric-bench", timing):
+            process = self.start(TOOLS / program, *words, stdout=full)
+            self.assertIn(b"No space", process.stderr.read())
+            self.assertEqual(process.wait(60), 2)
+
     def test_a_warning_to_a_closed_pipe_costs_no_report(self):
         words = *pair("tiny"), "-m", TOY, "--subsample", "2", "-o", "out"
         self.assertEqual(

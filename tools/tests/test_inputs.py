@@ -126,6 +126,12 @@ class Inputs(ToolTest):
             (y4m(SPOILT, tags="C420p99"), "C420p99"),
             (y4m(words(SPOILT, 8), tags="Cmono10"), "beyond the range of 10 bits"),
             (b"YUV4MPEG2 W96 H64", "header"),
+            (y4m(SPOILT, 16384, 16384, "C444p16"), "no whole frames: one of 16384x16384"),
+            (y4m(SPOILT, tags="Cmono X" + "x" * 2**16), "header is over the limit of 65536"),
+            (
+                y4m(SPOILT).replace(b"FRAME", b"FRAME" + b" " * 2**16, 1),
+                "frame 0 is over the limit",
+            ),
         ):
             with self.subTest(cause):
                 done = self.metric(self.ref, self.write("bad", data), "-m", TOY, "-o", "o", code=1)

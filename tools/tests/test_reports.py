@@ -180,6 +180,46 @@ class Reports(ToolTest):
         self.assertEqual(self.call(vmaf, "--version").err, "3.2.0\n")
         self.call(vmaf, "-r", ref, code=1)
         self.call(vmaf, *flags, "--feature", "nonsense", code=255)
+        self.call(vmaf, *flags, "--feature", "psnr=enable_mse", code=1)
+        self.call(vmaf, *flags, "--feature", "cambi", code=234)
+        self.call(vmaf, *flags, "-d", self.write("none.y4m", y4m([])), code=234)
+
+    def test_the_name_vmaf_gives_collections_a_second_line_after_all_the_means(self):
+        self.require_models()
+        (ref, dis), (terminal, other_end) = pair("scene8"), pty.openpty()
+        models = "-m", "version=vmaf_b_v0.6.3:name=b", "-m", "version=vmaf_v0.6.1"
+        command = self.as_vmaf(), "-q", "-r", ref, "-d", dis, *models, "--subsample", "3"
+        subprocess.run(command, stderr=other_end, check=True)
+        os.close(other_end)
+        with open(terminal) as screen:
+            lines = [screen.readline().strip() for _ in range(5)]
+        self.assertEqual(
+            lines[2:],
+            [
+                "vmaf_b_v0.6.3: 69.058489",
+                "vmaf_v0.6.1: 70.154571",
+                "vmaf_b_v0.6.3: 68.851466, ci.p95: [65.753975, 72.173841], stddev: 1.926729",
+            ],
+        )
+
+    def test_the_name_vmaf_takes_its_back_end_from_the_environment(self):
+        vmaf, (ref, dis) = self.as_vmaf(), pair("tiny")
+        flags = "-r", ref, "-d", dis, "-n", "--feature", "psnr"
+        for choice, more, code, said in (
+            ("vulkan:no such card", ["--gpumask", 1], 255, "no such card"),
+            ("auto:no such card", [], 0, "the CPU is used"),
+            ("vulkan:no such card", ["--backend", "auto"], 0, "^$"),
+            ("cuda", [], 1, "METRIC_BACKEND"),
+        ):
+            self.assertRegex(
+                self.call(vmaf, *flags, *more, code=code, METRIC_BACKEND=choice).err, said
+            )
+        self.metric(*flags, METRIC_BACKEND="cuda")
+
+    def test_the_commands_give_one_version(self):
+        wanted = self.report(*pair("tiny"))["libmetric"]["version"] + "\n"
+        for tool in "metric", "metric-diff", "metric-bench":
+            self.assertEqual(self.call(TOOLS / tool, "--version").out, wanted)
 
     def test_summary_and_quiet(self):
         report = self.report(*pair("scene8"))

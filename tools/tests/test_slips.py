@@ -73,7 +73,7 @@ class Slips(ToolTest):
         self.assertEqual(self.said(FRAMES[:5] * 20, ENCODE[:5] * 20), "")
 
     @needs_ffmpeg
-    def test_no_alarm_on_what_a_starved_encoder_makes(self):
+    def sweep_no_alarm_on_what_a_starved_encoder_makes(self):
         source = "-f", "lavfi", "-i", "testsrc2=320x180:d=6,scroll=h=0.002,noise=alls=9:allf=t"
         self.call("ffmpeg", "-v", "error", *source, "-pix_fmt", "yuv420p", "source.y4m")
         for options in "-crf 51", "-b:v 3k -preset ultrafast", "-crf 51 -vf scale=64:36":

@@ -1,0 +1,97 @@
+"""One job on several devices, and on one that fails."""
+
+import json
+import os
+import re
+
+from sharding import APSNR, FRAMES, SPOILT, ShardTest
+from support import TOOLS, TOY, pair, scores, y4m
+
+
+class Devices(ShardTest):
+    def test_two_devices_give_the_bits_of_one(self):
+        uuid = re.search(r"[\da-f-]{36}", self.metric("--list-devices").out)[0]
+        two = "--device", uuid, "--device", uuid
+        ref, dis = self.clips()
+        encodes = dis, self.write("short.y4m", y4m(SPOILT[:17]))
+        motion = "motion=motion_five_frame_window=true"
+        flags = "-n", *APSNR, "--feature", motion, "--subsample", 3, "--batch", 3
+
+        def results(*words, **more):
+            self.metric(*words, "--precision", 17, "-o", "{name}.json", **more)
+            reports = [json.loads(self.read(name)) for name in ("dis.json", "short.json")]
+            devices = reports[0]["libmetric"].get("devices", [reports[0]["libmetric"]])
+            return [(scores(r), r["aggregate_metrics"]) for r in reports], [
+                d["backend"] for d in devices
+            ]
+
+        wanted, _ = results(ref, *encodes, *flags)
+        self.assertEqual(
+            results("-", *encodes, *flags, *two, stdin=y4m(FRAMES)), (wanted, ["vulkan"] * 2)
+        )
+        self.assertEqual(
+            results("--merge", *self.shard((ref, *encodes, *flags, *two), 2))[0], wanted
+        )
+        everywhere, backends = results(
+            ref, *encodes, *flags, "--device", "all", "--backend", "vulkan"
+        )
+        self.assertEqual((everywhere, set(backends)), (wanted, {"vulkan"}))
+
+    def sweep_two_devices_with_a_model_and_verification(self):
+        uuid = re.search(r"[\da-f-]{36}", self.metric("--list-devices").out)[0]
+        two = self.report(*self.clips(), "--device", uuid, "--device", uuid, "--verify", 3)
+        self.assertEqual(len(two["libmetric"]["devices"]), 2)
+        self.assertEqual(scores(two), scores(self.report(*self.clips(), "--backend", "cpu")))
+
+    def test_all_of_no_devices(self):
+        words, nothing = (
+            (*pair("tiny"), "-m", TOY, "--device", "all"),
+            {"VK_ICD_FILENAMES": "none", "VK_DRIVER_FILES": "none"},
+        )
+        self.assertIn("the CPU scores", self.metric(*words, **nothing).err)
+        self.metric(*words, "--backend", "vulkan", code=1, **nothing)
+
+
+class Failing(ShardTest):
+    """On a simulated driver, whose device claims to be a GPU. Pipes make auto take it."""
+
+    FLAGS = "-n", *APSNR, "--feature", "motion", "--batch", 2, "--precision", 17, "--json"
+
+    def setUp(self):
+        super().setUp()
+        self.wanted = json.loads(self.metric(*self.clips(), *self.FLAGS, "-o", "-").out)
+        self.environment["VK_DRIVER_FILES"] = os.environ["METRIC_SIMULATED_MANIFEST"]
+        self.environment["NODEVICE_SELECT"] = "1"
+        if len(self.metric("--list-devices").out.splitlines()) < 2:
+            self.skipTest("needs lavapipe")
+
+    def score(self, faults, *flags, code=0):
+        script = 'exec "$0" <(cat ref.y4m) <(cat dis.y4m) "$@"'
+        words = "bash", "-c", script, TOOLS / "metric", *self.FLAGS, "-q", "-o", "out", *flags
+        return self.call(*words, code=code, METRIC_SIMULATE=f"gpu {faults}").err
+
+    def backends(self):
+        report = json.loads(self.read("out"))
+        for key in "frames", "aggregate_metrics":
+            self.assertEqual(report[key], self.wanted[key])
+        own = report["libmetric"]
+        return own["backend"], [device["backend"] for device in own.get("devices", [])]
+
+    def test_the_cpu_takes_over_with_a_notice_and_the_report_says_so(self):
+        self.assertEqual((self.score(""), self.backends()), ("", ("vulkan", [])))
+        self.assertIn("the CPU takes over", self.score("lose=12"))
+        self.assertEqual(self.backends(), ("cpu", ["cpu", "vulkan"]))
+        self.assertRegex(self.score("miscompile", "--no-cache"), "self-test.*the CPU takes over")
+        self.assertEqual(self.backends(), ("cpu", []))
+
+    def test_wrong_results_after_the_self_test_are_caught_by_verify(self):
+        self.score("", "--verify", 4)
+        before = self.read("out")
+        self.assertIn("wrong result for frame 0", self.score("miscompile", "--verify", 4, code=1))
+        self.score("lose=12", "--backend", "vulkan", code=1)
+        self.assertEqual(self.read("out"), before)
+
+    def test_a_benchmark_never_times_the_cpu_under_the_gpu_s_name(self):
+        words = *self.clips(), *self.FLAGS[:7], "--frames", 40, "--runs", 1
+        done = self.call(TOOLS / "metric-bench", *words, code=2, METRIC_SIMULATE="gpu lose=12")
+        self.assertNotIn("speed", done.out)
