@@ -63,6 +63,7 @@ job_sources = files(
   'score/command.c',
   'score/destinations.c',
   'score/devices.c',
+  'score/echoes.c',
   'score/gate.c',
   'score/job.c',
   'score/listings.c',

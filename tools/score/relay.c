@@ -1,5 +1,7 @@
 #include "score/relay.h"
 
+#include "score/echoes.h"
+
 #include <stdlib.h>
 
 // Stretches start short, so that every device soon has work, and then grow, since a device drains
@@ -19,7 +21,7 @@ struct order {
 // scores until the sender comes round to it again.
 struct runner {
     metric_scorer *scorer;
-    bool muted, running, failed;
+    bool running, failed;
     metric_error error;
     double pace; // seconds spent on a frame of its last stretch; the sender's copy of `busy`
 
@@ -41,6 +43,7 @@ struct relay {
     struct runner *current, *previous;
     uint32_t owed;         // frames of context that the previous runner has yet to get
     struct order *history; // the last `before` frames, each at its index modulo that
+    struct echoes echoes;
     uint32_t count;
     struct runner runners[];
 };
@@ -218,13 +221,6 @@ bool relay_finish(struct relay *relay, metric_error *error)
     return true;
 }
 
-static void warn_unless_muted(void *context, const char *message)
-{
-    const struct runner *runner = context;
-    if (!runner->muted)
-        warning("%s", message);
-}
-
 static void size_stretches(struct relay *relay, const struct metric_scorer_params *params)
 {
     const metric_scorer *scorer = relay_scorer(relay);
@@ -247,21 +243,20 @@ metric_status relay_create(const struct relay_params *params, struct relay **rel
     struct relay *self = *relay =
         allocate(1, sizeof *self + devices->count * sizeof(struct runner));
     self->params = *params;
+    echoes_init(&self->echoes);
     while (self->count < devices->count) {
         struct runner *runner = &self->runners[self->count];
         pthread_mutex_init(&runner->lock, NULL);
         pthread_cond_init(&runner->changed, NULL);
         struct metric_scorer_params scorer = *params->scorer;
-        scorer.warn = warn_unless_muted;
-        scorer.warn_context = runner;
-        // The first has already said what there is to say about the requests.
-        runner->muted = self->count;
+        scorer.warn = devices->count > 1 ? echoes_warn : warn_for_library;
+        scorer.warn_context = &self->echoes;
         const metric_status status = settings_try_scorer(
             params->settings, devices->all[self->count++], &scorer, &runner->scorer, error);
         if (status != METRIC_OK)
             return status;
-        runner->muted = false;
     }
+    self->echoes.suffix = " (counted in one stretch of the clip, and not said again)";
     size_stretches(self, params->scorer);
     return METRIC_OK;
 }
@@ -289,5 +284,6 @@ void relay_destroy(struct relay **relay)
     for (uint32_t i = 0; i < self->before; i++)
         release(&self->history[i]);
     free(self->history);
+    echoes_free(&self->echoes);
     free(self);
 }

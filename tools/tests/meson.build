@@ -29,10 +29,14 @@ corners_plugin = shared_module('corners', 'corners.c', include_directories: publ
 
 tool_environment = {
   'METRIC_EXAMPLE_PLUGIN': gmsd_plugin.full_path(),
+  'METRIC_SIMULATED_MANIFEST': simulated_driver_env['VK_DRIVER_FILES'],
   'METRIC_TOOLS': fs.parent(metric.full_path()),
   'METRIC_HAS_LIBAV': have_libav.to_int().to_string(),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
+if have_glsl
+  tool_environment += {'METRIC_COMPILER': compiler_module.full_path()}
+endif
 tool_tests = {'sweeps': ['sweeps.py']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
 foreach name : tool_names + ['limits', 'parts', 'reports', 'seeking', 'shards', 'slips']
@@ -48,7 +52,7 @@ foreach name, arguments : tool_tests
     env: tool_environment,
     depends: [
       [metric, metric_diff, metric_bench, planted_diff, stalled_metric, jobs],
-      [corners_plugin, gmsd_plugin],
+      [corners_plugin, gmsd_plugin, simulated_driver],
     ],
     suite: tool_suites.get(name, []),
     timeout: 600,

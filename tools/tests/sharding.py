@@ -5,7 +5,7 @@ import re
 import struct
 import zlib
 
-from support import TOOLS, ToolTest, pan, spoil, y4m
+from support import TOOLS, ToolTest, pair, pan, spoil, y4m
 
 APSNR = "--feature", "psnr=enable_apsnr=true"
 HFR = "3d0h", "5d0h", "1d5h_2160", "3d0h_2160"
@@ -46,7 +46,9 @@ class ShardTest(ToolTest):
             reports[path.name] = without_speed(path.read_text())
             path.unlink()
         self.assertTrue(reports)
-        return reports, without_speed(done.out), sorted(done.err.splitlines())
+        # A feature's own warnings come from the shards.
+        said = sorted(line for line in done.err.splitlines() if "speed_chroma" not in line)
+        return reports, without_speed(done.out), said
 
     def assert_merges(self, words, counts, at_the_end=(), code=0):
         whole = self.outcome(*words, *at_the_end, code=code)
@@ -59,6 +61,16 @@ class ShardTest(ToolTest):
 
     def header(self, name):
         return split_part((self.folder / name).read_bytes())[0]
+
+    def tall_scene(self):
+        """Large enough for the chroma features of every published model."""
+        names = []
+        for path in pair("scene8"):
+            frames = path.read_bytes().split(b"FRAME\n")[1:]
+            planes = [(f[:76800], f[76800:96000], f[96000:]) for f in frames]
+            tall = [b"".join(2 * plane for plane in frame) for frame in planes]
+            names.append(self.write(path.name, y4m(tall, 320, 480, "F25:1 C420")))
+        return names
 
     def clips(self):
         return self.write("ref.y4m", y4m(FRAMES)), self.write("dis.y4m", y4m(SPOILT))

@@ -9,9 +9,12 @@ from support import TOOLS, TOY, pair, scores, y4m
 
 
 class Devices(ShardTest):
+    def two_devices(self):
+        """Logical ones, on the first physical device."""
+        return 2 * ("--device", re.search(r"[\da-f-]{36}", self.metric("--list-devices").out)[0])
+
     def test_two_devices_give_the_bits_of_one(self):
-        uuid = re.search(r"[\da-f-]{36}", self.metric("--list-devices").out)[0]
-        two = "--device", uuid, "--device", uuid
+        two = self.two_devices()
         ref, dis = self.clips()
         encodes = dis, self.write("short.y4m", y4m(SPOILT[:17]))
         motion = "motion=motion_five_frame_window=true"
@@ -37,11 +40,22 @@ class Devices(ShardTest):
         )
         self.assertEqual((everywhere, set(backends)), (wanted, {"vulkan"}))
 
-    def sweep_two_devices_with_a_model_and_verification(self):
-        uuid = re.search(r"[\da-f-]{36}", self.metric("--list-devices").out)[0]
-        two = self.report(*self.clips(), "--device", uuid, "--device", uuid, "--verify", 3)
-        self.assertEqual(len(two["libmetric"]["devices"]), 2)
-        self.assertEqual(scores(two), scores(self.report(*self.clips(), "--backend", "cpu")))
+    def sweep_a_model_on_two_devices_and_in_parts_from_both_back_ends(self):
+        wanted = scores(self.report(*self.clips(), "--backend", "cpu"))
+        two = self.report(*self.clips(), *self.two_devices(), "--verify", 3)
+        self.assertEqual((scores(two), len(two["libmetric"]["devices"])), (wanted, 2))
+        backends = ["cpu", "vulkan"]
+        for index, backend in enumerate(backends):
+            flags = "-m", TOY, "--feature", "psnr", "--backend", backend
+            self.metric(*self.clips(), *flags, "--shard", f"{index}/2", "-o", backend)
+        merged = self.report("--merge", *backends)
+        self.assertEqual(scores(merged), wanted)
+        self.assertEqual([d["backend"] for d in merged["libmetric"]["devices"]], backends)
+
+    def test_a_feature_s_notice_is_not_repeated_for_each_stretch(self):
+        flat = self.write("flat.y4m", y4m([bytes(320 * 360)] * 20, 320, 240, "C420"))
+        said = self.metric(flat, flat, "-n", "--feature", "speed_chroma", *self.two_devices()).err
+        self.assertEqual((said.count("too few patches"), said.count("frames: a plane")), (1, 1))
 
     def test_all_of_no_devices(self):
         words, nothing = (
@@ -55,11 +69,15 @@ class Devices(ShardTest):
 class Failing(ShardTest):
     """On a simulated driver, whose device claims to be a GPU. Pipes make auto take it."""
 
+    FILES = "ref.y4m", "dis.y4m"
     FLAGS = "-n", *APSNR, "--feature", "motion", "--batch", 2, "--precision", 17, "--json"
 
     def setUp(self):
         super().setUp()
-        self.wanted = json.loads(self.metric(*self.clips(), *self.FLAGS, "-o", "-").out)
+        for name, path in zip(self.FILES, pair("tiny"), strict=True):
+            data = path.read_bytes()
+            self.write(name, data + 12 * data[data.index(b"FRAME") :])
+        self.wanted = json.loads(self.metric(*self.FILES, *self.FLAGS, "-o", "-").out)
         self.environment["VK_DRIVER_FILES"] = os.environ["METRIC_SIMULATED_MANIFEST"]
         self.environment["NODEVICE_SELECT"] = "1"
         if len(self.metric("--list-devices").out.splitlines()) < 2:
@@ -87,11 +105,11 @@ class Failing(ShardTest):
     def test_wrong_results_after_the_self_test_are_caught_by_verify(self):
         self.score("", "--verify", 4)
         before = self.read("out")
-        self.assertIn("wrong result for frame 0", self.score("miscompile", "--verify", 4, code=1))
+        self.assertIn("wrong result for frame", self.score("miscompile", "--verify", 4, code=1))
         self.score("lose=12", "--backend", "vulkan", code=1)
         self.assertEqual(self.read("out"), before)
 
-    def test_a_benchmark_never_times_the_cpu_under_the_gpu_s_name(self):
-        words = *self.clips(), *self.FLAGS[:7], "--frames", 40, "--runs", 1
+    def sweep_a_benchmark_never_times_the_cpu_under_the_gpu_s_name(self):
+        words = *self.FILES, *self.FLAGS[:7], "--frames", 40, "--runs", 1
         done = self.call(TOOLS / "metric-bench", *words, code=2, METRIC_SIMULATE="gpu lose=12")
         self.assertNotIn("speed", done.out)

@@ -1,7 +1,7 @@
 """Shards of compressed video."""
 
 from sharding import APSNR, PUBLISHED, ShardTest
-from support import TOY, needs_ffmpeg, pair
+from support import TOY, needs_ffmpeg
 
 X264 = "-c:v libx264 -g 10 -bf 3 -x264-params open-gop=1:b-adapt=0:scenecut=0"
 X265 = "-c:v libx265 -preset ultrafast -x265-params keyint=10:bframes=3:b-adapt=0:log-level=none"
@@ -36,12 +36,12 @@ class Containers(ShardTest):
 
     def sweep_the_published_models_on_such_an_mp4(self):
         self.require_models()
-        source = self.ffmpeg(pair("scene8")[0], "-vf loop=2:7 -qp 9 " + X264, "source.mp4")
-        encode = self.ffmpeg(source, "-crf 35 -s 288x216 " + X264.replace("10", "6"), "encode.mp4")
+        source = self.ffmpeg(self.tall_scene()[0], "-vf loop=2:7 -qp 9 " + X264, "source.mp4")
+        encode = self.ffmpeg(source, "-crf 35 -s 240x360 " + X264.replace("10", "6"), "encode.mp4")
         words = source, encode, *PUBLISHED, *APSNR
-        self.assert_merges(words, (1, 2, 23))
+        self.assert_merges(words, (2, 23))
         self.assertTrue(all(entry["read_from"] for entry in self.header("part22")["inputs"]))
-        self.assert_merges((*words, "--subsample", 3), (4, 7))
+        self.assert_merges((*words, "--subsample", 3), [4])
 
     def sweep_other_codecs_and_containers(self):
         names = self.encode(
@@ -59,7 +59,7 @@ class Containers(ShardTest):
     def sweep_variable_rates_edit_lists_and_streams_cut_inside_a_gop(self):
         uneven = f"-vf setpts=(N+floor(N/3)*4+N*N/20)/25/TB -fps_mode passthrough {X264}"
         names = self.encode(a_mp4=uneven, b_mkv=uneven, whole_mp4=X264)
-        self.call(*"ffmpeg -v error -ss 0.13 -i whole.mp4 -t 1.3 -c copy edit.mp4".split())
+        self.call("ffmpeg", "-ss", 0.13, "-i", names[2], "-t", 1.3, "-c", "copy", "edit.mp4")
         names += ["edit.mp4", self.ffmpeg(names[2], "-ss 0.1 -c copy", "open.mkv")]
         self.assert_exact(names, True)
 

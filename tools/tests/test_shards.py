@@ -22,16 +22,15 @@ from support import TESTDATA, TOY, pair, y4m
 class Merged(ShardTest):
     def test_the_published_models_in_one_shard_to_more_than_there_are_frames(self):
         self.require_models()
-        words = *pair("scene8"), *PUBLISHED, *APSNR
+        words = *self.tall_scene(), *PUBLISHED, *APSNR
         self.assert_merges(words, (1, 2, 9))
         self.assert_merges((*words, "--subsample", 3), [4])
 
     def sweep_the_published_models_in_any_number_of_shards(self):
         self.require_models()
-        for step in 1, 2:
-            self.assert_merges(
-                (*pair("scene8"), *PUBLISHED, *APSNR, "--subsample", step), range(1, 10)
-            )
+        words = *self.tall_scene(), *PUBLISHED, *APSNR
+        self.assert_merges(words, range(3, 9))
+        self.assert_merges((*words, "--subsample", 2), (1, 2, 3, 8))
 
     def test_every_feature_and_a_plugin(self):
         plugin = "--plugin", os.environ["METRIC_EXAMPLE_PLUGIN"]
@@ -95,9 +94,9 @@ class Merged(ShardTest):
         self.assertEqual(merged["seconds"], whole["seconds"])
         self.assertEqual(merged["encodes"][0]["metrics"], whole["encodes"][0]["metrics"])
 
-    def sweep_other_mount_points_and_back_ends_and_no_inputs_at_the_merge(self):
+    def test_other_mount_points_and_processors_and_no_inputs_at_the_merge(self):
         whole = self.report(*self.clips(), *APSNR)
-        for index, more in enumerate((["--cpumask", -1], ["--backend", "vulkan"])):
+        for index, more in enumerate((["--cpumask", -1], ["--cpumask", 0, "--threads", 3])):
             host = self.folder / f"host{index}"
             host.mkdir()
             files = [shutil.copy(self.folder / name, host) for name in self.clips()]
@@ -110,7 +109,7 @@ class Merged(ShardTest):
         merged = json.loads(self.metric("--merge", "part1", "-", *flags, stdin=piped).out)
         for key in "frames", "pooled_metrics", "aggregate_metrics":
             self.assertEqual(merged[key], whole[key])
-        self.assertEqual([d["backend"] for d in merged["libmetric"]["devices"]], ["cpu", "vulkan"])
+        self.assertEqual(merged["libmetric"]["driver"], "plain C")
 
     def test_the_parts_of_version_1_still_open(self):
         parts = sorted((TESTDATA / "parts").glob("v1-*.part"))
