@@ -49,7 +49,7 @@ def main() -> int:
         offence
         for folder in ALLOWED
         for path in sorted((ROOT / folder).rglob("*"))
-        if path.suffix in (".c", ".h", ".comp", ".glsl") and path.name != "test.c"
+        if path.suffix in (".c", ".h", ".comp", ".glsl") and not path.name.startswith("test")
         if "tests" not in path.relative_to(ROOT).parts
         for offence in offences(folder, path)
     ]

@@ -17,8 +17,8 @@ static void run(const void *state, const struct metric_job *job)
 {
     const struct grid *grid = state;
     if (!grid->block)
- return;
- const uint8_t *samples = job->planes[0].data;
+        return;
+    const uint8_t *samples = job->planes[0].data;
     uint8_t least = UINT8_MAX, most = 0;
     for (uint32_t i = 0; i < grid->columns * grid->rows; i++) {
         const ptrdiff_t column = i % grid->columns, row = i / grid->columns;
@@ -35,22 +35,23 @@ static metric_status declare(metric_plan *plan, void *state)
 {
     const uint32_t block = plan->map_block;
     if (plan->maps) {
-*(struct grid *)state = (struct grid){(plan->format.width + block - 1) / block,
-                                          (plan->format.height + block - 1) / block, block};
-    plan->map(plan, 0);
-}
+        *(struct grid *)state = (struct grid){(plan->format.width + block - 1) / block,
+                                              (plan->format.height + block - 1) / block, block};
+        plan->map(plan, 0);
+    }
     const struct metric_binding encode = {plan->input(plan, METRIC_ENCODE, 0, 0), false};
     plan->kernel(plan, &(struct metric_kernel){"corners", run, state, 1, .bindings = {encode}});
     return METRIC_OK;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the contract's signature
+// NOLINTBEGIN(readability-non-const-parameter): the contract's signature
 static uint32_t finish(const void *state, const struct metric_request *request,
                        const struct metric_window *window, double *scores)
 {
     (void)state, (void)request, (void)window, (void)scores;
     return 0;
 }
+// NOLINTEND(readability-non-const-parameter)
 
 static const struct metric_feature corners = {
     .size = sizeof corners,
