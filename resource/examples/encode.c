@@ -5,7 +5,7 @@
 //
 // Several quantisers are tried at once, as candidates against one reference. The frames on either
 // side of a scene are sent as context, so its scores are those that the finished stream will get.
-#include "y4m.h"
+#include "scoring.h"
 
 #include <x264.h>
 
@@ -22,7 +22,6 @@ struct job {
     struct metric_format format;
     metric_picture_pool *pool;
     metric_scorer *scorer;
-    uint32_t score_output;
     metric_picture *window[WINDOW];
     uint64_t frames_read;
 };
@@ -140,10 +139,9 @@ static void try_candidates(struct job *job, struct candidate candidates[CANDIDAT
     check(metric_scorer_flush(job->scorer, &error));
 
     const struct metric_frame *frame;
-    const uint32_t outputs = metric_scorer_output_count(job->scorer);
     while (metric_scorer_receive(job->scorer, true, &frame, &error) == METRIC_OK) {
         for (uint32_t c = 0; c < CANDIDATES; c++)
-            candidates[c].score += frame->scores[c * outputs + job->score_output];
+            candidates[c].score += score_of(job->scorer, frame, c);
     }
     for (int c = 0; c < CANDIDATES; c++) {
         candidates[c].score /= (double)(end - first);
@@ -188,16 +186,9 @@ int main(int argc, char **argv)
     require(output, argv[3], "cannot be written");
 
     metric_device *device;
-    metric_model *model;
     check(metric_device_open(NULL, &device, &error));
-    check(metric_model_load(METRIC_MODEL_PARAMS(.path = argv[4]), &model, &error));
-    const struct metric_scorer_params *params =
-        METRIC_SCORER_PARAMS(.format = job.format, .models = &model, .model_count = 1,
-                             .encodes = CANDIDATES);
-    check(metric_scorer_create(device, params, &job.scorer, &error));
     check(metric_picture_pool_create(device, &job.format, METRIC_PLANES_ALL, &job.pool, &error));
-    while (metric_scorer_output(job.scorer, job.score_output)->model != 0)
-        job.score_output++;
+    job.scorer = create_scorer(device, job.format, argv[4], CANDIDATES);
 
     puts("first frames quantiser bytes score");
     for (uint64_t first = 0, end = 1; source_frame(&job, first); first = end++) {
@@ -214,7 +205,6 @@ int main(int argc, char **argv)
         metric_picture_unref(&job.window[i]);
     metric_picture_pool_destroy(&job.pool);
     metric_scorer_destroy(&job.scorer);
-    metric_model_destroy(&model);
     metric_device_close(&device);
     fclose(job.source);
     require(!fclose(output), argv[3], "cannot be written");

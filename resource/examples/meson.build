@@ -3,7 +3,10 @@ if not cmocka.found()
   subdir_done()
 endif
 
-examples = [executable('score', 'score.c', dependencies: metric_public_dep)]
+examples = [
+  executable('score', 'score.c', dependencies: metric_public_dep),
+  executable('vulkan', 'vulkan.c', dependencies: [metric_public_dep, dependency('vulkan')]),
+]
 x264 = dependency('x264', required: false)
 if x264.found()
   examples += executable('encode', 'encode.c', dependencies: [metric_public_dep, x264])

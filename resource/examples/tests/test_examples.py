@@ -15,8 +15,8 @@ METRIC = Path(os.environ["METRIC_TOOLS"]) / "metric"
 CAN_ENCODE = os.environ["METRIC_HAS_LIBAV"] == os.environ["METRIC_HAS_X264"] == "1"
 
 
-def run(*command):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+def run(*command, **environment):
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
 
 
 def scores(reference, encode):
@@ -26,10 +26,17 @@ def scores(reference, encode):
 
 
 class Examples(unittest.TestCase):
-    def test_the_scorer_prints_every_frame(self):
+    def check_scores(self, example, **environment):
         pair = TESTDATA / "tiny_ref.y4m", TESTDATA / "tiny_dis.y4m"
         wanted = [f"{index} {score:f}" for index, score in enumerate(scores(*pair))]
-        self.assertEqual(run(EXAMPLES / "score", *pair, MODEL).splitlines(), wanted)
+        self.assertEqual(run(EXAMPLES / example, *pair, MODEL, **environment).splitlines(), wanted)
+
+    def test_the_scorer_prints_every_frame(self):
+        self.check_scores("score")
+
+    def test_frames_on_the_device_score_alike(self):
+        # The layer prints its complaints among the scores.
+        self.check_scores("vulkan", VK_INSTANCE_LAYERS="VK_LAYER_KHRONOS_validation")
 
     def encode(self, target):
         """Each scene's quantiser and score, once that is checked against the decoded stream."""
