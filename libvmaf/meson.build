@@ -46,9 +46,9 @@ libvmaf = shared_library(
 jansson_archive = jansson.get_variable(pkgconfig: 'libdir', default_value: '') / 'libjansson.a'
 holds_jansson = fs.is_file(jansson_archive)
 merged = custom_target(
-  input: [vmaf_layer, libmetric_unsealed],
+  input: [vmaf_layer, libmetric_unsealed, static_library('private_stdin', 'src/private_stdin.c')],
   output: 'merged.o',
-  command: [merge_objects, '@INPUT1@', holds_jansson ? jansson_archive : []],
+  command: [merge_objects, '@INPUT1@', holds_jansson ? [jansson_archive, '@INPUT2@'] : []],
 )
 sealed = custom_target(input: merged, output: 'vmaf.o', command: [keep_global, 'vmaf_*', '@INPUT@', '@OUTPUT@'])
 libvmaf_archive = static_library('vmaf', sealed, install: install_libvmaf)

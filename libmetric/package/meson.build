@@ -2,7 +2,8 @@
 
 # Hidden symbols still clash in a static link. So an archive's objects are merged into one, in which only the public
 # names stay global. These are the two commands; the second is followed by a pattern, the input and the output.
-objcopy = find_program('objcopy', required: false)
+objcopy_name = run_command(cc.cmd_array(), '-print-prog-name=objcopy', check: false).stdout().strip()
+objcopy = find_program(objcopy_name == '' ? 'objcopy' : objcopy_name, required: false)
 can_seal = objcopy.found() and cc.has_link_argument('-Wl,--no-whole-archive')
 merge_objects = [
   cc.cmd_array(),
