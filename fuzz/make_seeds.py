@@ -56,8 +56,7 @@ def model() -> Iterator[bytes]:
 
 
 def options() -> Iterator[bytes]:
-    for lines in (HERE / "seeds/options.txt").read_bytes().split(b"\n\n"):
-        yield lines
+    yield from (HERE / "seeds/options.txt").read_bytes().split(b"\n\n")
 
 
 def part() -> Iterator[bytes]:

@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 EXAMPLE = ROOT / "resource/examples/plugin"
 PREFIX = Path(os.environ["METRIC_PREFIX"])
-BUILD = "cc -std=c11 -O2 -Wall -Wextra -Werror -shared -fPIC gmsd.c -o gmsd.so -lm".split()
+BUILD = "cc -std=c11 -O2 -Wall -Wextra -Werror -shared -fPIC gmsd.c -o gmsd.so -lm"
 AS_SPIRV = (
     "gmsd.c",
     'METRIC_EMBED_GLSL(shader, "gmsd.comp")',
@@ -55,7 +55,8 @@ def gradient_magnitudes(rows):
 
 
 def gmsd_in_floats(reference, encode):
-    magnitudes = zip(*(gradient_magnitudes(first_luma(path)) for path in (reference, encode)))
+    both = (gradient_magnitudes(first_luma(path)) for path in (reference, encode))
+    magnitudes = zip(*both, strict=True)
     return statistics.stdev((2 * a * b + 170) / (a * a + b * b + 170) for a, b in magnitudes)
 
 
@@ -94,7 +95,7 @@ class InstalledTest(unittest.TestCase):
                 "-o",
                 "gmsd.spv",
             )
-        self.call(*BUILD, include)
+        self.call(*BUILD.split(), include)
 
     def tool(self, name, clip, *words, **more):
         flags = "--plugin", "gmsd.so", "--feature", "gmsd", "-m", "path=model.json"
