@@ -59,6 +59,8 @@ static struct digest read_clip(const char *path)
     digest.failed =
         !source_start(&source, NULL, 1, &error) || !read_frames(&source, &digest, &error);
     REQUIRE(!digest.failed || error.message[0]);
+    // The tools refuse a clip without frames; a file tells that sooner than a pipe.
+    digest.failed |= !digest.frames;
     source_close(&source);
     return digest;
 }

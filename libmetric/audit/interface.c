@@ -82,16 +82,16 @@ static metric_status check_workgroup(const struct audit *audit, const uint32_t s
     return METRIC_OK;
 }
 
-// The built-in WorkgroupSize, which older compilers write, wins over the execution mode.
-static const struct instruction *find_size_constant(const struct module *module)
+// The built-in WorkgroupSize, which older compilers write, wins over the execution mode. 0 if none.
+static uint32_t find_size_constant(const struct module *module)
 {
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         const uint32_t *words = module->instructions[i].words;
         if (module->instructions[i].opcode == SpvOpDecorate && words[2] == SpvDecorationBuiltIn &&
             words[3] == SpvBuiltInWorkgroupSize)
-            return module_definition(module, words[1]);
+            return words[1];
     }
-    return NULL;
+    return 0;
 }
 
 static metric_status check_mode(const struct audit *audit, const uint32_t *words,
@@ -155,14 +155,15 @@ static metric_status check_declaration(struct audit *audit, const struct instruc
 
 metric_status audit_interface(struct audit *audit, metric_error *error)
 {
-    const struct instruction *size = find_size_constant(audit->module);
+    const uint32_t size_id = find_size_constant(audit->module);
     for (uint32_t i = 0; i < audit->module->instruction_count; i++) {
         audit->culprit = &audit->module->instructions[i];
-        TRY(check_declaration(audit, audit->culprit, size, error));
+        TRY(check_declaration(audit, audit->culprit, size_id != 0, error));
     }
     audit->culprit = NULL;
-    if (!size)
+    if (!size_id)
         return METRIC_OK;
+    const struct instruction *size = module_definition(audit->module, size_id);
     if (size->opcode != SpvOpConstantComposite && size->opcode != SpvOpSpecConstantComposite)
         return BROKEN("its workgroup size is not a list of constants");
     return size->word_count == 6 ? check_workgroup(audit, &size->words[3], true, error)

@@ -58,9 +58,9 @@ class LimitTest(ToolTest):
         self.write("clip", y4m([bytes(16384 * 48)], 16384, 48))
         self.score("clip", "clip", "-m", TOY)
 
-    def test_a_y4m_header_without_an_end(self):
+    def test_y4m_header_size(self):
         self.write("clip", y4m([bytes(96 * 64)], tags="Cmono X" + "x" * 2**16))
-        self.assertIn("has no end", self.score("clip", "clip", "-m", TOY, code=1).err)
+        self.assertIn("limit of 65536", self.score("clip", "clip", "-m", TOY, code=1).err)
 
     def test_model_size(self):
         self.assert_model(toy_with("0").ljust(2**24))
