@@ -57,7 +57,7 @@ class Manifests(ToolTest):
             ("source,ref,encode\na,b,c", "both name the source"),
             ('source,encode,note\na,b\nc,d,"six\ne,f\n', "line 3: a quote is never closed"),
             (PLAIN.encode("cp1252"), "--encoding"),
-            ('[{"source": "a", "encode": "b"},\n]', "line 2"),
+            ('[{"source": "a", "encode": "b"},\n{"source": c}]', "line 2"),
             ('{"a.mov": "a.mp4"}', "not a list of objects"),
         ]:
             with self.subTest(form), self.assertRaisesRegex(ManifestError, cause):
@@ -81,6 +81,9 @@ class Manifests(ToolTest):
         raw, coded = self.rows(header + "a.yuv,b.yuv,64,48.0,420,10\na.mov,b.mp4,64,48,yuv420p,8")
         expected = "--width=64", "--height=48", "--pixel_format=420", "--bitdepth=10"
         self.assertEqual((raw.flags, coded.flags), (expected, ()))
+        for width in "1920", "1,920", "1.920", "1\u00a0920", "1.920,00", "1920.0":
+            (row,) = self.rows(f'{header}a.yuv,b.yuv,"{width}",48,420,10')
+            self.assertEqual(row.flags[0], "--width=1920")
 
 
 class Results(ToolTest):

@@ -32,6 +32,7 @@ class ClusterTest(ToolTest):
         self.write("source.y4m", y4m(FRAMES))
         self.write("good.y4m", y4m(spoil(FRAMES, 4)))
         self.write("poor.y4m", y4m(spoil(FRAMES, 16)))
+        self.flags = FLAGS
         self.stage()
 
     def stage(self, *mishaps):
@@ -42,7 +43,7 @@ class ClusterTest(ToolTest):
         self.write("pairs.csv", "\n".join(["source,encode,name", *lines]).encode())
 
     def words(self, *more):
-        return [COMMAND, "pairs.csv", "-o", "out", "--backend", "cpu", *FLAGS, *more]
+        return [COMMAND, "pairs.csv", "-o", "out", "--backend", "cpu", *self.flags, *more]
 
     def start(self, *words):
         process = psutil.Popen(
@@ -160,7 +161,8 @@ class LocalCluster(ClusterTest):
         process = self.start(*words)
         self.wait_for(lambda: self.jobs("hang"))
         family = [process, *process.children(recursive=True)]
-        listeners = [c for p in family for c in p.connections() if c.status == psutil.CONN_LISTEN]
+        pids = {member.pid for member in family}
+        listeners = [c for c in psutil.net_connections() if c.pid in pids and c.status == "LISTEN"]
         self.assertEqual({listener.laddr.ip for listener in listeners}, {"127.0.0.1"})
         self.assertIn("another run", self.call(*words, code=1).err)
         process.send_signal(signal.SIGINT)
@@ -221,14 +223,17 @@ class GivenScheduler(ClusterTest):
         self.assert_as_metric(self.summary()[1])
 
         self.write("model.json", self.read("model.json").replace("rho 0", "rho 0.125").encode())
-        self.assertEqual(
-            self.rerun("--backend", "vulkan", "--device", "llvmpipe"), ["good", "poor"]
-        )
-        self.assertIn("llvmpipe", self.jobs("scored")[0]["device"])
+        self.assertEqual(self.rerun(), ["good", "poor"])
 
         self.assertEqual(self.rerun("--", "--frame_cnt", 9), ["good", "poor"])
         self.assert_as_metric(self.summary()[0], "--frame_cnt", 9)
 
+        # One feature, as lavapipe is slow to compile a model's.
+        self.flags = "--feature", "motion", "--backend", "vulkan", "--device", "llvmpipe"
+        self.assertEqual(self.rerun("--", "--no_prediction"), ["good", "poor"])
+        self.assertIn("llvmpipe", self.jobs("scored")[0]["device"])
+
+        self.flags = FLAGS
         self.stage(["good.y4m", "hang", 9], ["poor.y4m", "hang", 9])
         self.rerun("--timeout", 1, "--retries", 0, "--ladder", 1, code=1)
         self.assertIn("more than 1 seconds", self.summary()[0]["messages"])

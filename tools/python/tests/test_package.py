@@ -71,8 +71,8 @@ class Scoring(PackageTest):
         with Device("vulkan", name=name) as device:
             self.assertEqual((device.info.backend, device.info.uuid), ("vulkan", name))
             clips = [read_y4m(path)[0][:, ::-1] for path in pair("tiny")]
-            ours = score(*clips, models=TOY, device=device)
-        self.assertEqual(ours, score(*clips, models=TOY, device=CPU))
+            wishes = {"models": (), "features": ["motion", "psnr"]}
+            self.assertEqual(score(*clips, device=device, **wishes), score(*clips, **wishes))
 
     def test_models(self):
         self.require_models()

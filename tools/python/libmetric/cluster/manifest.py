@@ -68,6 +68,12 @@ def _locate(written: str, folder: Path) -> str:
     return next(filter(os.path.exists, paths), paths[0]) if len(paths) > 1 else paths[0]
 
 
+def _digits(cell: str) -> str:
+    """A whole number as a spreadsheet formats it: 1,920 or 1 920 or 1920.0. The rest stays."""
+    number = re.fullmatch(r"(\d+?)(?:[,.'\s]?(\d{3}))?(?:[.,]00?)?", cell)
+    return number[1] + (number[2] or "") if number else cell
+
+
 def _row(place: str, cells: dict[str, str], folder: Path, problem: str = "") -> Row:
     source, encode = cells.get("source", ""), cells.get("encode", "")
     if not problem and not (source and encode):
@@ -80,7 +86,7 @@ def _row(place: str, cells: dict[str, str], folder: Path, problem: str = "") -> 
     raw = all(cells.get(key) for key in _RAW_COLUMNS) and any(
         path.lower().endswith((".yuv", ".raw")) for path in (source, encode)
     )
-    flags = tuple(f"--{key}={cells[key].removesuffix('.0')}" for key in _RAW_COLUMNS if raw)
+    flags = tuple(f"--{key}={_digits(cells[key])}" for key in _RAW_COLUMNS if raw)
     paths = _locate(source, folder), _locate(encode, folder)
     return Row(place, source, encode, cells.get("name", ""), *paths, flags)
 
