@@ -16,6 +16,7 @@ from setuptools.command.build_py import build_py
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 BINDING = "tools/python/libmetric/binding.so"
+SHADER_COMPILER = "libmetric/plugin/metric-compiler.so"  # for plugins; not every build has it
 
 
 def run_tool(*words: str | Path) -> None:
@@ -34,9 +35,10 @@ class BuildWithMeson(build_py):
                 options = shlex.split(os.environ.get("METRIC_MESON_ARGS", ""))
                 options += ["-Dpython=enabled", "-Dtests=disabled"]
                 run_tool("meson", "setup", *options, scratch)
-            run_tool("ninja", "-C", folder, BINDING)
+            run_tool("ninja", "-C", folder, "python-package")
             package = Path(self.build_lib, "libmetric")
-            shutil.copy(folder / BINDING, package)
+            for module in folder / BINDING, *folder.glob(SHADER_COMPILER):
+                shutil.copy(module, package)
             for licence in (folder / BINDING).parent.glob("LICENSE*"):
                 shutil.copyfile(licence, package / licence.name)
 

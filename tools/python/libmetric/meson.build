@@ -1,7 +1,7 @@
-# pip installs this folder's targets; see ../setup.py. They hold the whole library, and use their
+# What pip installs; see ../setup.py. The binding holds the whole library, and uses its
 # own copy even in a process that has loaded another.
 model_licence = model_folder == '' ? [] : fs.copyfile(licence, 'LICENSE.models')
-shared_library(
+binding = shared_library(
   'binding',
   binding_source,
   model_licence,
@@ -13,3 +13,4 @@ shared_library(
   link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic', '-Wl,--version-script=' + binding_map),
   link_depends: binding_map,
 )
+alias_target('python-package', binding, compiler_module)

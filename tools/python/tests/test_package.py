@@ -74,6 +74,17 @@ class Scoring(PackageTest):
             wishes = {"models": (), "features": ["motion", "psnr"]}
             self.assertEqual(score(*clips, device=device, **wishes), score(*clips, **wishes))
 
+    def test_a_plugin_with_a_shader(self):
+        example = CHECKOUT / "resource/examples/plugin"
+        flags = "-shared", "-fPIC", f"-I{CHECKOUT}/libmetric/include", f"-Wa,-I{example}"
+        self.call("cc", *flags, example / "gmsd.c", "-o", "gmsd.so", "-lm")
+        report = self.report(*pair("tiny"), "--plugin", "./gmsd.so", "--feature", "gmsd")
+        # Without the cache it needs the shader compiler that is installed with the package.
+        plugin = libmetric.Plugin(self.folder / "gmsd.so", cache=False)
+        wishes = {**USUAL, "plugins": plugin, "features": ["psnr", "gmsd"]}
+        for clips in pair("tiny"), map(read_y4m, pair("tiny")):
+            self.assertEqual(as_rows(score(*clips, **wishes)), scores(report))
+
     def test_models(self):
         self.require_models()
         self.assertIn("vmaf_v0.6.1neg", libmetric.list_models())
