@@ -28,6 +28,7 @@ struct decoder {
     // Packets that an edit list hides count for their bytes alone.
     uint64_t packets, bytes, frames;
     uint64_t frameless; // opening packets that refer to frames from before the stream was cut
+    bool opens_with_key;
     struct recent_packet recent[RECENT_PACKETS];
 
     struct landmarks landmarks;
@@ -44,6 +45,8 @@ static void note_damage(struct source *source)
 static void count_packet(struct decoder *decoder)
 {
     const AVPacket *packet = decoder->demuxer.packet;
+    if (!decoder->bytes)
+        decoder->opens_with_key = packet->flags & AV_PKT_FLAG_KEY;
     decoder->bytes += (uint64_t)packet->size;
     if (packet->flags & AV_PKT_FLAG_DISCARD)
         return;
@@ -73,6 +76,15 @@ static enum step read_packet(struct source *source, metric_error *error)
     if (step == STEP_FRAME)
         count_packet(decoder);
     return step;
+}
+
+static bool is_key(const AVFrame *frame)
+{
+#ifdef AV_FRAME_FLAG_KEY
+    return frame->flags & AV_FRAME_FLAG_KEY;
+#else
+    return frame->key_frame;
+#endif
 }
 
 static bool is_flawed(const AVFrame *frame)
@@ -218,6 +230,10 @@ static bool open_video(struct source *source, metric_error *error)
         return step == STEP_END && FAIL(error, "no frames can be decoded from it");
     decoder->first_time = decoder->waiting->best_effort_timestamp;
     decoder->frameless = count_earlier(decoder, 0, decoder->waiting->pts);
+    // In a stream that was cut inside a GOP, HEVC's decoder makes up the missing references without
+    // a word, and then drops frames at the first key frame.
+    if (!decoder->opens_with_key && !is_key(decoder->waiting))
+        note_damage(source);
     return true;
 }
 
@@ -231,12 +247,7 @@ static void close_video(struct decoder *decoder)
 // Containers also mark packets after which the picture heals only gradually.
 static bool is_fresh_start(const AVFrame *frame)
 {
-#ifdef AV_FRAME_FLAG_KEY
-    const bool key = frame->flags & AV_FRAME_FLAG_KEY;
-#else
-    const bool key = frame->key_frame;
-#endif
-    return key && frame->pict_type == AV_PICTURE_TYPE_I && !is_flawed(frame);
+    return is_key(frame) && frame->pict_type == AV_PICTURE_TYPE_I && !is_flawed(frame);
 }
 
 // Decodes a landmark's frame, leaves it waiting, and works out its number.

@@ -79,3 +79,9 @@ class Containers(ShardTest):
         both = self.write("both.flv", first + second[13:])
         self.assert_merges((self.clips()[0], both, "-m", TOY), [8])
         self.assertIn(self.header("part7")["inputs"][1]["read_from"], range(1, 20))
+
+    def sweep_a_recording_that_begins_inside_a_gop(self):
+        names = self.encode(avc_ts=X264, hevc_ts=X265)
+        cut = "-bsf:v noise=drop=lt(n\\,3) -c copy -copyinkf"
+        names = [self.ffmpeg(name, cut, f"cut_{name}") for name in names]
+        self.assert_merges((self.clips()[0], *names, "-m", TOY), (3, 8))
