@@ -32,7 +32,7 @@ tool_sources = files(
 )
 tool_dependencies = [metric_dep, cc.find_library('yuv', has_headers: 'libyuv.h')]
 if have_libav
-  tool_sources += files('input/decoder.c', 'input/demuxer.c', 'input/landmarks.c', 'input/unpack.c')
+  tool_sources += files('input/decoder.c', 'input/demuxer.c', 'input/landmarks.c', 'input/seeking.c', 'input/unpack.c')
   tool_dependencies += libav
 endif
 tool_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]
@@ -69,6 +69,7 @@ job_sources = files(
   'score/listings.c',
   'score/manners.c',
   'score/merge.c',
+  'score/merge_aggregates.c',
   'score/part.c',
   'score/part_describe.c',
   'score/part_parse.c',

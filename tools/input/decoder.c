@@ -1,38 +1,10 @@
 // Compressed video and still images, through libavcodec.
-#include "input/landmarks.h"
-#include "input/unpack.h"
+#include "input/decoder.h"
 
-#include <libavcodec/avcodec.h>
 #include <pthread.h>
 
 enum {
-    RECENT_PACKETS = 512, // far more than a decoder holds back
-    MAX_ENTRY_TRIES = 16,
     MAX_STALLS = 1024 // errors in a row from a decoder that asks for no packet
-};
-
-struct recent_packet {
-    int64_t time;
-    uint64_t packets, bytes; // up to and with it
-};
-
-struct decoder {
-    struct demuxer demuxer;
-    AVCodecContext *codec;
-    uint32_t threads;
-    AVFrame *waiting; // decoded early: to learn the format, or to prove a seek
-    struct orientation orientation;
-    int64_t first_time;
-    bool is_verbatim; // the samples are the file's own words, which nothing has clipped
-
-    // Packets that an edit list hides count for their bytes alone.
-    uint64_t packets, bytes, frames;
-    uint64_t frameless; // opening packets that refer to frames from before the stream was cut
-    bool opens_with_key;
-    struct recent_packet recent[RECENT_PACKETS];
-
-    struct landmarks landmarks;
-    bool entering; // after a seek, when errors are to be expected
 };
 
 static void note_damage(struct source *source)
@@ -42,7 +14,7 @@ static void note_damage(struct source *source)
         warning("%s is damaged or truncated; some frames may be missing or wrong", source->path);
 }
 
-static void count_packet(struct decoder *decoder)
+void decoder_count_packet(struct decoder *decoder)
 {
     const AVPacket *packet = decoder->demuxer.packet;
     if (!decoder->bytes)
@@ -54,8 +26,7 @@ static void count_packet(struct decoder *decoder)
     *recent = (struct recent_packet){packet->pts, decoder->packets, decoder->bytes};
 }
 
-// How many of the packets that were read from number `first` on are shown before `time`.
-static uint64_t count_earlier(const struct decoder *decoder, uint64_t first, int64_t time)
+uint64_t decoder_count_earlier(const struct decoder *decoder, uint64_t first, int64_t time)
 {
     uint64_t earlier = 0;
     for (uint64_t p = first; p < MIN(decoder->packets, first + RECENT_PACKETS); p++) {
@@ -74,22 +45,8 @@ static enum step read_packet(struct source *source, metric_error *error)
     if (step != STEP_FAILED && decoder->demuxer.damaged)
         note_damage(source);
     if (step == STEP_FRAME)
-        count_packet(decoder);
+        decoder_count_packet(decoder);
     return step;
-}
-
-static bool is_key(const AVFrame *frame)
-{
-#ifdef AV_FRAME_FLAG_KEY
-    return frame->flags & AV_FRAME_FLAG_KEY;
-#else
-    return frame->key_frame;
-#endif
-}
-
-static bool is_flawed(const AVFrame *frame)
-{
-    return frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
 }
 
 static enum step decode(struct source *source, AVFrame *frame, metric_error *error)
@@ -122,8 +79,7 @@ static enum step decode(struct source *source, AVFrame *frame, metric_error *err
     return STEP_END;
 }
 
-// Makes sure that a frame is waiting.
-static enum step decode_ahead(struct source *source, metric_error *error)
+enum step decoder_look_ahead(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
     if (decoder->waiting)
@@ -143,7 +99,7 @@ static enum step advance(struct source *source, const struct target *target, str
                          metric_error *error)
 {
     struct decoder *decoder = source->state;
-    const enum step step = decode_ahead(source, error);
+    const enum step step = decoder_look_ahead(source, error);
     decoder->frames += step == STEP_FRAME;
     if (step != STEP_FRAME || !target) {
         av_frame_free(&decoder->waiting);
@@ -188,16 +144,6 @@ static enum step count(struct source *source, metric_error *error)
     return STEP_FRAME;
 }
 
-static bool measure(struct source *source, metric_error *error)
-{
-    struct decoder *decoder = source->state;
-    if (!landmarks_find(&decoder->landmarks, &decoder->demuxer, error))
-        return false;
-    const uint64_t packets = decoder->landmarks.packets;
-    source->video.frames = MAX(packets - MIN(packets, decoder->frameless), 1);
-    return true;
-}
-
 static bool open_codec(struct decoder *decoder, metric_error *error)
 {
     const AVCodecParameters *parameters = decoder->demuxer.video->codecpar;
@@ -225,11 +171,11 @@ static bool open_video(struct source *source, metric_error *error)
     decoder->packets = decoder->bytes = decoder->frames = 0;
     if (!demuxer_open(&decoder->demuxer, &source->stream, error) || !open_codec(decoder, error))
         return false;
-    const enum step step = decode_ahead(source, error);
+    const enum step step = decoder_look_ahead(source, error);
     if (step != STEP_FRAME)
         return step == STEP_END && FAIL(error, "no frames can be decoded from it");
     decoder->first_time = decoder->waiting->best_effort_timestamp;
-    decoder->frameless = count_earlier(decoder, 0, decoder->waiting->pts);
+    decoder->frameless = decoder_count_earlier(decoder, 0, decoder->waiting->pts);
     // In a stream that was cut inside a GOP, HEVC's decoder makes up the missing references without
     // a word, and then drops frames at the first key frame.
     if (!decoder->opens_with_key && !is_key(decoder->waiting))
@@ -244,58 +190,9 @@ static void close_video(struct decoder *decoder)
     demuxer_close(&decoder->demuxer);
 }
 
-// Containers also mark packets after which the picture heals only gradually.
-static bool is_fresh_start(const AVFrame *frame)
+bool decoder_rewind(struct source *source, metric_error *error)
 {
-    return is_key(frame) && frame->pict_type == AV_PICTURE_TYPE_I && !is_flawed(frame);
-}
-
-// Decodes a landmark's frame, leaves it waiting, and works out its number.
-static bool enter_at(struct source *source, size_t index)
-{
-    struct decoder *decoder = source->state;
-    const struct landmark *landmark = &decoder->landmarks.all[index];
-    av_frame_free(&decoder->waiting);
-    avcodec_flush_buffers(decoder->codec);
-    if (!landmarks_visit(&decoder->landmarks, index, &decoder->demuxer))
-        return false;
-    const int64_t time = decoder->demuxer.packet->pts;
-    decoder->packets = landmark->packets;
-    decoder->bytes = landmark->bytes;
-    count_packet(decoder);
-    if (time == AV_NOPTS_VALUE || avcodec_send_packet(decoder->codec, decoder->demuxer.packet) < 0)
-        return false;
-    // An open GOP's leading frames follow the key frame in the file but are shown before it. They
-    // come out wrong or not at all, so their packets are counted instead.
-    while (decode_ahead(source, &(metric_error){""}) == STEP_FRAME && decoder->waiting->pts < time)
-        av_frame_free(&decoder->waiting);
-    decoder->frames =
-        landmark->packets - decoder->frameless + count_earlier(decoder, landmark->packets, time);
-    return decoder->waiting && decoder->waiting->pts == time && is_fresh_start(decoder->waiting);
-}
-
-static bool seek(struct source *source, uint64_t frame, uint64_t *reached, metric_error *error)
-{
-    struct decoder *decoder = source->state;
-    const struct landmarks *landmarks = &decoder->landmarks;
-    *reached = 0;
-    if (source->damaged || decoder->waiting->pts == AV_NOPTS_VALUE ||
-        decoder->packets > RECENT_PACKETS)
-        return true;
-    if (!landmarks_find(&decoder->landmarks, &decoder->demuxer, error))
-        return false;
-    size_t usable = landmarks->count;
-    while (usable && landmarks->all[usable - 1].packets > frame + decoder->frameless)
-        usable--;
-    int tries = 0;
-    decoder->entering = true;
-    while (!*reached && usable && landmarks->all[--usable].packets > decoder->frameless &&
-           tries++ < MAX_ENTRY_TRIES)
-        *reached = enter_at(source, usable) && decoder->frames <= frame ? decoder->frames : 0;
-    decoder->entering = false;
-    if (*reached || !tries)
-        return true;
-    close_video(decoder);
+    close_video(source->state);
     stream_seek(&source->stream, 0);
     return open_video(source, error);
 }
@@ -362,8 +259,8 @@ static void silence_libav(void)
 
 bool decoder_start(struct source *source, uint32_t threads, metric_error *error)
 {
-    static const struct source_ops ops = {advance, complete,       count,        measure,
-                                          seek,    free_workspace, close_decoder};
+    static const struct source_ops ops = {
+        advance, complete, count, decoder_measure, decoder_seek, free_workspace, close_decoder};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, silence_libav);
     struct decoder *decoder = allocate(1, sizeof *decoder);

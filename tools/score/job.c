@@ -187,7 +187,10 @@ static enum job_outcome merge(struct job *job, metric_error *error)
     if (!destinations_check(&command->destinations, &command->settings, &command->positional,
                             error))
         return JOB_CANNOT_START;
-    return merge_scores(&job->parts, &job->run, error) ? deliver(job, error) : JOB_CANNOT_SCORE;
+    return merge_scores(&job->parts, &job->run, error) &&
+                   merge_aggregates(&job->parts, &job->run, error)
+               ? deliver(job, error)
+               : JOB_CANNOT_SCORE;
 }
 
 static bool inform(struct command *command, metric_error *error)

@@ -131,28 +131,29 @@ static bool retire(const struct relay *relay, struct runner *runner, metric_erro
 }
 
 // A slower device gets shorter stretches, so that the others need not wait for it.
-static uint32_t choose_length(const struct relay *relay, const struct runner *runner)
+static uint32_t choose_length(const struct relay *relay, const struct runner *runner,
+                              uint32_t round)
 {
     double share = 1;
-    for (const struct runner *other = relay->runners; other < relay->runners + relay->count;
-         other++)
-        share = other->pace > 0 && other->pace < runner->pace * share ? other->pace / runner->pace
-                                                                      : share;
-    const uint32_t grown =
-        MIN((uint32_t)MIN_STRETCH << MIN(relay->turns / relay->count, 8), relay->longest);
+    for (uint32_t r = 0; r < relay->count; r++) {
+        const double pace = relay->runners[r].pace;
+        share = pace > 0 && pace < runner->pace * share ? pace / runner->pace : share;
+    }
+    const uint32_t grown = MIN((uint32_t)MIN_STRETCH << MIN(round, 8), relay->longest);
     return MAX(MAX((uint32_t)(grown * share), MIN_STRETCH), relay->before + relay->after);
 }
 
 // Gives the next runner a stretch, after that many frames of context from the history.
 static bool begin_turn(struct relay *relay, uint32_t context, metric_error *error)
 {
+    const uint32_t round = relay->turns / relay->count;
     struct runner *runner = relay->current = &relay->runners[relay->turns % relay->count];
     if (!retire(relay, runner, error) ||
         metric_scorer_restart(runner->scorer, relay->index - context, error) != METRIC_OK)
         return false;
     if (relay->count == 1)
         return true;
-    relay->handover = relay->index + choose_length(relay, runner);
+    relay->handover = relay->index + choose_length(relay, runner, round);
     relay->turns++;
     runner->posted = 0;
     runner->closed = false;
