@@ -61,7 +61,9 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     const uint32_t size =
         depth + MAX(depth / 2, (uint32_t)(threads / encodes) + 1) + 2 * METRIC_MAX_REACH + 1;
     self->ring = allocate_zeroed(size, sizeof *self->ring);
-    if (!self->ring)
+    // In one block, whose pages cost nothing until they are used.
+    self->ring_sums = allocate_zeroed(size * sums, sizeof(uint64_t));
+    if (!self->ring || !self->ring_sums)
         return FAIL_MEMORY(error);
     self->ring_size = size;
     for (uint32_t i = 0; i < size; i++) {
@@ -71,9 +73,9 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
         entry->finish.context = entry;
         entry->finish.owner = self;
         entry->frame.pictures = allocate_zeroed(1 + encodes, sizeof(metric_picture *));
-        entry->frame.sums = allocate_zeroed(sums, sizeof(uint64_t));
+        entry->frame.sums = self->ring_sums + i * sums;
         entry->scores = allocate_zeroed(scores, sizeof(double));
-        if (!entry->frame.pictures || !entry->frame.sums || !entry->scores)
+        if (!entry->frame.pictures || !entry->scores)
             return FAIL_MEMORY(error);
     }
     self->values = allocate_zeroed(threads * self->outputs.value_count, sizeof(double));
@@ -159,11 +161,11 @@ void metric_scorer_destroy(metric_scorer **scorer)
         for (uint32_t p = 0; entry->frame.pictures && p <= self->plan.encodes; p++)
             metric_picture_unref(&entry->frame.pictures[p]);
         free(entry->frame.pictures);
-        free(entry->frame.sums);
         free(entry->scores);
     }
     metric_picture_pool_destroy(&self->planar);
     free(self->ring);
+    free(self->ring_sums);
     free(self->values);
     free(self->finish_memory);
     free((void *)self->notices);

@@ -39,6 +39,7 @@ struct metric_scorer {
     metric_picture_pool *planar; // for the pictures that have to be adapted
 
     struct ring_entry *ring;
+    uint64_t *ring_sums;
     uint32_t ring_size;
     // Positions pass these marks in this order: each is at most the one before it.
     uint64_t sent, measured, finishing, scored;

@@ -96,6 +96,34 @@ static void every_barrier_between_passes_is_there_and_is_needed(void **state)
     close_vulkan(&device);
 }
 
+static void an_engine_grows_only_when_frames_stream_in(void **state)
+{
+    (void)state;
+    const struct metric_scorer_params *params =
+        METRIC_SCORER_PARAMS(FEATURES("motion=motion_five_frame_window=true"));
+    metric_device *device = open_vulkan(0), *cpu = open_cpu(0, 1);
+    struct clip clip = clip_generate(TINY, CLIP_CAPACITY, NOISE, 0);
+    struct outcome got = start_scoring(device, TINY, params),
+                   wanted = score_clip(cpu, &clip, params);
+    const struct engine *engine = (const struct engine *)supervisor_gpu(got.scorer->gpu);
+    for (uint32_t f = 0; f < 2 * CLIP_CAPACITY; f++) {
+        if (f <= CLIP_CAPACITY && f % 3 == 0) {
+            assert_ok(metric_scorer_restart(got.scorer, 0, &last_error));
+            assert_false(engine->has_grown);
+        }
+        assert_ok(metric_scorer_send(got.scorer, clip.reference[f % CLIP_CAPACITY],
+                                     &clip.encode[f % CLIP_CAPACITY], &last_error));
+    }
+    assert_true(engine->has_grown);
+    finish_scoring(&got);
+    assert_same_outcome(&got, &wanted, "across the growth");
+    outcome_free(&got);
+    outcome_free(&wanted);
+    clip_free(&clip);
+    metric_device_close(&cpu);
+    close_vulkan(&device);
+}
+
 static void variants_share_passes_and_unread_planes_stay_at_home(void **state)
 {
     (void)state;
@@ -194,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_barrier_between_passes_is_there_and_is_needed),
+        cmocka_unit_test(an_engine_grows_only_when_frames_stream_in),
         cmocka_unit_test(variants_share_passes_and_unread_planes_stay_at_home),
         cmocka_unit_test(devices_are_chosen_by_name_uuid_or_rank),
         cmocka_unit_test(the_cache_gives_back_only_what_was_stored),

@@ -15,7 +15,7 @@ static struct batch *batch_at(struct engine *engine, uint64_t number)
 
 static void unstage(const struct engine *engine, struct batch *batch)
 {
-    const uint32_t count = engine->layout.batch_size * engine_picture_count(engine);
+    const uint32_t count = batch->count * engine_picture_count(engine);
     for (uint32_t i = 0; batch->staged && i < count; i++)
         metric_picture_unref(&batch->staged[i]);
 }
@@ -30,7 +30,8 @@ static metric_status launch(struct engine *engine, metric_error *error)
     engine_record_compute(engine, batch);
     TRY(engine_submit(engine, QUEUE_COMPUTE, batch, error));
     engine->launched++;
-    engine->launched_frames += batch->count;
+    engine->launched_frames += batch->count - batch->carried;
+    engine->uploaded_frames += batch->count;
     return METRIC_OK;
 }
 
@@ -58,24 +59,50 @@ static metric_status land(struct engine *engine, metric_error *error)
     if (engine->profile)
         TRY(engine_read_timestamps(engine, batch, error));
     const uint8_t *sums = engine->host.mapped + batch->host_sums;
-    for (uint32_t f = 0; f < batch->count; f++, sums += engine->layout.frame_sums_bytes)
-        copy_sums(engine->plan, (const uint64_t *)sums, batch->frames[f]->sums);
+    for (uint32_t f = batch->carried; f < batch->count; f++)
+        copy_sums(engine->plan, (const uint64_t *)(sums + f * engine->layout.frame_sums_bytes),
+                  batch->frames[f]->sums);
     unstage(engine, batch);
-    engine->base.measured += batch->count;
-    batch->count = 0;
+    engine->base.measured += batch->count - batch->carried;
+    batch->count = batch->carried = 0;
     engine->landed++;
+    return METRIC_OK;
+}
+
+static metric_status add_frame(struct engine *engine, struct frame *frame, metric_error *error)
+{
+    if (engine->launched - engine->landed == engine->layout.batch_count)
+        TRY(land(engine, error));
+    struct batch *batch = batch_at(engine, engine->launched);
+    batch->frames[batch->count++] = frame;
+    batch->carried += !frame->sums;
+    TRY(engine_stage(engine, batch, error));
+    return batch->count == engine->layout.batch_size ? launch(engine, error) : METRIC_OK;
+}
+
+static metric_status grow(struct engine *engine, const struct frame *next, metric_error *error)
+{
+    while (engine->landed < engine->launched)
+        TRY(land(engine, error));
+    TRY(engine_grow(engine, error));
+    for (uint32_t age = engine->plan->max_age; age > 0; age--) {
+        const struct frame *older = next->aged[age];
+        if (!older)
+            continue;
+        engine->carried[age - 1] = (struct frame){.use = older->use, .pictures = older->pictures};
+        TRY(add_frame(engine, &engine->carried[age - 1], error));
+    }
     return METRIC_OK;
 }
 
 static metric_status submit(struct executor *executor, struct frame *frame, metric_error *error)
 {
     struct engine *engine = (struct engine *)executor;
-    if (engine->launched - engine->landed == engine->layout.batch_count)
-        TRY(land(engine, error));
-    struct batch *batch = batch_at(engine, engine->launched);
-    batch->frames[batch->count++] = frame;
-    TRY(engine_stage(engine, batch, error));
-    return batch->count == engine->layout.batch_size ? launch(engine, error) : METRIC_OK;
+    // A whole batch has just been launched, and the caller goes on without waiting for it.
+    if (!engine->has_grown &&
+        engine->launched_frames - engine->awaited_frames >= engine->layout.batch_size)
+        TRY(grow(engine, frame, error));
+    return add_frame(engine, frame, error);
 }
 
 static metric_status collect(struct executor *executor, uint64_t count, metric_error *error)
@@ -83,6 +110,8 @@ static metric_status collect(struct executor *executor, uint64_t count, metric_e
     struct engine *engine = (struct engine *)executor;
     if (count > engine->launched_frames)
         TRY(launch(engine, error));
+    if (count == engine->launched_frames && count > executor->measured)
+        engine->awaited_frames = count;
     while (executor->measured < count)
         TRY(land(engine, error));
     if (engine->landed == engine->launched)
@@ -178,11 +207,11 @@ static metric_status prepare_batches(struct engine *engine, uint32_t wanted, met
 {
     TRY(engine_create_queues(engine, error));
     TRY(engine_allocate(engine, wanted, error));
-    const struct engine_layout *layout = &engine->layout;
-    engine->base.depth = layout->batch_size * layout->batch_count;
-    for (uint32_t b = 0; b < layout->batch_count; b++) {
-        engine->batches[b].staged = calloc(
-            (size_t)layout->batch_size * engine_picture_count(engine), sizeof(metric_picture *));
+    engine->base.depth = engine->full_batch_size * MAX_BATCHES;
+    for (uint32_t b = 0; b < MAX_BATCHES; b++) {
+        engine->batches[b].staged =
+            calloc((size_t)engine->full_batch_size * engine_picture_count(engine),
+                   sizeof(metric_picture *));
         if (!engine->batches[b].staged)
             return FAIL_MEMORY(error);
     }

@@ -1,5 +1,6 @@
 // The engine runs a plan's passes on batches of frames. While one batch computes, the next
-// uploads and a third is being filled; the host waits only when all are taken.
+// uploads and a third is being filled; the host waits only when all are taken. It starts
+// with one short batch, since memory is slow to allocate, and grows once frames stream in.
 #ifndef METRIC_VULKAN_ENGINE_H
 #define METRIC_VULKAN_ENGINE_H
 
@@ -25,6 +26,7 @@ struct engine_pass {
 struct batch {
     struct frame *frames[METRIC_MAX_BATCH];
     uint32_t count;
+    uint32_t carried;        // of them, which come first
     metric_picture **staged; // by frame and picture: copies of those that the GPU cannot read
     VkCommandBuffer commands[ENGINE_QUEUES];
     uint64_t done; // on the timeline of the queue that it was last submitted to
@@ -70,11 +72,20 @@ struct engine {
 
     struct batch batches[MAX_BATCHES];
     uint64_t launched, landed; // batches
-    uint64_t launched_frames;
+    uint64_t launched_frames, awaited_frames;
+    uint64_t uploaded_frames; // those launched and those carried, since the buffers were made
+
+    uint32_t full_batch_size;
+    bool has_grown;
+    // Copies of the frames that later ones reach back to, which are uploaded again after growing.
+    // They have no sums, and no step runs for them.
+    struct frame carried[METRIC_MAX_REACH];
 };
 
 // memory.c: fits the batches into the device's memory.
 metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error);
+// While nothing is in flight. The buffers lose their contents.
+metric_status engine_grow(struct engine *engine, metric_error *error);
 void engine_release_memory(struct engine *engine);
 metric_status engine_check_guards(struct executor *executor, metric_error *error);
 

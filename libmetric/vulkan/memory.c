@@ -6,7 +6,8 @@
 
 // Bytes of pictures in a batch: enough to hide the fixed costs of dispatches and submissions.
 enum {
-    BATCH_BYTES = 64 << 20
+    BATCH_BYTES = 64 << 20,
+    LEAST_FIRST_BATCH = 4
 };
 
 static metric_status lay_out_frame(struct engine *engine, metric_error *error)
@@ -122,19 +123,39 @@ static metric_status poison(struct engine *engine, metric_error *error)
     return run_and_wait(engine, error);
 }
 
-metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error)
+static metric_status allocate_batches(struct engine *engine, uint32_t size, uint32_t count,
+                                      metric_error *error)
 {
     struct engine_layout *layout = &engine->layout;
-    TRY(lay_out_frame(engine, error));
-    // The host holds each frame's sums several times over, which counts once they carry maps.
-    const size_t fitting = MIN(BATCH_BYTES / MAX(layout->frame_inputs.size, 1),
-                               BATCH_BYTES / 4 / MAX(layout->frame_sums_bytes, 1));
-    layout->batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
-    layout->batch_count = MAX_BATCHES;
+    layout->batch_size = size;
+    layout->batch_count = count;
+    engine->uploaded_frames = 0;
     TRY(create_fitting_buffers(engine, error));
     for (uint32_t b = 0; b < layout->batch_count; b++)
         memset(engine->host.mapped + engine->batches[b].host_receipt, 0, sizeof(uint32_t));
     return engine->guard ? poison(engine, error) : METRIC_OK;
+}
+
+metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error)
+{
+    const struct engine_layout *layout = &engine->layout;
+    TRY(lay_out_frame(engine, error));
+    // The host holds each frame's sums several times over, which counts once they carry maps.
+    const size_t fitting = MIN(BATCH_BYTES / MAX(layout->frame_inputs.size, 1),
+                               BATCH_BYTES / 4 / MAX(layout->frame_sums_bytes, 1));
+    engine->full_batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
+    // Enough for one pair with its context.
+    const uint32_t first = MAX(engine->plan->before + 1 + engine->plan->ahead, LEAST_FIRST_BATCH);
+    return allocate_batches(engine, MIN(first, engine->full_batch_size), 1, error);
+}
+
+metric_status engine_grow(struct engine *engine, metric_error *error)
+{
+    if (engine->guard)
+        TRY(engine_check_guards(&engine->base, error));
+    destroy_buffers(engine);
+    engine->has_grown = true;
+    return allocate_batches(engine, engine->full_batch_size, MAX_BATCHES, error);
 }
 
 void engine_release_memory(struct engine *engine)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-// `frame` counts all that the engine was given.
+// `frame` counts all that were uploaded.
 static size_t input_offset(const struct engine *engine, uint64_t frame, uint32_t picture,
                            uint32_t plane)
 {
@@ -21,7 +21,7 @@ static VkDeviceAddress input_address(const struct engine *engine, const struct b
         batch->frames[position]->aged[input->age]->pictures[picture]->resident;
     if (resident)
         return resident->addresses[input->plane];
-    const uint64_t frame = engine->launched_frames + position - input->age;
+    const uint64_t frame = engine->uploaded_frames + position - input->age;
     return engine->inputs.address + input_offset(engine, frame, picture, input->plane);
 }
 
@@ -93,7 +93,7 @@ static void upload_picture(const struct engine *engine, const struct batch *batc
         if (engine_planes(engine, index, frame->use) >> plane & 1)
             regions[count++] = (VkBufferCopy){
                 .srcOffset = picture_plane_offset(picture, plane),
-                .dstOffset = input_offset(engine, engine->launched_frames + position, index, plane),
+                .dstOffset = input_offset(engine, engine->uploaded_frames + position, index, plane),
                 .size = format_plane_bytes(&picture->format, plane),
             };
     }
@@ -119,7 +119,7 @@ static void upload_tables(const struct engine *engine, VkCommandBuffer commands)
 // What it overwrites was last used by a batch that the host has already waited for.
 void engine_record_upload(struct engine *engine, struct batch *batch)
 {
-    if (!engine->launched)
+    if (!engine->uploaded_frames)
         upload_tables(engine, batch->commands[QUEUE_UPLOAD]);
     stamp(engine, batch, QUEUE_UPLOAD, 0);
     const VkBufferCopy slots = {batch->host_slots, batch->device_slots, write_slots(engine, batch)};
@@ -187,7 +187,7 @@ metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
                          "read timestamps", error));
         const uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - bits);
         info->seconds += (double)elapsed * gpu->adapter.properties.limits.timestampPeriod * 1e-9;
-        info->frames += batch->count;
+        info->frames += batch->count - batch->carried;
     }
     gpu->ResetQueryPool(gpu->device, batch->timestamps, 0, 2 * (1 + engine->pass_count));
     return METRIC_OK;

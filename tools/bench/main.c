@@ -6,6 +6,7 @@
 
 // How long a run lasts unless --frames says otherwise.
 #define RUN_SECONDS 1.0
+#define WARMING_FRAMES 16U
 
 static const char introduction[] =
     "usage: metric-bench REFERENCE ENCODE... [FLAG]...\n\n"
@@ -53,6 +54,9 @@ static bool time_run(const struct bench *bench, uint64_t frames, double *rate, m
 {
     metric_scorer *scorer = NULL;
     bool played = clip_create_scorer(&bench->clip, bench->device, 0, 0, &scorer, error);
+    // A scorer allocates most of its memory once frames stream in.
+    played = played && clip_play(&bench->clip, scorer, MIN(frames, WARMING_FRAMES), NULL, error) &&
+             metric_scorer_restart(scorer, 0, error) == METRIC_OK;
     const double start = seconds_now();
     played = played && clip_play(&bench->clip, scorer, frames, NULL, error);
     *rate = (double)frames / (seconds_now() - start);
