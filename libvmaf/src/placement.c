@@ -1,6 +1,5 @@
 #include "placement.h"
 
-#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,32 +39,15 @@ static struct gpu *find_gpu(const char *choice)
     return gpu;
 }
 
-// The first object is the program.
-static int find_interpreter(struct dl_phdr_info *object, size_t size, void *found)
-{
-    (void)size;
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        *(bool *)found |= object->dlpi_phdr[i].p_type == PT_INTERP;
-    return 1;
-}
-
-// A driver would bring a second C library into a fully static program.
-static bool can_load_drivers(void)
-{
-    bool dynamic = false;
-    dl_iterate_phdr(find_interpreter, &dynamic);
-    return dynamic;
-}
-
 static void open_gpu(struct gpu *gpu, metric_backend backend)
 {
     const char *colon = strchr(gpu->choice, ':');
-    metric_error error = {"a fully static program cannot load a Vulkan driver"};
+    metric_error error;
     const struct metric_device_params *params =
         METRIC_DEVICE_PARAMS(.backend = backend, .name = colon ? colon + 1 : NULL,
                              .warn = log_warning);
     gpu->opener = getpid();
-    if (!can_load_drivers() || metric_device_open(params, &gpu->device, &error)) {
+    if (metric_device_open(params, &gpu->device, &error)) {
         if (backend == METRIC_BACKEND_VULKAN || colon)
             log_warning(NULL, error.message);
     } else if (metric_device_get_info(gpu->device)->backend != METRIC_BACKEND_VULKAN) {
