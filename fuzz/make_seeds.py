@@ -27,6 +27,7 @@ def y4m() -> Iterator[bytes]:
     ):
         frame = bytes(i % 4 for i in range(frame_bytes))
         yield f"YUV4MPEG2 {tags}\nFRAME\n".encode() + frame + b"FRAME Ip\n" + frame
+    yield b"YUV4MPEG2 W2 H1 Cmono\n" + b"FRAME\nab" * 4
     yield b"YUV4MPEG2 W16384 H16384 C444p16\nFRAME\n"
 
 
@@ -76,7 +77,7 @@ def cache() -> Iterator[bytes]:
 
 def audit() -> Iterator[bytes]:
     for source in sorted((HERE / "seeds").glob("*.comp")):
-        for flags in ["--target-env=vulkan1.3", "-O"], ["--target-env=vulkan1.2"]:
+        for flags in ["--target-env=vulkan1.3", "-O"], ["--target-env=vulkan1.1"]:
             command = ["glslc", "-g", *flags, source.name, "-o", "-"]
             yield subprocess.check_output(command, cwd=source.parent)
 

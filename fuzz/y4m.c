@@ -1,4 +1,4 @@
-// A Y4M stream, which must give the same frames from a file as from a pipe.
+// A Y4M stream, which must give the same frames from a file as from a pipe; then a seek in it.
 #include "fuzz.h"
 #include "input/source.h"
 
@@ -50,14 +50,17 @@ static bool read_frames(struct source *source, struct digest *digest, metric_err
     return step == STEP_END;
 }
 
-static struct digest read_clip(const char *path)
+static struct digest read_clip(const char *path, uint64_t first)
 {
     struct digest digest = {0};
     struct source source = {.path = path};
     metric_error error = {""};
     REQUIRE(stream_open(&source.stream, path, -1, &error));
-    digest.failed =
-        !source_start(&source, NULL, 1, &error) || !read_frames(&source, &digest, &error);
+    uint64_t reached = 0;
+    digest.failed = !source_start(&source, NULL, 1, &error) ||
+                    (first && !source.ops->seek(&source, first, &reached, &error)) ||
+                    !read_frames(&source, &digest, &error);
+    REQUIRE(reached <= first);
     REQUIRE(!digest.failed || error.message[0]);
     // The tools refuse a clip without frames; a file tells that sooner than a pipe.
     digest.failed |= !digest.frames;
@@ -72,8 +75,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int ends[2];
     REQUIRE(!pipe(ends) && write(ends[1], data, size) == (ssize_t)size);
     REQUIRE(dup2(ends[0], STDIN_FILENO) == STDIN_FILENO && !close(ends[0]) && !close(ends[1]));
-    const struct digest piped = read_clip("-"), stored = read_clip(fuzz_file(data, size));
+    const char *path = fuzz_file(data, size);
+    const struct digest piped = read_clip("-", 0), stored = read_clip(path, 0);
     REQUIRE(piped.frames == stored.frames && piped.checksum == stored.checksum &&
             piped.failed == stored.failed);
+    read_clip(path, 2);
     return 0;
 }

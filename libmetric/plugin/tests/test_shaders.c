@@ -68,6 +68,19 @@ static void forbidden_constructs_name_file_and_line(void **state)
     assert_glsl_refused(SHADER(EXTENSION("GL_EXT_shader_explicit_arithmetic_types_float16"),
                                "v = uint(float16_t(x) * 0.3hf);"),
                         "src/row.comp:7: it computes with 16-bit floats");
+    assert_glsl_refused(
+        SHADER(
+            EXTENSION("GL_EXT_shader_atomic_int64") "\n//! needs float64\n"
+                                                    "METRIC_POINTER(wide, coherent, uint64_t, 8);",
+            "atomicAdd(wide(METRIC_SLOT.sums).value, 1ul);"),
+        "src/row.comp:9: it uses a 64-bit atomic outside shared memory");
+    assert_glsl_refused(
+        SHADER(EXTENSION(
+                   "GL_EXT_spirv_intrinsics") "\nspirv_execution_mode("
+                                              "extensions = "
+                                              "[\"SPV_KHR_subgroup_uniform_control_flow\"], 4421);",
+               ""),
+        "it needs the extension SPV_KHR_subgroup_uniform_control_flow");
     assert_glsl_refused(SHADER("layout(local_size_y = 2) in;", ""), "not THREADS by 1 by 1");
 }
 
