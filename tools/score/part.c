@@ -90,11 +90,12 @@ static bool find_blocks(struct part *part, const uint8_t *body, uint64_t size)
         shapes[PART_THUMBNAILS + i].size = sizeof(struct thumbnail);
     }
     for (size_t b = 0; b < PART_MAX_BLOCKS; b++) {
-        if (shapes[b].size && shapes[b].count > size / shapes[b].size)
+        size_t bytes;
+        if (__builtin_mul_overflow(shapes[b].count, shapes[b].size, &bytes) || bytes > size)
             return false;
-        part->blocks[b] = (struct part_block){body, shapes[b].count * shapes[b].size};
-        body += part->blocks[b].size;
-        size -= part->blocks[b].size;
+        part->blocks[b] = (struct part_block){body, bytes};
+        body += bytes;
+        size -= bytes;
     }
     return true;
 }

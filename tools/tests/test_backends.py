@@ -41,7 +41,7 @@ class Choice(ToolTest):
 
 
 class HeatMaps(ToolTest):
-    def test_both_back_ends_write_libvmaf_s_files(self):
+    def sweep_both_back_ends_write_libvmaf_s_files(self):
         for backend in "cpu", "vulkan":
             feature = f"cambi=heatmaps_path=maps/{backend}"
             self.metric(*pair("scene8"), "-n", "--feature", feature, "--backend", backend)

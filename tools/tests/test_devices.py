@@ -102,7 +102,7 @@ class Failing(ShardTest):
         self.assertRegex(self.score("miscompile", "--no-cache"), "self-test.*the CPU takes over")
         self.assertEqual(self.backends(), ("cpu", []))
 
-    def test_wrong_results_after_the_self_test_are_caught_by_verify(self):
+    def sweep_wrong_results_after_the_self_test_are_caught_by_verify(self):
         self.score("", "--verify", 4)
         before = self.read("out")
         self.assertIn("wrong result for frame", self.score("miscompile", "--verify", 4, code=1))

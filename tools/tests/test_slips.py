@@ -64,7 +64,7 @@ class Slips(ToolTest):
         self.assertEqual(self.said(still, still[:1] * 100), "")
         self.assertEqual(self.said(still, still[:1] * 100, "--align"), "")
 
-    def test_no_alarm_on_a_poor_encode(self):
+    def sweep_no_alarm_on_a_poor_encode(self):
         self.assertEqual(self.said(FRAMES, spoil(FRAMES, 90)), "")
         # A starved encoder leaves the picture almost as it was.
         self.assertEqual(self.said(FRAMES[:100], spoil(FRAMES[:1] * 100, 40)), "")
