@@ -248,6 +248,7 @@ class Usage(ClusterTest):
             (["-m", "version=none:name=other"], "none"),
             (["--fail-below", "average=3"], "average"),
             (["--", "--scaler", "best"], "best"),
+            (["--", "--device=all"], "--device cannot follow"),
         ]:
             with self.subTest(more):
                 self.assertIn(cause, self.call(*self.words(*more), code=2).err)

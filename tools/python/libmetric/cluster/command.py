@@ -22,6 +22,8 @@ from .summary import say, write_summary
 
 SUCCESS, FAILURE, BAD_USAGE, GATE_MISSED, INTERRUPTED = 0, 1, 2, 3, 130
 _CORES_FOR_A_WORKER = 8
+# Flags of metric that a worker would pass over, or that would make all titles write to one place.
+_NOT_PASSED_ON = "--backend", "--device", "--shard", "--output", "-o", "--maps"
 
 
 def _between(least: int, most: int = 2**31) -> Callable[[str], int]:
@@ -78,6 +80,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def _recipe(options: argparse.Namespace, further: list[str]) -> Recipe:
     """Refuses here what would otherwise fail every row."""
+    for word in further:
+        if (flag := word.partition("=")[0]) in _NOT_PASSED_ON:
+            raise MetricError(f"{flag} cannot follow --: the cluster chooses devices and files")
     plugins = [f"--plugin={Plugin(path).path}" for path in options.plugin]
     score_flags = plugins + [f"--model={Model(model).string}" for model in options.model]
     for feature in options.feature:
