@@ -48,6 +48,8 @@ void note_complaint(void *context, const char *message)
 
 metric_device *open_vulkan(uint64_t memory_limit)
 {
+    if (getenv("METRIC_TEST_NO_VULKAN"))
+        return open_cpu(0, 5);
     // A bare GPU host has no layer to ask for.
     const uint32_t validate = getenv("METRIC_TEST_NO_LAYER") ? 0 : METRIC_DEVICE_VALIDATE;
     metric_device *device = NULL;

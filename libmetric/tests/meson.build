@@ -33,15 +33,27 @@ c_tests = feature_tests + {
   'ranges': files('test_ranges.c'),
   'scorer': files('test_scorer.c'),
 }
+# Beside `slow`, suites say what a test is worth repeating for: `cpu` on other processors, `shaders` on
+# other drivers, and `threads` under TSan.
+suites = {
+  'engine': ['shaders', 'threads'],
+  'model': ['cpu'],
+  'probe': ['shaders'],
+  'ranges': ['cpu', 'shaders', 'threads'],
+  'scorer': ['cpu', 'shaders', 'threads'],
+}
+foreach name : ['cambi', 'ciede', 'psnr_hvs', 'ssim']
+  suites += {name: ['cpu', 'shaders']}
+endforeach
 foreach name, sources : c_tests
   program = executable('test-' + name, sources, dependencies: harness)
-  test(name, program, timeout: 300)
+  test(name, program, suite: suites.get(name, 'cpu'), timeout: 300)
   if name in ['psnr_hvs', 'ssim']
     test(name + '-slow', program, args: '--slow', suite: 'slow', timeout: 300)
   endif
 endforeach
 map_twins = executable('test-map-twins', files('../../features/map/test_twins.c'), dependencies: harness)
-test('map-twins', map_twins, suite: 'slow', timeout: 600)
+test('map-twins', map_twins, suite: ['slow', 'shaders'], timeout: 600)
 
 comma_locale = []
 comma_environment = {}
@@ -56,11 +68,11 @@ producer = declare_dependency(
   link_with: static_library('producer', files('producer.c', 'surface.c'), dependencies: harness),
   dependencies: [harness, dependency('vulkan')],
 )
-test('interop', executable('test-interop', files('test_interop.c'), dependencies: producer), timeout: 300)
+test('interop', executable('test-interop', files('test_interop.c'), dependencies: producer), suite: ['shaders', 'threads'], timeout: 300)
 benchmark('calls', executable('bench-calls', files('bench_calls.c'), dependencies: producer), timeout: 300)
 
 twins = executable('test-twins', files('test_twins.c'), dependencies: harness)
-test('twins', twins, timeout: 600, priority: 2)
+test('twins', twins, suite: ['cpu', 'shaders'], timeout: 600, priority: 2)
 benchmark('kernels', twins, args: '--bench', timeout: 300)
 
 test('build', python, args: files('test_build.py'), env: {'PACK_SHADER': pack_shader.full_path()}, depends: pack_shader)

@@ -16,5 +16,5 @@ foreach name, linkage : {
   'scores': declare_dependency(link_with: libvmaf),
 }
   program = executable('test-' + name, f'test_@name@.c', dependencies: [vmaf_test_dep, linkage])
-  test('libvmaf-' + name, program, env: vmaf_environment, depends: comma_locale, timeout: 120)
+  test('libvmaf-' + name, program, env: vmaf_environment, depends: comma_locale, suite: 'threads', timeout: 120)
 endforeach

@@ -43,6 +43,9 @@ foreach name : tool_names + ['limits', 'parts', 'reports', 'seeking', 'shards', 
   tool_tests += {name: ['-m', 'unittest', 'test_' + name]}
 endforeach
 tool_suites = {'every_feature': 'slow', 'page': 'browser', 'sweeps': 'slow'}
+foreach name : ['devices', 'endings', 'slips']
+  tool_suites += {name: 'threads'}
+endforeach
 foreach name, arguments : tool_tests
   test(
     'tools-' + name,

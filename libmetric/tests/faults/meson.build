@@ -1,6 +1,6 @@
 job = static_library('job', 'job.c', dependencies: harness)
 trust = executable('test-trust', 'test_trust.c', link_with: job, dependencies: harness)
-test('trust', trust, args: '*_catches_*', env: simulated_driver_env, depends: simulated_driver)
+test('trust', trust, args: '*_catches_*', env: simulated_driver_env, depends: simulated_driver, suite: 'threads')
 test('trust-every-pass', trust, args: '*_misses_*', env: simulated_driver_env, depends: simulated_driver, suite: 'slow', timeout: 600)
 
 wrapped = []
@@ -18,7 +18,7 @@ test(
   executable('test-sweep', 'test_sweep.c', 'allocator.c', link_with: job, link_args: wrapped, dependencies: producer),
   env: sweep_env,
   depends: sweep_depends,
-  suite: 'slow',
+  suite: 'faults',
   priority: 3,
   timeout: 900,
 )
