@@ -5,7 +5,7 @@
 //   least       the lowest limits that Vulkan 1.3 allows, one queue, and nothing optional
 //   incoherent  its only cached host memory is not coherent
 //   wide        subgroups are wider than any workgroup, so reductions cannot shuffle
-//   miscompile  shaders subtract from their sums
+//   miscompile  shaders take the largest term for a sum
 //   lose=N      the device is lost at the N-th submission or wait
 //
 // A test in the same process can also open it, and set `simulation`.

@@ -83,7 +83,7 @@ VkResult sim_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo 
     for (size_t at = HEADER_WORDS; simulation.miscompiles && at < info->codeSize / 4;
          at += words[at] >> SpvWordCountShift) {
         if ((words[at] & SpvOpCodeMask) == SpvOpAtomicIAdd)
-            words[at] += SpvOpAtomicISub - SpvOpAtomicIAdd;
+            words[at] += SpvOpAtomicUMax - SpvOpAtomicIAdd;
     }
     const VkResult result = UNLESS_OUT(CreateShaderModule(device, &spoilt, callbacks, module));
     free(words);
