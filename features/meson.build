@@ -15,6 +15,10 @@ foreach name : feature_names
   feature_simd_sources += simd_sources
   foreach shader : shaders
     symbol = f'@name@_@shader@_shader'
+    if get_option('shaders_from') != ''
+      feature_sources += files(meson.project_source_root() / get_option('shaders_from') / 'features' / symbol + '.c')
+      continue
+    endif
     source = shader_folder / name / shader + '.comp'
     compiled = custom_target(input: source, output: symbol + '.raw.spv', depfile: symbol + '.d', command: compile_shader)
     optimised = custom_target(input: compiled, output: symbol + '.spv', command: optimise_shader)

@@ -5,7 +5,7 @@
 
 enum {
     SCORED_FRAMES = 2,
- MAX_FRAMES = METRIC_MAX_REACH + SCORED_FRAMES
+    MAX_FRAMES = METRIC_MAX_REACH + SCORED_FRAMES
 };
 
 metric_status compare_sums(const struct plan *plan, const uint64_t *gpu, const uint64_t *twin,
@@ -74,7 +74,9 @@ static void paint(const metric_picture *picture, uint32_t seed, bool is_banded, 
             uint8_t *row = (uint8_t *)picture->planes[p].data + y * picture->planes[p].stride;
             for (uint32_t x = 0; x < width; x++) {
                 const int32_t sample =
-                    (is_banded ? banded_sample(x, y, is_encode) : test_sample(x, y, patch, 3 * seed + p, is_encode)) >> (16 - format->depth);
+                    (is_banded ? banded_sample(x, y, is_encode)
+                               : test_sample(x, y, patch, 3 * seed + p, is_encode)) >>
+                    (16 - format->depth);
                 if (format->depth > 8)
                     ((uint16_t *)row)[x] = (uint16_t)sample;
                 else

@@ -124,6 +124,9 @@ static metric_status list_all(const struct adapter *adapters, uint32_t count, me
 metric_status adapters_choose(const struct adapter *adapters, uint32_t count, const char *name,
                               bool allow_software, uint32_t *chosen, metric_error *error)
 {
+    // In Turkish, I is not the capital of i.
+    struct c_locale locale;
+    TRY(c_locale_enter(&locale, error));
     int best = 0, found = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (name ? matches(&adapters[i], name) : rank(&adapters[i], allow_software) > best) {
@@ -132,6 +135,7 @@ metric_status adapters_choose(const struct adapter *adapters, uint32_t count, co
             found++;
         }
     }
+    c_locale_leave(&locale);
     if (!found && !name)
         explain(error, "no Vulkan device is usable");
     else if (!found)

@@ -98,8 +98,11 @@ static void test_device(struct trial *trial, const char *name)
             status = test_feature(trial, device, plugin, metric_plugin_feature_name(plugin, f),
                                   &findings);
     }
-    if (status == METRIC_OK && findings.passed + findings.without_shaders + findings.failed.count < settings->features.count) {
-        explain_failure(trial->error, "with --self-test, each --feature is the name of a different feature, without options");
+    if (status == METRIC_OK && findings.passed + findings.without_shaders + findings.failed.count <
+                                   settings->features.count) {
+        explain_failure(
+            trial->error,
+            "with --self-test, each --feature is the name of a different feature, without options");
         status = METRIC_ERR_OPTION;
     }
     if (status == METRIC_OK)

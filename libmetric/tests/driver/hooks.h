@@ -18,7 +18,8 @@
     X(AllocateMemory)                                                                              \
     X(BeginCommandBuffer)                                                                          \
     X(BindBufferMemory)                                                                            \
-    X(CmdDispatch) X(CreateComputePipelines) X(CreateDevice) X(CreateInstance) X(DestroyDevice)    \
+    X(CmdDispatch)                                                                                 \
+    X(CreateComputePipelines) X(CreateDevice) X(CreateInstance) X(DestroyDevice)                   \
         X(DestroyInstance) X(DestroyPipeline) X(EndCommandBuffer)                                  \
             X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices)                      \
                 X(FlushMappedMemoryRanges) X(FreeMemory) X(GetBufferMemoryRequirements)            \
