@@ -60,7 +60,8 @@ class ShaderRules(InFolder):
 
     def test_a_shader_at_the_limits_passes(self):
         done = self.pack(
-            "big[i] = subgroupShuffle(i, 1); barrier(); own[i] = big[i + 1]; data.at.spare = own[0];",
+            "big[i] = subgroupShuffle(i, 1); barrier();"
+            "own[i] = big[i + 1]; data.at.spare = own[0];",
             "shared uint big[THREADS * 32 * SIZE]; uint own[511];",
         )
         self.assertEqual((done.returncode, done.stderr), (0, ""))
