@@ -6,13 +6,6 @@
 
 #define CIEDE METRIC_SCORER_PARAMS(FEATURES("ciede"))
 
-static struct outcome score(const struct twins *twins, struct clip clip)
-{
-    struct outcome outcome = score_clip(twins->devices[TWIN_PLAIN], &clip, CIEDE);
-    clip_free(&clip);
-    return outcome;
-}
-
 // The pictures differ in their last pixel alone.
 static void check_corner(const struct twins *twins, struct metric_format format,
                          const uint8_t samples[6], uint64_t wanted)
@@ -55,11 +48,12 @@ static void single_pixels_in_every_layout(void **state)
 
 static void whole_frames_are_close_to_libvmaf(void **state)
 {
-    struct outcome outcome = score(*state, clip_read("tiny", TINY, 1));
+    (void)state;
+    struct outcome outcome = score_plainly(clip_read("tiny", TINY, 1), CIEDE);
     assert_int_equal(outcome.sums[0], 46437159041);
     assert_true(fabs(score_of(&outcome, 0, "ciede2000") - 33.864309044315) < 3e-6);
     outcome_free(&outcome);
-    outcome = score(*state, clip_read("scene8", SCENE(8), 1));
+    outcome = score_plainly(clip_read("scene8", SCENE(8), 1), CIEDE);
     assert_int_equal(outcome.sums[0], 1145494736692);
     assert_true(fabs(score_of(&outcome, 0, "ciede2000") - 33.980559979664) < 3e-6);
     outcome_free(&outcome);
@@ -67,7 +61,8 @@ static void whole_frames_are_close_to_libvmaf(void **state)
 
 static void identical_frames_score_infinity(void **state)
 {
-    struct outcome outcome = score(*state, clip_generate(TINY, 1, IDENTICAL, 0));
+    (void)state;
+    struct outcome outcome = score_plainly(clip_generate(TINY, 1, IDENTICAL, 0), CIEDE);
     assert_true(score_of(&outcome, 0, "ciede2000") == INFINITY);
     outcome_free(&outcome);
 }

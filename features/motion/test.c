@@ -6,13 +6,8 @@
 static struct outcome score(const char *name, struct metric_format format, uint32_t frames,
                             const char *second)
 {
-    metric_device *device = open_cpu(UINT32_MAX, 1);
-    struct clip clip = clip_read(name, format, frames);
-    struct outcome outcome =
-        score_clip(device, &clip, METRIC_SCORER_PARAMS(FEATURES("motion", second)));
-    clip_free(&clip);
-    metric_device_close(&device);
-    return outcome;
+    return score_plainly(clip_read(name, format, frames),
+                         METRIC_SCORER_PARAMS(FEATURES("motion", second)));
 }
 
 // `sums` are those of frames 1 and 2, then of frame 2 at a lag of 2.

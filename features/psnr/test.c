@@ -5,11 +5,7 @@
 
 static struct outcome score(struct clip clip, const char *feature)
 {
-    metric_device *device = open_cpu(UINT32_MAX, 1);
-    struct outcome outcome = score_clip(device, &clip, METRIC_SCORER_PARAMS(FEATURES(feature)));
-    clip_free(&clip);
-    metric_device_close(&device);
-    return outcome;
+    return score_plainly(clip, METRIC_SCORER_PARAMS(FEATURES(feature)));
 }
 
 static double aggregate(const struct outcome *outcome, uint32_t index)

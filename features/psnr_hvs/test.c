@@ -7,13 +7,6 @@
 
 #define HVS METRIC_SCORER_PARAMS(FEATURES("psnr_hvs"))
 
-static struct outcome score(const struct twins *twins, struct clip clip)
-{
-    struct outcome outcome = score_clip(twins->devices[TWIN_PLAIN], &clip, HVS);
-    clip_free(&clip);
-    return outcome;
-}
-
 static void transform_and_weights(void **state)
 {
     (void)state;
@@ -31,7 +24,8 @@ static void transform_and_weights(void **state)
 
 static void a_frame_has_libvmaf_s_sums(void **state)
 {
-    struct outcome outcome = score(*state, clip_read("scene8", SCENE(8), 1));
+    (void)state;
+    struct outcome outcome = score_plainly(clip_read("scene8", SCENE(8), 1), HVS);
     assert_int_equal(outcome.sums[0], float_bits(5461918.5F));
     assert_int_equal(outcome.sums[1], float_bits(210820.4F));
     assert_int_equal(outcome.sums[2], float_bits(244288.5F));
@@ -76,7 +70,8 @@ static void a_large_frame_loses_small_terms_as_in_libvmaf(void **state)
 
 static void identical_frames_score_infinity(void **state)
 {
-    struct outcome outcome = score(*state, clip_generate(TINY, 1, IDENTICAL, 0));
+    (void)state;
+    struct outcome outcome = score_plainly(clip_generate(TINY, 1, IDENTICAL, 0), HVS);
     assert_true(score_of(&outcome, 0, "psnr_hvs") == INFINITY);
     outcome_free(&outcome);
 }

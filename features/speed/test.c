@@ -20,13 +20,8 @@ static void note_warning(void *context, const char *message)
 // Frees the clip.
 static struct outcome score(struct clip clip, const char *feature)
 {
-    metric_device *device = open_cpu(UINT32_MAX, 1);
     warning_count = 0;
-    struct outcome outcome =
-        score_clip(device, &clip, METRIC_SCORER_PARAMS(.warn = note_warning, FEATURES(feature)));
-    clip_free(&clip);
-    metric_device_close(&device);
-    return outcome;
+    return score_plainly(clip, METRIC_SCORER_PARAMS(.warn = note_warning, FEATURES(feature)));
 }
 
 static void filter_taps(void **state)

@@ -9,17 +9,9 @@
 #define GREY(width, height, depth) ((struct metric_format){width, height, depth, METRIC_LAYOUT_400})
 #define WITH_FACTORS FEATURES("float_ssim=enable_lcs=true", "float_ms_ssim=enable_lcs=true")
 
-static struct outcome score(void **state, struct clip clip,
-                            const struct metric_scorer_params *params)
-{
-    const struct twins *twins = *state;
-    struct outcome outcome = score_clip(twins->devices[TWIN_PLAIN], &clip, params);
-    clip_free(&clip);
-    return outcome;
-}
-
 static void sums_and_means_of_every_level(void **state)
 {
+    (void)state;
     // The luminance's and the contrast's
     static const uint64_t sums[5][2] = {{6123932208, 725411143694},
                                         {667107208, 37966896011},
@@ -32,7 +24,7 @@ static void sums_and_means_of_every_level(void **state)
                                       {0.9999662F, 0.9995661F, 0.9960213F},
                                       {0.99996275F, 0.9999499F, 0.99869907F}};
     struct outcome outcome =
-        score(state, clip_read("scene8", SCENE(8), 1), METRIC_SCORER_PARAMS(WITH_FACTORS));
+        score_plainly(clip_read("scene8", SCENE(8), 1), METRIC_SCORER_PARAMS(WITH_FACTORS));
     assert_int_equal(outcome.outputs, 4 + 16);
     assert_memory_equal(sums_of(&outcome, 0, "ssim losses 0") + 1, sums[0], sizeof sums[0]);
     assert_exactly(score_of(&outcome, 0, "float_ssim"), 0.90225077F);
@@ -53,10 +45,11 @@ static void sums_and_means_of_every_level(void **state)
 
 static void odd_sizes_reduce_as_in_libvmaf(void **state)
 {
+    (void)state;
     const struct metric_format odd = {251, 219, 8, METRIC_LAYOUT_444};
     struct outcome outcome =
-        score(state, clip_read("odd_444", odd, 1),
-              METRIC_SCORER_PARAMS(FEATURES("float_ssim=scale=3", "float_ms_ssim")));
+        score_plainly(clip_read("odd_444", odd, 1),
+                      METRIC_SCORER_PARAMS(FEATURES("float_ssim=scale=3", "float_ms_ssim")));
     assert_int_equal(outcome.outputs, 2);
     assert_exactly(score_of(&outcome, 0, "float_ssim"), 0.98355585F);
     assert_nearly(score_of(&outcome, 0, "float_ms_ssim"), 0.9826405281187853);
@@ -65,8 +58,9 @@ static void odd_sizes_reduce_as_in_libvmaf(void **state)
 
 static void deeper_samples_are_brought_to_8_bits(void **state)
 {
-    struct outcome outcome = score(state, clip_read("scene10", SCENE(10), 1),
-                                   METRIC_SCORER_PARAMS(FEATURES("float_ssim")));
+    (void)state;
+    struct outcome outcome = score_plainly(clip_read("scene10", SCENE(10), 1),
+                                           METRIC_SCORER_PARAMS(FEATURES("float_ssim")));
     assert_exactly(score_of(&outcome, 0, "float_ssim"), 0.8991802930831909);
     outcome_free(&outcome);
 }
@@ -74,18 +68,20 @@ static void deeper_samples_are_brought_to_8_bits(void **state)
 // The harmonic mean adds 1 to each score, so near -1 it magnifies the last bit.
 static void opposite_stripes_keep_their_last_bit(void **state)
 {
+    (void)state;
     const struct metric_format format = {224, 216, 8, METRIC_LAYOUT_420};
-    struct outcome outcome = score(state, clip_read("extremes8", format, 4),
-                                   METRIC_SCORER_PARAMS(FEATURES("float_ssim=enable_lcs=true")));
+    struct outcome outcome =
+        score_plainly(clip_read("extremes8", format, 4),
+                      METRIC_SCORER_PARAMS(FEATURES("float_ssim=enable_lcs=true")));
     assert_exactly(score_of(&outcome, 3, "float_ssim"), -0.9964142441749573);
     assert_exactly(score_of(&outcome, 3, "float_ssim_s"), -0.9964142441749573);
     outcome_free(&outcome);
 }
 
-static double noisy_score(void **state, uint32_t height, const char *feature)
+static double noisy_score(uint32_t height, const char *feature)
 {
-    struct outcome outcome = score(state, clip_generate(GREY(400, height, 8), 1, SIMILAR, 0),
-                                   METRIC_SCORER_PARAMS(FEATURES(feature)));
+    struct outcome outcome = score_plainly(clip_generate(GREY(400, height, 8), 1, SIMILAR, 0),
+                                           METRIC_SCORER_PARAMS(FEATURES(feature)));
     const double value = score_of(&outcome, 0, "float_ssim");
     outcome_free(&outcome);
     return value;
@@ -93,19 +89,20 @@ static double noisy_score(void **state, uint32_t height, const char *feature)
 
 static void pictures_shrink_from_384_lines(void **state)
 {
-    const double shrunk = noisy_score(state, 384, "float_ssim");
-    assert_exactly(shrunk, noisy_score(state, 384, "float_ssim=scale=2"));
-    assert_true(shrunk != noisy_score(state, 384, "float_ssim=scale=1"));
-    assert_exactly(noisy_score(state, 383, "float_ssim"),
-                   noisy_score(state, 383, "float_ssim=scale=1"));
+    (void)state;
+    const double shrunk = noisy_score(384, "float_ssim");
+    assert_exactly(shrunk, noisy_score(384, "float_ssim=scale=2"));
+    assert_true(shrunk != noisy_score(384, "float_ssim=scale=1"));
+    assert_exactly(noisy_score(383, "float_ssim"), noisy_score(383, "float_ssim=scale=1"));
 }
 
 static void decibels_and_their_ceiling(void **state)
 {
+    (void)state;
     const struct metric_scorer_params *params = METRIC_SCORER_PARAMS(
         FEATURES("float_ssim=enable_db=true:clip_db=true:scale=1:enable_lcs=true",
                  "float_ms_ssim=enable_db=true"));
-    struct outcome outcome = score(state, clip_read("scene8", SCENE(8), 1), params);
+    struct outcome outcome = score_plainly(clip_read("scene8", SCENE(8), 1), params);
     assert_true(fabs(score_of(&outcome, 0, "float_ssim") - 10.098866406) < 1e-9);
     assert_true(fabs(score_of(&outcome, 0, "float_ms_ssim") - 17.920632849) < 1e-9);
     assert_exactly(score_of(&outcome, 0, "float_ssim_s"), 0.93562996F);
@@ -114,7 +111,7 @@ static void decibels_and_their_ceiling(void **state)
     struct clip black = clip_generate(SCENE(8), 1, FLAT, 0);
     metric_picture_unref(&black.encode[0]);
     black.encode[0] = metric_picture_ref(black.reference[0]);
-    outcome = score(state, black, params);
+    outcome = score_plainly(black, params);
     assert_exactly(score_of(&outcome, 0, "float_ssim"), 100);
     assert_true(score_of(&outcome, 0, "float_ms_ssim") == INFINITY);
     outcome_free(&outcome);
@@ -123,14 +120,14 @@ static void decibels_and_their_ceiling(void **state)
 // libvmaf gives NaN here, and in decibels a perfect score.
 static void an_inverted_picture_scores_0(void **state)
 {
+    (void)state;
     struct clip clip = clip_generate(GREY(176, 176, 8), 1, FLAT, 0);
     for (uint32_t i = 0; i < 176 * 176; i++) {
         set_sample(clip.reference[0], 0, i % 176, i / 176, i % 2 * 255);
         set_sample(clip.encode[0], 0, i % 176, i / 176, 255 - i % 2 * 255);
     }
-    struct outcome outcome =
-        score(state, clip,
-              METRIC_SCORER_PARAMS(FEATURES("float_ms_ssim=enable_lcs=true:enable_db=true")));
+    struct outcome outcome = score_plainly(
+        clip, METRIC_SCORER_PARAMS(FEATURES("float_ms_ssim=enable_lcs=true:enable_db=true")));
     assert_true(score_of(&outcome, 0, "float_ms_ssim_s_scale0") < -0.99);
     assert_exactly(score_of(&outcome, 0, "float_ms_ssim"), 0);
     assert_false(signbit(score_of(&outcome, 0, "float_ms_ssim")));

@@ -132,6 +132,15 @@ struct outcome score_clip(metric_device *device, const struct clip *clip,
     return outcome;
 }
 
+struct outcome score_plainly(struct clip clip, const struct metric_scorer_params *params)
+{
+    metric_device *device = open_cpu(UINT32_MAX, 1);
+    struct outcome outcome = score_clip(device, &clip, params);
+    clip_free(&clip);
+    metric_device_close(&device);
+    return outcome;
+}
+
 void outcome_free(struct outcome *outcome)
 {
     metric_scorer_destroy(&outcome->scorer);

@@ -96,6 +96,8 @@ struct outcome start_scoring(metric_device *device, struct metric_format format,
 void finish_scoring(struct outcome *outcome);
 struct outcome score_clip(metric_device *device, const struct clip *clip,
                           const struct metric_scorer_params *params);
+// In plain C. It frees the clip.
+struct outcome score_plainly(struct clip clip, const struct metric_scorer_params *params);
 void outcome_free(struct outcome *outcome);
 
 double score_of(const struct outcome *outcome, uint32_t frame, const char *output);
