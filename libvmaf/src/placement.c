@@ -1,5 +1,7 @@
 #include "placement.h"
 
+#include "common/backend_choice.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,21 +19,23 @@ struct gpu {
     metric_device *device;
     pid_t opener;  // 0 until it has been tried; a child process has none of its threads
     double waited; // seconds that contexts which it would have helped have spent on the CPU
-    char choice[]; // the value of METRIC_BACKEND
+    bool demanded;
+    char name[]; // empty for any
 };
 
 static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gpu *gpus;
 
-static struct gpu *find_gpu(const char *choice)
+static struct gpu *find_gpu(const char *name, bool demanded)
 {
     pthread_mutex_lock(&gpus_lock);
     struct gpu *gpu = gpus;
-    while (gpu && strcmp(gpu->choice, choice) != 0)
+    while (gpu && (gpu->demanded != demanded || strcmp(gpu->name, name) != 0))
         gpu = gpu->next;
-    const size_t size = strlen(choice) + 1;
+    const size_t size = strlen(name) + 1;
     if (!gpu && (gpu = calloc(1, sizeof *gpu + size), gpu)) {
-        memcpy(gpu->choice, choice, size);
+        memcpy(gpu->name, name, size);
+        gpu->demanded = demanded;
         gpu->next = gpus;
         gpus = gpu;
     }
@@ -39,16 +43,15 @@ static struct gpu *find_gpu(const char *choice)
     return gpu;
 }
 
-static void open_gpu(struct gpu *gpu, metric_backend backend)
+static void open_gpu(struct gpu *gpu)
 {
-    const char *colon = strchr(gpu->choice, ':');
     metric_error error;
     const struct metric_device_params *params =
-        METRIC_DEVICE_PARAMS(.backend = backend, .name = colon ? colon + 1 : NULL,
-                             .warn = log_warning);
+        METRIC_DEVICE_PARAMS(.backend = gpu->demanded ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_AUTO,
+                             .name = gpu->name[0] ? gpu->name : NULL, .warn = log_warning);
     gpu->opener = getpid();
     if (metric_device_open(params, &gpu->device, &error)) {
-        if (backend == METRIC_BACKEND_VULKAN || colon)
+        if (gpu->demanded || gpu->name[0])
             log_warning(NULL, error.message);
     } else if (metric_device_get_info(gpu->device)->backend != METRIC_BACKEND_VULKAN) {
         metric_device_close(&gpu->device);
@@ -56,39 +59,31 @@ static void open_gpu(struct gpu *gpu, metric_backend backend)
 }
 
 // NULL if it is not worth opening yet, or cannot be used.
-static metric_device *gpu_device(struct gpu *gpu, bool demanded)
+static metric_device *gpu_device(struct gpu *gpu)
 {
     pthread_mutex_lock(&gpus_lock);
-    if (demanded ? !gpu->device : !gpu->opener && gpu->waited >= gpu_start_seconds)
-        open_gpu(gpu, demanded ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_AUTO);
+    if (gpu->demanded ? !gpu->device : !gpu->opener && gpu->waited >= gpu_start_seconds)
+        open_gpu(gpu);
     metric_device *device = gpu->device && gpu->opener == getpid() ? gpu->device : NULL;
     pthread_mutex_unlock(&gpus_lock);
     return device;
 }
 
-static bool names_backend(const char *choice, const char *backend)
-{
-    return strcspn(choice, ":") == strlen(backend) && !strncmp(choice, backend, strlen(backend));
-}
-
 int placement_init(struct placement *placement, const VmafConfiguration *config)
 {
-    const char *choice = getenv("METRIC_BACKEND");
-    if (!choice || !*choice)
-        choice = "auto";
-    const bool demanded = names_backend(choice, "vulkan"), allowed = names_backend(choice, "auto");
-    if (!demanded && !allowed && strcmp(choice, "cpu") != 0)
-        return REFUSE("METRIC_BACKEND is \"%s\"; it can be cpu, auto[:DEVICE] or vulkan[:DEVICE]",
-                      choice);
-    if (demanded || (allowed && !config->gpumask)) {
-        placement->gpu = find_gpu(choice);
+    struct backend_choice choice;
+    metric_error error;
+    if (!backend_choice_read(&choice, &error))
+        return REFUSE("%s", error.message);
+    const bool demanded = choice.backend == METRIC_BACKEND_VULKAN;
+    if (demanded || (choice.backend == METRIC_BACKEND_AUTO && !config->gpumask)) {
+        placement->gpu = find_gpu(choice.device ? choice.device : "", demanded);
         if (!placement->gpu)
             return -ENOMEM;
     }
     if (demanded)
-        return gpu_device(placement->gpu, true) ? 0 : REFUSE("METRIC_BACKEND=%s fails", choice);
+        return gpu_device(placement->gpu) ? 0 : REFUSE("METRIC_BACKEND=vulkan fails");
     placement->threads = MAX(config->n_threads, 1);
-    metric_error error;
     const struct metric_device_params *params =
         METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = placement->threads,
                              .cpu_mask = (uint32_t)config->cpumask);
@@ -107,7 +102,7 @@ metric_device *placement_choose(struct placement *placement, const struct metric
     const bool demanded = !placement->cpu;
     const bool worth_it = MAX(placement->waited, picture_seconds) >= gpu_scorer_seconds;
     metric_device *gpu =
-        placement->gpu && (demanded || worth_it) ? gpu_device(placement->gpu, demanded) : NULL;
+        placement->gpu && (demanded || worth_it) ? gpu_device(placement->gpu) : NULL;
     return gpu ? gpu : placement->cpu;
 }
 

@@ -1,6 +1,7 @@
 #include "score/manners.h"
 
-#include <stdlib.h>
+#include "common/backend_choice.h"
+
 #include <string.h>
 
 // libvmaf has a feature that does nothing.
@@ -28,30 +29,20 @@ static bool check_option_pairs(const struct words *features, metric_error *error
     return true;
 }
 
-static bool names_backend(const char *choice, const char *backend)
-{
-    return strcspn(choice, ":") == strlen(backend) && !strncmp(choice, backend, strlen(backend));
-}
-
-// For scripts that cannot be edited. The drop-in for libvmaf's library reads it likewise.
+// For scripts that cannot be edited.
 static bool obey_environment(struct settings *settings, metric_error *error)
 {
-    const char *choice = getenv("METRIC_BACKEND");
-    if (!choice || !choice[0] || settings->has_backend || settings->device)
+    struct backend_choice choice;
+    if (settings->has_backend || settings->device)
         return true;
-    if (!strcmp(choice, "cpu")) {
-        settings->backend = METRIC_BACKEND_CPU;
-    } else if (names_backend(choice, "vulkan")) {
-        settings->backend = METRIC_BACKEND_VULKAN;
+    if (!backend_choice_read(&choice, error))
+        return false;
+    if (choice.backend != METRIC_BACKEND_AUTO)
+        settings->backend = choice.backend;
+    if (choice.backend == METRIC_BACKEND_VULKAN)
         settings->gpu_mask = 0;
-    } else if (!names_backend(choice, "auto")) {
-        return FAIL(error,
-                    "METRIC_BACKEND is \"%s\"; it can be cpu, auto[:DEVICE] or vulkan[:DEVICE]",
-                    choice);
-    }
-    const char *colon = strchr(choice, ':');
-    if (colon && colon[1] && !settings->gpu_mask) {
-        words_add(&settings->devices, settings->device = colon + 1);
+    if (choice.device && !settings->gpu_mask) {
+        words_add(&settings->devices, settings->device = choice.device);
         settings->device_is_optional = settings->backend == METRIC_BACKEND_AUTO;
     }
     return true;
