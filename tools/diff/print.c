@@ -43,9 +43,8 @@ void write_verdicts_text(FILE *out, const void *context)
 static void put_member(FILE *out, const char *key, const char *text)
 {
     fprintf(out, "      \"%s\": ", key);
-    if (text)
-        put_json_string(out, text);
-    fputs(text ? ",\n" : "null,\n", out);
+    put_json_string(out, text);
+    fputs(",\n", out);
 }
 
 static void write_json_verdict(FILE *out, const struct verdict *verdict)

@@ -62,6 +62,10 @@ static bool replace_in_json(FILE *out, uint32_t code, const char *special)
 
 void put_json_string(FILE *out, const char *text)
 {
+    if (!text) {
+        fputs("null", out);
+        return;
+    }
     fputc('"', out);
     put_text(out, text, replace_in_json, "<>&");
     fputc('"', out);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-// With its quotes. It is also safe inside an HTML script element.
+// With its quotes, or null for NULL. It is also safe inside an HTML script element.
 void put_json_string(FILE *out, const char *text);
 // For XML and HTML, in content or in a quoted attribute.
 void put_markup_text(FILE *out, const char *text);

@@ -9,10 +9,7 @@
 static void put_text_member(FILE *out, const char *before, const char *key, const char *text)
 {
     fprintf(out, "%s\"%s\": ", before, key);
-    if (text)
-        put_json_string(out, text);
-    else
-        fputs("null", out);
+    put_json_string(out, text);
 }
 
 static void put_format(FILE *out, const struct metric_format *format, enum range range)
