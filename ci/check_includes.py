@@ -8,7 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# By folder, the first parts of the paths that quoted includes may have. OWN is a feature's name.
+# By folder, the first parts of the paths that quoted includes may have. OWN is a feature's name,
+# and BESIDE any file in the includer's folder.
 ALLOWED: dict[str, set[str]] = {
     "libmetric/include": set(),
     "libmetric/core": {"core"},
@@ -26,32 +27,50 @@ ALLOWED: dict[str, set[str]] = {
     "tools/maps": {"maps", "report", "input", "common"},
     "tools/score": {"score", "maps", "report", "input", "common"},
     "tools/diff": {"diff", "report", "input", "common"},
-    "tools/python": {"binding.h", "score", "common"},
+    "tools/python": {"BESIDE", "score", "common"},
     "tools/bench": {"bench", "report", "input", "common"},
+    "libvmaf/include": {"BESIDE"},
+    "libvmaf/src": {"BESIDE", "common", "report"},
+    "resource/examples": {"BESIDE", "metric"},
+    "fuzz": {"BESIDE", "audit", "common", "core", "input", "metric", "model", "plugin", "score"},
 }
+# Who may include Vulkan's headers, and who may not include the features' contract.
+VULKAN_USERS = (
+    "libmetric/vulkan/",
+    "libmetric/include/metric/vulkan.h",
+    "resource/examples/vulkan.c",
+)
+CALLERS = "tools/", "libvmaf/"
 
 
-def offences(folder: str, path: Path) -> Iterator[str]:
+def offences(path: Path) -> Iterator[str]:
+    place = path.relative_to(ROOT).as_posix()
+    folder = next((folder for folder in ALLOWED if place.startswith(f"{folder}/")), None)
+    if folder is None:
+        yield f"{place} is in a folder that has no rule"
+        return
     allowed = {path.parent.name if part == "OWN" else part for part in ALLOWED[folder]}
+    if "BESIDE" in allowed:
+        allowed |= {other.name for other in path.parent.iterdir() if other.is_file()}
     for mark, name in re.findall(r'^#include (["<])([^">]+)', path.read_text(), re.MULTILINE):
         if mark == '"':
             forbidden = name.split("/")[0] not in allowed
         elif name.startswith("vulkan/"):
-            forbidden = folder != "libmetric/vulkan" and path.name != "vulkan.h"
+            forbidden = not place.startswith(VULKAN_USERS)
         else:
-            forbidden = folder.startswith("tools") and name == "metric/feature.h"
+            forbidden = place.startswith(CALLERS) and name == "metric/feature.h"
         if forbidden:
-            yield f"{path.relative_to(ROOT)} may not include {name}"
+            yield f"{place} may not include {name}"
 
 
 def main() -> int:
     found = [
         offence
-        for folder in ALLOWED
-        for path in sorted((ROOT / folder).rglob("*"))
+        for top in sorted({folder.split("/")[0] for folder in ALLOWED})
+        for path in sorted((ROOT / top).rglob("*"))
         if path.suffix in (".c", ".h", ".comp", ".glsl") and not path.name.startswith("test")
-        if "tests" not in path.relative_to(ROOT).parts
-        for offence in offences(folder, path)
+        if not {"tests", "build"} & set(path.relative_to(ROOT).parts)
+        for offence in offences(path)
     ]
     print("\n".join(found) or "The include rules hold.")
     return 1 if found else 0
