@@ -46,6 +46,18 @@ class Maps(ToolTest):
         spoilt = [spoil([frame], strengths.get(n, 2))[0] for n, frame in enumerate(frames)]
         return self.write(name, y4m(spoilt, 16, 16))
 
+    def test_nothing_depends_on_what_fresh_memory_holds(self):
+        """Kernels compute on unwritten memory past a tile's edge, and must drop those results."""
+        features = [f"--feature={name}" for name in ("vif", "adm", "float_ssim", "cambi")]
+        maps = "--maps", "maps", "--map-frames", "all", "--map-files", "raw"
+        outcomes = []
+        for mask, filling in (-1, "1"), (16, "128"), (0, "255"):
+            flags = *pair("odd_444"), *features, "--backend", "cpu", "--cpumask", mask
+            report = self.report(*flags, *maps, MALLOC_PERTURB_=filling)
+            self.assertEqual(self.frames("adm_*")[0], 0)
+            outcomes.append((scores(report), [self.values(name) for name in self.names()]))
+        self.assertEqual(outcomes[1:], outcomes[:-1])
+
     def test_damage_shows_in_its_block_in_both_files(self):
         frame = pan(1, width=330, height=70)[0]
         damaged = bytearray(frame)
