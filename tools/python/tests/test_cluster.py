@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import unittest
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from support import TESTDATA, TOOLS, ToolTest, needs_ffmpeg, pan, spoil, y4m
 COMMAND = Path(sys.executable).with_name("metric-cluster")
 FLAGS = "-m", "path=model.json", "--feature", "psnr=enable_apsnr=true", "--precision", "17"
 FRAMES = pan(24)
+SIMULATED_DRIVER = TOOLS.parent / "libmetric/tests/driver/driver.json"
 
 
 class ClusterTest(ToolTest):
@@ -153,6 +155,23 @@ class LocalCluster(ClusterTest):
 
         self.list_pairs("source.y4m,=good.y4m,../../Same", "source.y4m,poor.y4m,same")
         self.call(*self.words(*gate), code=3)
+
+    @unittest.skipUnless(SIMULATED_DRIVER.exists(), "needs a build with the tests")
+    def test_the_cpu_takes_over_from_a_bad_gpu_and_the_summary_says_so(self):
+        self.environment |= {
+            "VK_DRIVER_FILES": str(SIMULATED_DRIVER),
+            "METRIC_SIMULATE": "gpu miscompile",
+        }
+        self.list_pairs("source.y4m,good.y4m")
+        self.flags = "--feature", "motion", "--backend", "auto", "--retries", 0
+        self.call(*self.words("--workers", 1, "--shard-frames", 8, "--", "--no_prediction"))
+        (row,) = self.summary()
+        self.assertRegex(row["messages"], "fails the self-test.*the CPU takes over")
+        messages = row["messages"].split(" | ")
+        self.assertEqual(len(messages), len(set(messages)))
+        self.assertEqual(
+            json.loads(self.read(f"out/{row['report']}"))["libmetric"]["backend"], "cpu"
+        )
 
     def test_it_listens_on_loopback_only_and_goes_on_after_ctrl_c(self):
         self.list_pairs("source.y4m,good.y4m")

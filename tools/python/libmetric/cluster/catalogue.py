@@ -172,6 +172,7 @@ class Catalogue:
         parts = [f"{index}-of-{count}.part" for index in range(count)]
         shares = [len(range(index, frames, count)) * len(ladder) for index in range(count)]
         unfinished = set(range(count))
+        warned: dict[int, list[str]] = {}
         progress.frames += sum(shares)
 
         async def shard(index: int) -> None:
@@ -179,6 +180,7 @@ class Catalogue:
             words += self._words(ladder)
             reply = await self._ask("shard", words, priority=priority, weight=len(ladder))
             unfinished.remove(index)
+            warned[index] = reply["warnings"]
             progress.frames_done += shares[index]
             progress.frames_resumed += shares[index] * reply["resumed"]
             progress.parts_resumed += reply["resumed"]
@@ -189,7 +191,11 @@ class Catalogue:
         finally:
             progress.frames -= sum(shares[index] for index in unfinished)
         words = ["--merge", "-o", f"{{name}}.{recipe.extension}", *recipe.merge_flags, "--", *parts]
-        return await self._ask("merge", words, priority=_MERGE_PRIORITY, folder=str(folder))
+        merged = await self._ask("merge", words, priority=_MERGE_PRIORITY, folder=str(folder))
+        # Only a shard sees a GPU fail, a feature's doubts, or a change in mid-stream.
+        of_shards = (warning for index in range(count) for warning in warned[index])
+        merged["warnings"] = list(dict.fromkeys([*merged["warnings"], *of_shards]))
+        return merged
 
     def _publish(self, ladder: list[_Pair], merged: Reply, folder: Path) -> None:
         for pair, encode in zip(ladder, merged["encodes"], strict=True):

@@ -72,7 +72,8 @@ class Engine:
 
     def _open(self) -> Device:
         choice = self._choice
-        if gpus := gpus_for(choice):
+        # The CPU never takes over from a GPU that is named, so a lone one is not.
+        if len(gpus := gpus_for(choice)) > 1:
             return Device(
                 "vulkan", name=gpus[self._seat % len(gpus)].uuid, threads=choice["threads"]
             )
@@ -87,7 +88,8 @@ class Engine:
             return {"frames": found.frames, "kind": kind}
         if request["action"] == "shard":
             self.device = self.device or self._open()
-            return {"resumed": job.run(request["words"], self.device, progress=progress).resumed}
+            result = job.run(request["words"], self.device, progress=progress)
+            return {"resumed": result.resumed, "warnings": result.warnings}
         result = job.run(request["words"])
         encodes = [
             Merged(report=encode.report, values=_values(encode, result.model_keys))

@@ -43,8 +43,9 @@ class Reply(TypedDict, total=False):
     resumed: bool  # a shard's
 
     encodes: list[Merged]  # a merge's
-    warnings: list[str]
     misses: list[str]
+
+    warnings: list[str]  # a shard's or a merge's
 
 
 class ClusterError(Exception):
