@@ -2,7 +2,8 @@
 // fail. VK_DRIVER_FILES names its manifest, and METRIC_SIMULATE holds any of these words:
 //
 //   gpu         it calls itself a discrete GPU, so that `auto` takes it
-//   least       the lowest limits that Vulkan 1.3 allows, one queue, and nothing optional
+//   least       the lowest limits that Vulkan 1.3 allows, one queue, no extensions or float64
+//   unrounded   it cannot promise to round floats to nearest even
 //   incoherent  its only cached host memory is not coherent
 //   wide        subgroups are wider than any workgroup, so reductions cannot shuffle
 //   miscompile  shaders take the largest term for a sum
@@ -27,7 +28,7 @@ enum fault {
 };
 
 struct simulation {
-    bool is_gpu, is_least, is_incoherent, is_wide, miscompiles;
+    bool is_gpu, is_least, is_unrounded, is_incoherent, is_wide, miscompiles;
     enum fault fault;
     long point;                  // the first call to fail, from 1
     atomic_long calls;           // that the fault could have struck

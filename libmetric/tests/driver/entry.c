@@ -18,6 +18,7 @@ __attribute__((constructor)) static void start(void)
     words = words ? words : "";
     simulation.is_gpu = strstr(words, "gpu");
     simulation.is_least = strstr(words, "least");
+    simulation.is_unrounded = strstr(words, "unrounded");
     simulation.is_incoherent = strstr(words, "incoherent");
     simulation.is_wide = strstr(words, "wide");
     simulation.miscompiles = strstr(words, "miscompile");

@@ -49,7 +49,7 @@ void sim_GetPhysicalDeviceProperties2(VkPhysicalDevice device, VkPhysicalDeviceP
     VkPhysicalDeviceVulkan13Properties *v13 = LINK(out, VULKAN_1_3_PROPERTIES);
     if (v11 && simulation.is_least)
         v11->maxMemoryAllocationSize = 1U << 30;
-    if (v12 && simulation.is_least)
+    if (v12 && simulation.is_unrounded)
         v12->shaderRoundingModeRTEFloat32 = VK_FALSE;
     if (v13 && simulation.is_least)
         v13->maxBufferSize = 1U << 30;

@@ -80,6 +80,18 @@ static void verify_catches_what_goes_wrong_after_the_self_test(void **state)
     }
 }
 
+static void the_planner_catches_shaders_that_a_device_cannot_run(void **state)
+{
+    struct simulation *simulation = fixture_of(state)->simulation;
+    simulation->is_unrounded = true;
+    struct job job = {.scorer = {FEATURES("psnr", "ciede")}};
+    job_prepare(&job, TINY, 3);
+    assert_ok(job_run(&job).status);
+    // One for each of PSNR's planes.
+    assert_int_equal(simulation->most_dispatches, 3);
+    job_free(&job);
+}
+
 static metric_status test_without(struct simulation *simulation, metric_device *device,
                                   const char *feature, long dispatch)
 {
@@ -120,6 +132,8 @@ int main(int argc, char **argv)
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(verify_catches_what_goes_wrong_after_the_self_test, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(the_planner_catches_shaders_that_a_device_cannot_run,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_self_test_misses_no_pass_of_any_feature, set_up,
                                         tear_down),
     };
