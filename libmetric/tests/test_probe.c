@@ -235,8 +235,9 @@ static void guard_bytes_catch_a_stray_write(void **state)
 {
     (void)state;
     for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
-        struct outcome outcome = start_scoring(on_gpu ? vulkan : cpu, TINY,
-                                               METRIC_SCORER_PARAMS(FEATURES("probe=task=3")));
+        struct outcome outcome = start_scoring(
+            on_gpu ? vulkan : cpu, TINY,
+            METRIC_SCORER_PARAMS(.flags = METRIC_SCORER_NO_SELF_TEST, FEATURES("probe=task=3")));
         assert_ok(metric_scorer_send(outcome.scorer, clip.reference[0], clip.encode, &last_error));
         assert_fails(metric_scorer_flush(outcome.scorer, &last_error), METRIC_ERR_DEVICE,
                      "guard byte");
