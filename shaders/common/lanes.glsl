@@ -19,8 +19,16 @@
 #define choose_whole choose
 #define in_any_lane(condition) (condition)
 #define to_real float
-#define to_nearest_whole(value) int(roundEven(value))
 #define bits_of floatBitsToUint
 #define from_bits uintBitsToFloat
+
+// By adding 2^23, from where floats are whole. Lavapipe's roundEven() takes ties away from zero when
+// its vectors are wider than the processor's.
+int to_nearest_whole(float value)
+{
+    float shift = abs(value) < 8388608.0 ? (value < 0.0 ? -8388608.0 : 8388608.0) : 0.0;
+    precise float rounded = (value + shift) - shift;
+    return int(rounded);
+}
 
 #endif

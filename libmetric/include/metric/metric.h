@@ -69,7 +69,7 @@ enum {
 };
 
 enum {
-    METRIC_DEVICE_NO_CACHE = 1, ///< neither read nor write pipelines and tunings on disk
+    METRIC_DEVICE_NO_CACHE = 1, ///< keep no pipelines, tunings or verdicts on disk
     METRIC_DEVICE_VALIDATE = 2, ///< any complaint of the validation layer fails the scorer
 };
 
