@@ -129,6 +129,7 @@ static uint32_t backend_of(uint32_t threads, uint32_t flags, const char *feature
 static void the_filter_runs_where_it_costs_less(void **state)
 {
     (void)state;
+    skip_without_vulkan();
     assert_int_equal(backend_of(32, 0, "speed_chroma", "motion"), METRIC_BACKEND_CPU);
     assert_int_equal(backend_of(1, 0, "speed_chroma", "motion"), METRIC_BACKEND_VULKAN);
     // PSNR has the chroma uploaded anyway.

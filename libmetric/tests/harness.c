@@ -61,6 +61,12 @@ metric_device *open_vulkan(uint64_t memory_limit)
     return device;
 }
 
+void skip_without_vulkan(void)
+{
+    if (getenv("METRIC_TEST_NO_VULKAN"))
+        skip();
+}
+
 void close_vulkan(metric_device **device)
 {
     metric_device_close(device);

@@ -62,6 +62,7 @@ metric_device *open_cpu(uint32_t cpu_mask, uint32_t threads);
 // Under the validation layer, and without the disk cache. METRIC_TEST_DEVICE names the device;
 // with METRIC_TEST_NO_VULKAN, the CPU stands in for it.
 metric_device *open_vulkan(uint64_t memory_limit);
+void skip_without_vulkan(void);
 void note_complaint(void *context, const char *message);
 // Fails if the layer has complained, if only of a leak.
 void close_vulkan(metric_device **device);

@@ -246,6 +246,7 @@ static void scorers_on_many_threads_share_a_device(void **state)
 static void batches_shrink_to_fit_a_small_device(void **state)
 {
     (void)state;
+    skip_without_vulkan();
     struct outcome wanted = score_long_clip(cpu, METRIC_SCORER_PARAMS(TEMPORAL));
     metric_device *device = open_vulkan(90000);
     struct outcome got = score_long_clip(device, METRIC_SCORER_PARAMS(TEMPORAL));
