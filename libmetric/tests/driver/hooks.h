@@ -7,29 +7,24 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
+// clang-format off
 // Each has a vkCreate and a vkDestroy function of the usual form.
-#define PLAIN_OBJECTS(X)                                                                           \
-    X(Buffer)                                                                                      \
-    X(CommandPool)                                                                                 \
-    X(Fence) X(PipelineCache) X(PipelineLayout) X(QueryPool) X(Semaphore) X(ShaderModule)
+#define PLAIN_OBJECTS(X) \
+    X(Buffer) X(CommandPool) X(Fence) X(PipelineCache) X(PipelineLayout) X(QueryPool) \
+    X(Semaphore) X(ShaderModule)
 
-#define HOOKED_FUNCTIONS(X)                                                                        \
-    X(AllocateCommandBuffers)                                                                      \
-    X(AllocateMemory)                                                                              \
-    X(BeginCommandBuffer)                                                                          \
-    X(BindBufferMemory)                                                                            \
-    X(CmdDispatch)                                                                                 \
-    X(CreateComputePipelines) X(CreateDevice) X(CreateInstance) X(DestroyDevice)                   \
-        X(DestroyInstance) X(DestroyPipeline) X(EndCommandBuffer)                                  \
-            X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices)                      \
-                X(FlushMappedMemoryRanges) X(FreeMemory) X(GetBufferMemoryRequirements)            \
-                    X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2)                             \
-                        X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties)        \
-                            X(GetPhysicalDeviceProperties2)                                        \
-                                X(GetPhysicalDeviceQueueFamilyProperties) X(GetPipelineCacheData)  \
-                                    X(GetQueryPoolResults) X(GetSemaphoreCounterValue)             \
-                                        X(MapMemory) X(QueueSubmit2) X(WaitForFences)              \
-                                            X(WaitSemaphores)
+#define HOOKED_FUNCTIONS(X) \
+    X(AllocateCommandBuffers) X(AllocateMemory) X(BeginCommandBuffer) X(BindBufferMemory) \
+    X(CmdDispatch) X(CreateComputePipelines) X(CreateDevice) X(CreateInstance) \
+    X(DestroyDevice) X(DestroyInstance) X(DestroyPipeline) X(EndCommandBuffer) \
+    X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) \
+    X(FlushMappedMemoryRanges) X(FreeMemory) X(GetBufferMemoryRequirements) \
+    X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties) \
+    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
+    X(GetPhysicalDeviceQueueFamilyProperties) X(GetPipelineCacheData) X(GetQueryPoolResults) \
+    X(GetSemaphoreCounterValue) X(MapMemory) X(QueueSubmit2) X(WaitForFences) \
+    X(WaitSemaphores)
+// clang-format on
 
 #define DECLARE(name) PFN_vk##name name;
 #define DECLARE_OBJECT(name) DECLARE(Create##name) DECLARE(Destroy##name)
