@@ -21,7 +21,9 @@ uint64_t *outbox_add(struct outbox *box)
         for (size_t i = 0; i < box->count; i++)
             memcpy(entries + i * box->entry_words, entry_at(box, i), entry_bytes);
         free(box->entries);
-        *box = (struct outbox){entries, box->entry_words, capacity, 0, box->count};
+        box->entries = entries;
+        box->capacity = capacity;
+        box->first = 0;
     }
     return entry_at(box, box->count++);
 }

@@ -42,7 +42,10 @@ static metric_status collect_from(const struct member *member, uint64_t count, m
 
 static metric_status create_twin(struct supervisor *self, metric_error *error)
 {
-    return cpu_executor_create(&self->params, SITE_TWIN, &self->twin.executor, error);
+    struct executor *twin;
+    TRY(cpu_executor_create(&self->params, SITE_TWIN, &twin, error));
+    self->twin.executor = twin;
+    return METRIC_OK;
 }
 
 static metric_status submit_instead(struct supervisor *self, struct frame *frame,
@@ -60,14 +63,20 @@ static metric_status submit_instead(struct supervisor *self, struct frame *frame
 }
 
 // `error` holds the cause of the GPU's failure.
-static metric_status take_over(struct supervisor *self, metric_status failure, metric_error *error)
+static metric_status fall_back(struct supervisor *self, metric_status failure, metric_error *error)
 {
     executor_destroy(&self->gpu.executor);
     executor_destroy(&self->twin.executor);
     if (!self->params.device->may_fall_back)
         return failure;
     warn(&self->params.plan->warner, "%s; the CPU takes over", error->message);
-    TRY(create_twin(self, error));
+    return create_twin(self, error);
+}
+
+// Likewise, with frames in flight.
+static metric_status take_over(struct supervisor *self, metric_status failure, metric_error *error)
+{
+    TRY(fall_back(self, failure, error));
     self->twin.lead = -(int64_t)self->base.measured;
     for (uint64_t n = self->base.measured; n < self->submitted; n++)
         TRY(submit_instead(self, self->frames[n % self->base.depth], error));
@@ -219,8 +228,8 @@ static metric_status init(struct supervisor *self, metric_error *error)
 {
     const metric_status status = start_gpu(self, error);
     if (status != METRIC_OK)
-        TRY(take_over(self, status, error));
-    self->base.depth = (self->gpu.executor ? self->gpu : self->twin).executor->depth;
+        TRY(fall_back(self, status, error));
+    self->base.depth = (status == METRIC_OK ? self->gpu : self->twin).executor->depth;
     if (self->gpu.executor && self->params.scorer.verify)
         TRY(prepare_checks(self, error));
     self->frames = calloc(self->base.depth, sizeof(struct frame *));

@@ -46,7 +46,7 @@ metric_status metric_picture_pool_create(metric_device *device, const struct met
     self->planes = format_planes(format, planes);
     // The spare bytes allow for scalers that write whole vectors.
     self->picture_bytes =
-        round_up(format_lay_out(format, self->planes, self->offsets) + 64 + sizeof CANARY, 4096);
+        round_up(format_lay_out(format, self->planes, self->offsets) + 64 + sizeof(uint64_t), 4096);
     *pool = self;
     return METRIC_OK;
 }

@@ -34,11 +34,11 @@ enum storage {
 struct surface {
     struct metric_vulkan_plane planes[3];
     struct metric_format format;
-    bool semiplanar;
     VkBuffer staging, buffer;
     VkDeviceMemory staging_memory, memories[3];
     VkDeviceSize size;    // of the buffer's allocation
     uint32_t memory_type; // likewise
+    bool semiplanar;
     uint8_t *mapped;
     VkCommandBuffer upload;
 };
