@@ -43,7 +43,7 @@ foreach name : tool_names + ['limits', 'parts', 'reports', 'seeking', 'shards', 
   tool_tests += {name: ['-m', 'unittest', 'test_' + name]}
 endforeach
 tool_suites = {'every_feature': 'slow', 'page': 'browser', 'sweeps': 'slow'}
-foreach name : ['devices', 'endings', 'inputs']
+foreach name : ['devices', 'endings']
   tool_suites += {name: 'threads'}
 endforeach
 foreach name, arguments : tool_tests
