@@ -39,10 +39,10 @@ if have_glsl
 endif
 tool_tests = {'sweeps': ['sweeps.py']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
-foreach name : tool_names + ['limits', 'parts', 'reports', 'seeking', 'shards', 'slips']
+foreach name : tool_names + ['drivers', 'limits', 'parts', 'reports', 'seeking', 'shards', 'slips']
   tool_tests += {name: ['-m', 'unittest', 'test_' + name]}
 endforeach
-tool_suites = {'every_feature': 'slow', 'page': 'browser', 'sweeps': 'slow'}
+tool_suites = {'drivers': 'slow', 'every_feature': 'slow', 'page': 'browser', 'sweeps': 'slow'}
 foreach name : ['devices', 'endings']
   tool_suites += {name: 'threads'}
 endforeach
@@ -62,13 +62,3 @@ foreach name, arguments : tool_tests
     priority: 1,
   )
 endforeach
-test(
-  'tools-drivers',
-  python,
-  args: ['-m', 'unittest', 'test_drivers'],
-  workdir: meson.current_source_dir(),
-  env: tool_environment + simulated_driver_env,
-  depends: [metric_diff, metric_bench, simulated_driver],
-  suite: 'slow',
-  timeout: 600,
-)

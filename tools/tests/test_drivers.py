@@ -1,6 +1,7 @@
 """metric-diff --self-test and metric-bench --soak, on a good driver and on one that miscompiles."""
 
 import ctypes.util
+import os
 import unittest
 
 from support import TOOLS, ToolTest, pair
@@ -10,6 +11,10 @@ needs_lavapipe = unittest.skipUnless(ctypes.util.find_library("vulkan_lvp"), "ne
 
 @needs_lavapipe
 class Drivers(ToolTest):
+    def setUp(self):
+        super().setUp()
+        self.environment["VK_DRIVER_FILES"] = os.environ["METRIC_SIMULATED_MANIFEST"]
+
     def test_the_self_test_prints_a_row_and_names_what_fails(self):
         command = TOOLS / "metric-diff", "--self-test", "--feature", "psnr", "--feature", "motion"
         row = self.call(*command, "--all-devices").out
