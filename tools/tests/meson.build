@@ -38,6 +38,7 @@ if have_glsl
   tool_environment += {'METRIC_COMPILER': compiler_module.full_path()}
 endif
 tool_tests = {'sweeps': ['sweeps.py']}
+tool_tests += {'released': ['-m', 'unittest', 'test_released']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
 foreach name : tool_names + ['drivers', 'limits', 'parts', 'reports', 'seeking', 'shards', 'slips']
   tool_tests += {name: ['-m', 'unittest', 'test_' + name]}
