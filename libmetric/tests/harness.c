@@ -1,5 +1,7 @@
 #include "tests/harness.h"
 
+#include "api/scorer.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdatomic.h>
@@ -46,10 +48,17 @@ void note_complaint(void *context, const char *message)
     fprintf(stderr, "%s\n", message);
 }
 
+void report_skip(const char *what)
+{
+    print_message("[  SKIPPED ] %s\n", what);
+}
+
 metric_device *open_vulkan(uint64_t memory_limit)
 {
-    if (getenv("METRIC_TEST_NO_VULKAN"))
+    if (getenv("METRIC_TEST_NO_VULKAN")) {
+        report_skip("Vulkan, which the CPU stands in for");
         return open_cpu(0, 5);
+    }
     // A bare GPU host has no layer to ask for.
     const uint32_t validate = getenv("METRIC_TEST_NO_LAYER") ? 0 : METRIC_DEVICE_VALIDATE;
     metric_device *device = NULL;
@@ -58,6 +67,7 @@ metric_device *open_vulkan(uint64_t memory_limit)
                              .memory_limit = memory_limit, .warn = note_complaint,
                              .flags = validate | METRIC_DEVICE_NO_CACHE),
         &device, &last_error));
+    assert_int_equal(metric_device_get_info(device)->backend, METRIC_BACKEND_VULKAN);
     return device;
 }
 
@@ -93,6 +103,7 @@ struct outcome start_scoring(metric_device *device, struct metric_format format,
     ours.format = format;
     ours.flags |= METRIC_SCORER_KEEP_SUMS | METRIC_SCORER_GUARD;
     struct outcome outcome = {.encodes = params->encodes ? params->encodes : 1};
+    outcome.must_use_gpu = metric_device_get_info(device)->backend == METRIC_BACKEND_VULKAN;
     assert_ok(metric_scorer_create(device, &ours, &outcome.scorer, &last_error));
     outcome.outputs = metric_scorer_output_count(outcome.scorer);
     outcome.sum_count = metric_scorer_sum_count(outcome.scorer);
@@ -105,6 +116,21 @@ static void *append(void *array, size_t count, const void *item, size_t size)
     assert_non_null(grown);
     memcpy(grown + count * size, item, size);
     return grown;
+}
+
+static void assert_ran_on_gpu(const metric_scorer *scorer)
+{
+    // Only the plan tells where maps are drawn, and only the outputs tell of a later fallback.
+    const struct plan *plan = scorer->outputs.plan;
+    for (uint32_t g = 0; g < plan->group_count; g++) {
+        if (!plan->groups[g].on_gpu)
+            fail_msg("%s was planned for the CPU, not the GPU", plan->groups[g].feature->name);
+    }
+    for (uint32_t o = 0; o < metric_scorer_output_count(scorer); o++) {
+        const struct metric_output *output = metric_scorer_output(scorer, o);
+        if (output->feature && output->backend != METRIC_BACKEND_VULKAN)
+            fail_msg("%s was computed on the CPU, not the GPU", output->name);
+    }
 }
 
 void finish_scoring(struct outcome *outcome)
@@ -121,12 +147,12 @@ void finish_scoring(struct outcome *outcome)
                                sizeof(uint64_t) * outcome->encodes * outcome->sum_count);
     }
     assert_int_equal(status, METRIC_END);
+    if (outcome->must_use_gpu)
+        assert_ran_on_gpu(outcome->scorer);
 }
 
-struct outcome score_clip(metric_device *device, const struct clip *clip,
-                          const struct metric_scorer_params *params)
+static struct outcome score_frames(struct outcome outcome, const struct clip *clip)
 {
-    struct outcome outcome = start_scoring(device, clip->format, params);
     for (uint32_t f = 0; f < clip->frames; f++) {
         // Further encodes are the first one, out of step.
         metric_picture *encodes[METRIC_MAX_ENCODES];
@@ -136,6 +162,20 @@ struct outcome score_clip(metric_device *device, const struct clip *clip,
     }
     finish_scoring(&outcome);
     return outcome;
+}
+
+struct outcome score_clip(metric_device *device, const struct clip *clip,
+                          const struct metric_scorer_params *params)
+{
+    return score_frames(start_scoring(device, clip->format, params), clip);
+}
+
+struct outcome score_clip_anywhere(metric_device *device, const struct clip *clip,
+                                   const struct metric_scorer_params *params)
+{
+    struct outcome outcome = start_scoring(device, clip->format, params);
+    outcome.must_use_gpu = false;
+    return score_frames(outcome, clip);
 }
 
 struct outcome score_plainly(struct clip clip, const struct metric_scorer_params *params)

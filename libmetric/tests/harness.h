@@ -58,9 +58,12 @@ void set_sample(const metric_picture *picture, uint32_t plane, uint32_t x, uint3
 void pack_picture(const metric_picture *picture, const struct metric_plane *planes,
                   bool semiplanar);
 
+// Reports that a part of a test did not run, in the form that cmocka gives a whole skipped test.
+void report_skip(const char *what);
+
 metric_device *open_cpu(uint32_t cpu_mask, uint32_t threads);
 // Under the validation layer, and without the disk cache. METRIC_TEST_DEVICE names the device;
-// with METRIC_TEST_NO_VULKAN, the CPU stands in for it.
+// with METRIC_TEST_NO_VULKAN, the CPU stands in for it, which is reported as a skip.
 metric_device *open_vulkan(uint64_t memory_limit);
 void skip_without_vulkan(void);
 void note_complaint(void *context, const char *message);
@@ -80,6 +83,7 @@ struct outcome {
     uint32_t frames, outputs, sum_count, encodes;
     double *scores;
     uint64_t *sums;
+    bool must_use_gpu; // set on a Vulkan device; a test that expects the CPU to help clears it
 };
 
 #define FEATURES(...)                                                                              \
@@ -93,10 +97,13 @@ struct outcome {
 // Sets the format, keeps the sums and checks the guard bytes.
 struct outcome start_scoring(metric_device *device, struct metric_format format,
                              const struct metric_scorer_params *params);
-// Flushes, and receives everything.
+// Flushes, and receives everything. With `must_use_gpu`, it fails if any feature ran on the CPU.
 void finish_scoring(struct outcome *outcome);
 struct outcome score_clip(metric_device *device, const struct clip *clip,
                           const struct metric_scorer_params *params);
+// Like score_clip(), but a Vulkan device may leave features to the CPU.
+struct outcome score_clip_anywhere(metric_device *device, const struct clip *clip,
+                                   const struct metric_scorer_params *params);
 // In plain C. It frees the clip.
 struct outcome score_plainly(struct clip clip, const struct metric_scorer_params *params);
 void outcome_free(struct outcome *outcome);

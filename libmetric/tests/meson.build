@@ -75,4 +75,4 @@ twins = executable('test-twins', files('test_twins.c'), dependencies: harness)
 test('twins', twins, suite: ['cpu', 'shaders'], timeout: 600, priority: 2)
 benchmark('kernels', twins, args: '--bench', timeout: 300)
 
-test('build', python, args: files('test_build.py'), env: {'PACK_SHADER': pack_shader.full_path()}, depends: pack_shader)
+test('build', python, args: [files('test_build.py'), '-v'], env: {'PACK_SHADER': pack_shader.full_path()}, depends: pack_shader)

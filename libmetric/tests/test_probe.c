@@ -224,8 +224,12 @@ static void reductions_carry_between_the_halves(void **state)
 static void a_feature_without_passes_runs_beside_the_gpu(void **state)
 {
     (void)state;
-    struct outcome got =
-        compare(METRIC_SCORER_PARAMS(FEATURES("probe=task=2:cpu_only=true", "probe=task=1")));
+    const struct metric_scorer_params *params =
+        METRIC_SCORER_PARAMS(FEATURES("probe=task=2:cpu_only=true", "probe=task=1"));
+    struct outcome wanted = score_clip(cpu, &clip, params);
+    struct outcome got = score_clip_anywhere(vulkan, &clip, params);
+    assert_same_outcome(&got, &wanted, "beside the GPU");
+    outcome_free(&wanted);
     assert_int_equal(metric_scorer_output(got.scorer, 0)->backend, METRIC_BACKEND_CPU);
     assert_int_equal(metric_scorer_output(got.scorer, 1)->backend, METRIC_BACKEND_VULKAN);
     outcome_free(&got);

@@ -13,7 +13,8 @@ static const struct metric_scorer_params temporal[] = {
     {sizeof temporal[0], .batch = 2, .subsample = 2, .encodes = 2,
      FEATURES("motion=motion_five_frame_window=true:motion_moving_average=true",
               "psnr=enable_apsnr=true")},
-    {sizeof temporal[0], .encodes = 2, FEATURES("speed_temporal", "psnr=enable_apsnr=true")},
+    {sizeof temporal[0], .encodes = 2, .flags = METRIC_SCORER_ALL_SHADERS,
+     FEATURES("speed_temporal", "psnr=enable_apsnr=true")},
 };
 
 static void send(metric_scorer *scorer, const struct clip *clip, uint32_t frame, bool is_context,

@@ -14,8 +14,12 @@ enum {
 static metric_device *open_isa(const char *name, uint32_t mask)
 {
     metric_device *device = open_cpu(mask, 0);
-    if (strcmp(metric_device_get_info(device)->driver, name) != 0)
+    if (strcmp(metric_device_get_info(device)->driver, name) != 0) {
+        char what[32];
+        snprintf(what, sizeof what, "the %s kernels", name);
+        report_skip(what);
         metric_device_close(&device);
+    }
     return device;
 }
 

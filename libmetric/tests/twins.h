@@ -14,7 +14,7 @@ enum twin {
 };
 
 struct twins {
-    metric_device *devices[TWIN_COUNT]; // NULL for what this processor lacks
+    metric_device *devices[TWIN_COUNT]; // NULL for what this processor lacks, which is a skip
     uint32_t seed;                      // of the next clip
 };
 

@@ -8,6 +8,8 @@ vmaf_test_dep = declare_dependency(
 
 vmaf_environment = comma_environment + {'METRIC_BACKEND': 'cpu', 'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
 
+have_models = '-DHAVE_MODELS=@0@'.format((model_folder != '').to_int())
+
 # Each way to link is tried by some test.
 foreach name, linkage : {
   'models': declare_dependency(link_with: libvmaf),
@@ -15,6 +17,6 @@ foreach name, linkage : {
   'placement': declare_dependency(link_with: vmaf_layer, dependencies: metric_dep),
   'scores': declare_dependency(link_with: libvmaf),
 }
-  program = executable('test-' + name, f'test_@name@.c', dependencies: [vmaf_test_dep, linkage])
+  program = executable('test-' + name, f'test_@name@.c', c_args: have_models, dependencies: [vmaf_test_dep, linkage])
   test('libvmaf-' + name, program, env: vmaf_environment, depends: comma_locale, suite: 'threads', timeout: 120)
 endforeach

@@ -55,8 +55,9 @@ static void built_in_models_heed_their_flags(void **state)
     (void)state;
     VmafModel *plain, *phone, *first;
     VmafModelCollection *collection;
-    if (vmaf_model_load(&plain, &unnamed, "vmaf_v0.6.1"))
+    if (!HAVE_MODELS)
         skip();
+    assert_done(vmaf_model_load(&plain, &unnamed, "vmaf_v0.6.1"));
     VmafModelConfig config = {"phone",
                               VMAF_MODEL_FLAG_ENABLE_TRANSFORM | VMAF_MODEL_FLAG_DISABLE_CLIP};
     assert_done(vmaf_model_load(&phone, &config, "vmaf_v0.6.1"));

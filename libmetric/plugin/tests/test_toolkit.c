@@ -229,8 +229,11 @@ static struct outcome run_task(metric_device *device, const struct clip *clip, i
     char request[32];
     snprintf(request, sizeof request, "toolkit=task=%d", task);
     // The kernels here do nothing, so there is no twin to test against.
-    return score_clip(device, clip,
-                      METRIC_SCORER_PARAMS(FEATURES(request), .flags = METRIC_SCORER_NO_SELF_TEST));
+    const struct metric_scorer_params *params =
+        METRIC_SCORER_PARAMS(FEATURES(request), .flags = METRIC_SCORER_NO_SELF_TEST);
+    // A device without float64 leaves that task to the CPU.
+    return task == TASK_64 ? score_clip_anywhere(device, clip, params)
+                           : score_clip(device, clip, params);
 }
 
 static void contend(metric_device *device, int bits)
