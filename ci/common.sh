@@ -27,6 +27,28 @@ set_up_variant() {
     [ -f "$1/build.ninja" ] || meson setup "$@" -Dshaders_from="$shaders" >/dev/null
 }
 
+# The conformance and input checks are kept outside the repository.
+checks=../shared
+
+# usage: have_checks conformance|inputs WHAT
+# Succeeds if those checks are there. Otherwise it says that WHAT goes unchecked.
+have_checks() {
+    [ ! -f "$checks/$1/check.py" ] || return 0
+    echo "NOT CHECKED: $2, as $checks/$1/check.py is missing."
+    return 1
+}
+
+# usage: check_skips BUILD [OUTPUT OF unittest -v]
+# Names the tests that skipped. In CI, it fails on any that ci/skips.txt does not expect.
+check_skips() {
+    python3 ci/check_skips.py "$@" || [ -z "${CI:-}" ]
+}
+
+# usage: run_tests BUILD [ARGUMENT OF meson test]...
+run_tests() {
+    meson test -C "$1" --print-errorlogs "${@:2}" && check_skips "$1"
+}
+
 step() {
     local start=$SECONDS
     "$@"

@@ -15,7 +15,7 @@ endif
 test(
   'examples',
   python,
-  args: ['-m', 'unittest', 'test_examples'],
+  args: ['-m', 'unittest', '-v', 'test_examples'],
   workdir: meson.current_source_dir() / 'tests',
   env: tool_environment + {
     'METRIC_EXAMPLES': meson.current_build_dir(),

@@ -4,4 +4,4 @@ import unittest
 
 loader = unittest.TestLoader()
 loader.testMethodPrefix = "sweep"
-unittest.main(module=None, argv=["sweeps", "discover"], testLoader=loader)
+unittest.main(module=None, argv=["sweeps", "discover", "-v"], testLoader=loader)
