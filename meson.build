@@ -29,10 +29,11 @@ add_project_arguments(
 public_include = include_directories('libmetric/include')
 private_include = include_directories('libmetric')
 
-subdir('libmetric/audit')
+subdir('libmetric/plugin/audit')
 subdir('shaders')
 subdir('features')
 subdir('libmetric')
+subdir('libmetric/compat/libvmaf')
 if get_option('tools')
   subdir('tools')
 endif
@@ -40,14 +41,10 @@ tests = get_option('tests').require(get_option('tools'), error_message: 'they ne
 cmocka = dependency('cmocka', required: tests.disable_auto_if(meson.is_subproject()))
 if cmocka.found()
   subdir('libmetric/tests')
-  subdir('libmetric/plugin/tests')
-  subdir('libmetric/tests/driver')
-  subdir('libmetric/tests/faults')
   subdir('tools/tests')
 endif
-subdir('libvmaf')
 if get_option('tools')
   subdir('tools/python')
 endif
 subdir('resource/examples')
-subdir('fuzz')
+subdir('libmetric/tests/fuzz')

@@ -8,17 +8,21 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
+BASE = {"os", "base"}
+PLAN = {"plan", "picture", *BASE}
 # By folder, the first parts of the paths that quoted includes may have. OWN is a feature's name,
 # and BESIDE any file in the includer's folder.
 ALLOWED: dict[str, set[str]] = {
     "libmetric/include": set(),
-    "libmetric/core": {"core"},
-    "libmetric/audit": {"audit", "core"},
-    "libmetric/cpu": {"cpu", "core"},
-    "libmetric/vulkan": {"vulkan", "core", "metric"},
-    "libmetric/model": {"model", "core"},
-    "libmetric/plugin": {"plugin", "audit", "core"},
-    "libmetric/api": {"api", "core", "cpu", "model", "vulkan"},
+    "libmetric/os": {"os"},
+    "libmetric/base": BASE,
+    "libmetric/picture": {"picture", *BASE},
+    "libmetric/plan": PLAN,
+    "libmetric/cpu": {"cpu", *PLAN},
+    "libmetric/vulkan": {"vulkan", "metric", *PLAN},
+    "libmetric/model": {"model", *PLAN},
+    "libmetric/plugin": {"plugin", *PLAN},
+    "libmetric/scorer": {"scorer", "cpu", "model", "vulkan", *PLAN},
     "features": {"OWN", "common", "map", "metric"},
     "shaders": {"OWN", "common", "map", "metric"},
     "tools/common": {"common", "input"},
@@ -29,10 +33,9 @@ ALLOWED: dict[str, set[str]] = {
     "tools/diff": {"diff", "report", "input", "common"},
     "tools/python": {"BESIDE", "score", "common"},
     "tools/bench": {"bench", "report", "input", "common"},
-    "libvmaf/include": {"BESIDE"},
-    "libvmaf/src": {"BESIDE", "common", "report"},
+    "libmetric/compat/libvmaf/include": {"BESIDE"},
+    "libmetric/compat": {"compat", "common", "report", *BASE},
     "resource/examples": {"BESIDE", "metric"},
-    "fuzz": {"BESIDE", "audit", "common", "core", "input", "metric", "model", "plugin", "score"},
 }
 # Who may include Vulkan's headers, and who may not include the features' contract.
 VULKAN_USERS = (
@@ -40,7 +43,7 @@ VULKAN_USERS = (
     "libmetric/include/metric/vulkan.h",
     "resource/examples/vulkan.c",
 )
-CALLERS = "tools/", "libvmaf/"
+CALLERS = "tools/", "libmetric/compat/"
 
 
 def offences(path: Path) -> Iterator[str]:

@@ -1,99 +1,19 @@
 fs = import('fs')
-embed_models = [python, files('model/embed_models.py')]
-models_lock = files('../resource/models.lock')
-named_models = get_option('models')
-model_search = run_command(
-  embed_models,
-  'find',
-  models_lock,
-  meson.current_build_dir() / 'models',
-  named_models == '' ? get_option('models_url') : '',
-  meson.project_source_root() / (named_models == '' ? '../shared/models' : named_models),
-  check: named_models != '',
-)
-model_folder = model_search.stdout().strip()
-if model_folder == ''
-  warning('No built-in models: ' + model_search.stderr().strip() + '. Use -Dmodels=FOLDER.')
-else
-  # The licence lies beside the models, or above them in a checkout of their repository.
-  licence = model_folder / (fs.exists(model_folder / 'LICENSE') ? 'LICENSE' : '../LICENSE')
-  if not fs.exists(licence)
-    error('The models in @0@ must come with their LICENSE file.'.format(model_folder))
-  endif
-  install_data(licence, rename: 'LICENSE.models', install_dir: get_option('datadir') / 'doc/libmetric')
-endif
-
-library_sources = files(
-  'api/adapt.c',
-  'api/calls.c',
-  'api/catalogue.c',
-  'api/finish.c',
-  'api/flow.c',
-  'api/maps.c',
-  'api/open.c',
-  'api/outbox.c',
-  'api/outputs.c',
-  'api/predict.c',
-  'api/scorer.c',
-  'api/self_test.c',
-  'api/supervisor.c',
-  'api/totals.c',
-  'core/abilities.c',
-  'core/arena.c',
-  'core/cache.c',
-  'core/declare.c',
-  'core/device.c',
-  'core/host.c',
-  'core/picture.c',
-  'core/picture_copy.c',
-  'core/picture_pool.c',
-  'core/plan.c',
-  'core/registry.c',
-  'core/request.c',
-  'core/support.c',
-  'core/workers.c',
-  'cpu/executor.c',
-  'model/load.c',
-  'model/parse.c',
-  'model/pooling.c',
-  'model/predict.c',
-  'model/svm.c',
-  'vulkan/adapters.c',
-  'vulkan/borrowed_device.c',
-  'vulkan/buffer.c',
-  'vulkan/commands.c',
-  'vulkan/engine.c',
-  'vulkan/features.c',
-  'vulkan/gpu.c',
-  'vulkan/import.c',
-  'vulkan/instance.c',
-  'vulkan/intake.c',
-  'vulkan/intake_record.c',
-  'vulkan/memory.c',
-  'vulkan/own_device.c',
-  'vulkan/pipeline.c',
-  'vulkan/queues.c',
-  'vulkan/record.c',
-  'vulkan/staging.c',
-  'vulkan/tuning.c',
-  'vulkan/verdict.c',
-)
 compile_library_shader = [compile_shader, '-I' + meson.current_source_dir()]
-unpack_source = files('vulkan/unpack.comp')
-library_sources += custom_target(
-  input: [
-    unpack_source,
-    custom_target(input: unpack_source, output: 'unpack_shader.spv', depfile: 'unpack.d', command: compile_library_shader),
-  ],
-  output: 'unpack_shader.c',
-  command: [pack_shader, '@INPUT@', '@OUTPUT@', 'unpack_shader', 'vulkan/unpack_layout.h'],
-)
+
+# The layers of the core library, lowest first. Each adds to library_sources.
+library_sources = []
+subdir('os')
+subdir('base')
+subdir('picture')
+subdir('plan')
+subdir('cpu')
+subdir('vulkan/device')
+subdir('vulkan/import')
+subdir('vulkan/executor')
+subdir('model')
 subdir('plugin')
-library_sources += plugin_sources
-library_sources += custom_target(
-  output: 'builtin_models.c',
-  command: [embed_models, 'embed', models_lock, '@OUTPUT@', model_folder],
-)
+subdir('scorer')
 
 # Only Vulkan's headers, wrapped to keep them out of the pkg-config file: the loader is opened at run time.
 vulkan_headers = declare_dependency(
@@ -117,10 +37,52 @@ libmetric = shared_library(
   install: true,
 )
 install_headers('include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
-subdir('package')
 
+# Hidden symbols still clash in a static link. So an archive's objects are merged into one, in which only the public
+# names stay global. These are the two commands; the second is followed by a pattern, the input and the output.
+objcopy_name = run_command(cc.cmd_array(), '-print-prog-name=objcopy', check: false).stdout().strip()
+objcopy = find_program(objcopy_name == '' ? 'objcopy' : objcopy_name, required: false)
+can_seal = objcopy.found() and cc.has_link_argument('-Wl,--no-whole-archive')
+merge_objects = [
+  cc.cmd_array(),
+  ['-r', '-nostdlib', '-o', '@OUTPUT@'],
+  get_option('b_lto') ? ['-flto', cc.get_supported_arguments('-flinker-output=nolto-rel')] : [],
+  ['-Wl,--whole-archive', '@INPUT0@', '-Wl,--no-whole-archive'],
+]
+keep_global = [objcopy, '--wildcard', '--keep-global-symbol']
+
+if can_seal
+  merged = custom_target(input: libmetric_unsealed, output: 'merged.o', command: merge_objects)
+  sealed = custom_target(input: merged, output: 'metric.o', command: [keep_global, 'metric_*', '@INPUT@', '@OUTPUT@'])
+  libmetric_archive = static_library('metric', sealed, install: true)
+else
+  libmetric_archive = static_library('metric', link_whole: libmetric_unsealed, install: true)
+endif
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(
+  libmetric,
+  description: 'VMAF and its companion metrics on Vulkan and the CPU',
+  libraries_private: library_dependencies,
+)
+
+link_statically = get_option('default_library') == 'static'
+metric_public_dep = declare_dependency(
+  link_with: link_statically ? libmetric_archive : libmetric,
+  include_directories: public_include,
+  dependencies: link_statically ? library_dependencies : [],
+)
+meson.override_dependency('metric', metric_public_dep)
+
+install_man('../resource/libmetric.3')
+install_data('../LICENSE', install_dir: get_option('datadir') / 'doc/libmetric')
+if get_option('tools')
+  install_man('../resource/metric-bench.1', '../resource/metric-diff.1')
+endif
+
+# For this project's own programs and libraries: static, and with the internal headers.
 metric_dep = declare_dependency(
   link_with: libmetric_unsealed,
-  include_directories: public_include,
+  include_directories: [public_include, private_include],
   dependencies: library_dependencies,
 )

@@ -87,6 +87,7 @@ job_dep = declare_dependency(
   dependencies: job_dependencies,
 )
 metric = executable('metric', 'score/main.c', dependencies: job_dep, install: true)
+custom_target(input: metric, output: 'vmaf', command: [find_program('ln'), '-sf', 'metric', '@OUTPUT@'], build_by_default: true)
 
 diff_dependencies = [tools_dep, jansson, dependency('expat')]
 diff_sources = files(

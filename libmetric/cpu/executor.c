@@ -2,7 +2,7 @@
 // items of later frames while a wave's last items finish.
 #include "cpu/executor.h"
 
-#include "core/arena.h"
+#include "plan/arena.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #ifndef METRIC_CPU_EXECUTOR_H
 #define METRIC_CPU_EXECUTOR_H
 
-#include "core/executor.h"
+#include "plan/executor.h"
 
 metric_status cpu_executor_create(const struct executor_params *params, enum site site,
                                   struct executor **executor, metric_error *error);

@@ -1,7 +1,7 @@
 // The module's entry: from a plugin's file to a checked shader.
 #include "plugin/compiler.h"
 
-#include "audit/module.h"
+#include "plugin/audit/module.h"
 
 #include <stdlib.h>
 #include <string.h>

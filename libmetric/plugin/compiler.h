@@ -3,7 +3,7 @@
 #ifndef METRIC_PLUGIN_COMPILER_H
 #define METRIC_PLUGIN_COMPILER_H
 
-#include "audit/shader.h"
+#include "plugin/audit/shader.h"
 
 #include <metric/plugin.h>
 

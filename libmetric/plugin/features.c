@@ -1,5 +1,5 @@
 // Copies and checks the features of a plugin. The rest of the library trusts a feature's tables.
-#include "core/request.h"
+#include "plan/request.h"
 #include "plugin/plugin.h"
 
 #include <math.h>

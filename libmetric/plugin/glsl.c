@@ -3,7 +3,7 @@
 
 #if HAVE_SHADERC
 
-#include "audit/module.h"
+#include "plugin/audit/module.h"
 
 #include <shaderc/shaderc.h>
 #include <stdlib.h>

@@ -7,8 +7,7 @@ compiler_from_bindir = run_command(
   check: true,
 ).stdout().strip()
 
-# Loading plugins. These are added to the library.
-plugin_sources = files('declare.c', 'features.c', 'load.c', 'locate.c', 'shaders.c')
+library_sources += files('declare.c', 'features.c', 'load.c', 'locate.c', 'shaders.c')
 plugin_dependencies = []
 plugin_args = [
   f'-DCOMPILER_FOLDER="@installed_compiler_folder@"',
@@ -40,7 +39,7 @@ if spirv_tools.found() and add_languages('cpp', native: false, required: get_opt
     command: [
       [python, files('embed_toolkit.py'), '@OUTPUT@'],
       spirv_tools.version() + ' ' + (have_glsl ? shaderc[0].version() : 'no GLSL'),
-      ['@INPUT@', '--', compiler_sources, files('compiler.h', '../audit/module.h', '../audit/shader.h')],
+      ['@INPUT@', '--', compiler_sources, files('compiler.h', 'audit/module.h', 'audit/shader.h')],
     ],
   )
   compiler_module = shared_module(

@@ -2,7 +2,7 @@
 #ifndef METRIC_PLUGIN_PLUGIN_H
 #define METRIC_PLUGIN_PLUGIN_H
 
-#include "core/registry.h"
+#include "plan/registry.h"
 #include "plugin/compiler.h"
 
 enum {

@@ -1,5 +1,5 @@
 // A plugin's files, and its shaders: from the cache, or else through the compiler.
-#include "core/cache.h"
+#include "base/cache.h"
 #include "plugin/plugin.h"
 
 #include <stdlib.h>

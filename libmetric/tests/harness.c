@@ -1,6 +1,6 @@
 #include "tests/harness.h"
 
-#include "api/scorer.h"
+#include "scorer/scorer.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tests/twins.h"
 
-#include "core/support.h"
+#include "base/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>

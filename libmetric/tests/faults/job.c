@@ -1,6 +1,6 @@
 #include "tests/faults/job.h"
 
-#include "core/support.h"
+#include "base/support.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

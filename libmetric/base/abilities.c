@@ -1,0 +1,20 @@
+#include "base/abilities.h"
+
+int gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
+                      uint32_t wanted)
+{
+    const struct metric_shader *shader = pass->shader;
+    if ((shader->rounds_to_even && !gpu->rounds_to_even) ||
+        (shader->needs_float64 && !gpu->float64))
+        return -1;
+    for (uint32_t tried = 0; tried < shader->shape_count; tried++) {
+        const uint32_t index = (uint32_t)(((uint64_t)wanted + tried) % shader->shape_count);
+        const struct metric_shape *shape = &shader->shapes[index];
+        if (shape->threads <= gpu->threads &&
+            (shader->shared_bytes ? shader->shared_bytes[index] : 32768) <= gpu->shared_bytes &&
+            pass->width <= (uint64_t)gpu->workgroups * shape->tile_x &&
+            pass->height <= (uint64_t)gpu->workgroups * shape->tile_y)
+            return (int)index;
+    }
+    return -1;
+}

@@ -1,0 +1,17 @@
+// What a GPU offers, and so which passes it can run.
+#ifndef METRIC_BASE_ABILITIES_H
+#define METRIC_BASE_ABILITIES_H
+
+#include <metric/feature.h>
+
+struct gpu_abilities {
+    bool rounds_to_even, float64;
+    uint32_t threads, shared_bytes; // of one workgroup
+    uint32_t workgroups;            // along x or y
+};
+
+// The first of a pass's shapes, counting round from `wanted`, that the GPU can run; or -1.
+int gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
+                      uint32_t wanted);
+
+#endif

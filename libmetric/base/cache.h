@@ -1,0 +1,25 @@
+// Pipelines, tunings and verdicts on disk. An entry is written whole and checked when read, so a
+// missing, damaged or read-only cache only costs time, however many processes share it.
+#ifndef METRIC_BASE_CACHE_H
+#define METRIC_BASE_CACHE_H
+
+#include "base/support.h"
+
+#include <limits.h>
+
+#define HASH_SEED 0xcbf29ce484222325U
+
+struct cache {
+    char folder[PATH_MAX - 64]; // empty if there is no cache
+    uint64_t identity;          // of what the entries hold for, such as a device and its driver
+};
+
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
+
+void cache_init(struct cache *cache, uint64_t identity);
+// Returns the entry, for the caller to free, or NULL.
+void *cache_load(const struct cache *cache, const char *kind, uint64_t key, size_t *size);
+metric_status cache_store(const struct cache *cache, const char *kind, uint64_t key,
+                          const void *data, size_t size, metric_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+#include "base/device.h"
+
+#include <stdlib.h>
+
+metric_device *device_ref(metric_device *device)
+{
+    atomic_fetch_add(&device->references, 1);
+    return device;
+}
+
+const struct metric_device_info *metric_device_get_info(const metric_device *device)
+{
+    return &device->info;
+}
+
+void metric_device_close(metric_device **device)
+{
+    metric_device *self = *device;
+    *device = NULL;
+    if (!self || atomic_fetch_sub(&self->references, 1) > 1)
+        return;
+    if (self->gpu)
+        self->gpu_ops->close(self->gpu);
+    workers_destroy(&self->workers);
+    free(self);
+}

@@ -1,0 +1,7 @@
+library_sources += files(
+  'abilities.c',
+  'cache.c',
+  'device.c',
+  'support.c',
+  'workers.c',
+)

@@ -1,0 +1,160 @@
+#include "base/workers.h"
+
+#include "base/support.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+struct worker {
+    struct workers *pool;
+    pthread_t thread;
+};
+
+struct workers {
+    pthread_mutex_t lock;
+    pthread_cond_t work_posted; // for workers
+    pthread_cond_t round_ended; // for waiting owners
+    struct task *queue;         // tasks with items left to take
+    bool stopping;
+    uint32_t started;
+    struct worker workers[];
+};
+
+static void end_round(struct workers *pool, struct task *task)
+{
+    task->items = task->next_round ? task->next_round(task->context) : 0;
+    task->taken = task->done = 0;
+    if (task->items) {
+        task->next = pool->queue;
+        pool->queue = task;
+        pthread_cond_signal(&pool->work_posted);
+    } else {
+        atomic_store_explicit(&task->busy, false, memory_order_release);
+    }
+    pthread_cond_broadcast(&pool->round_ended);
+}
+
+// Runs one item of the task at *link. The lock is held before and after.
+static void run_item(struct workers *pool, struct task **link, uint32_t thread)
+{
+    struct task *task = *link;
+    const uint32_t item = task->taken++;
+    if (task->taken == task->items)
+        *link = task->next;
+    // Each thread wakes the next, so posting costs the poster one wake-up.
+    if (pool->queue)
+        pthread_cond_signal(&pool->work_posted);
+    pthread_mutex_unlock(&pool->lock);
+    task->run(task->context, item, thread);
+    pthread_mutex_lock(&pool->lock);
+    if (++task->done == task->items)
+        end_round(pool, task);
+}
+
+static void *work(void *context)
+{
+    struct worker *self = context;
+    struct workers *pool = self->pool;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->stopping) {
+        if (pool->queue)
+            run_item(pool, &pool->queue, (uint32_t)(self - pool->workers) + 1);
+        else
+            pthread_cond_wait(&pool->work_posted, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+metric_status workers_create(uint32_t threads, struct workers **workers, metric_error *error)
+{
+    struct workers *pool = calloc(1, sizeof *pool + threads * sizeof pool->workers[0]);
+    if (!pool)
+        return FAIL_MEMORY(error);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work_posted, NULL);
+    pthread_cond_init(&pool->round_ended, NULL);
+
+    // The program's signals are not ours to receive.
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    // If the system refuses a thread, fewer do the same work.
+    for (; pool->started + 1 < threads; pool->started++) {
+        struct worker *worker = &pool->workers[pool->started];
+        worker->pool = pool;
+        if (pthread_create(&worker->thread, NULL, work, worker))
+            break;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    *workers = pool;
+    return METRIC_OK;
+}
+
+void workers_destroy(struct workers **workers)
+{
+    struct workers *pool = *workers;
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->work_posted);
+    pthread_mutex_unlock(&pool->lock);
+    for (uint32_t i = 0; i < pool->started; i++)
+        pthread_join(pool->workers[i].thread, NULL);
+    pthread_cond_destroy(&pool->round_ended);
+    pthread_cond_destroy(&pool->work_posted);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+    *workers = NULL;
+}
+
+uint32_t workers_thread_count(const struct workers *workers)
+{
+    return workers->started + 1;
+}
+
+void workers_post(struct workers *workers, struct task *task)
+{
+    if (!task->items)
+        return;
+    task->next = NULL;
+    task->taken = task->done = 0;
+    atomic_store(&task->busy, true);
+    pthread_mutex_lock(&workers->lock);
+    struct task **link = &workers->queue;
+    while (*link)
+        link = &(*link)->next;
+    *link = task;
+    pthread_mutex_unlock(&workers->lock);
+    pthread_cond_signal(&workers->work_posted);
+}
+
+// The awaited task itself if it has items left, else the owner's oldest.
+static struct task **find_own_work(struct workers *pool, const struct task *awaited)
+{
+    struct task **found = NULL;
+    for (struct task **link = &pool->queue; *link; link = &(*link)->next) {
+        if (*link == awaited)
+            return link;
+        if (!found && (*link)->owner == awaited->owner)
+            found = link;
+    }
+    return found;
+}
+
+void workers_wait(struct workers *workers, struct task *task)
+{
+    if (!task_is_busy(task))
+        return;
+    pthread_mutex_lock(&workers->lock);
+    while (task_is_busy(task)) {
+        struct task **link = find_own_work(workers, task);
+        if (link)
+            run_item(workers, link, 0);
+        else
+            pthread_cond_wait(&workers->round_ended, &workers->lock);
+    }
+    pthread_mutex_unlock(&workers->lock);
+}

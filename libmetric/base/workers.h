@@ -1,0 +1,39 @@
+// A pool of threads that runs the items of tasks, oldest task first.
+#ifndef METRIC_BASE_WORKERS_H
+#define METRIC_BASE_WORKERS_H
+
+#include <metric/metric.h>
+
+#include <stdatomic.h>
+
+struct workers;
+
+struct task {
+    // `thread` is below the pool's thread count, and unique among one owner's running items.
+    void (*run)(void *context, uint32_t item, uint32_t thread);
+    // Optional; called under the pool's lock when all items are done. Returns the number of items
+    // in a further round, which goes ahead of all waiting tasks, or 0.
+    uint32_t (*next_round)(void *context);
+    void *context;
+    const void *owner; // a waiting thread helps only with its own tasks
+    uint32_t items;
+
+    struct task *next;
+    uint32_t taken, done;
+    atomic_bool busy;
+};
+
+// `threads` counts the caller, who works while it waits.
+metric_status workers_create(uint32_t threads, struct workers **workers, metric_error *error);
+void workers_destroy(struct workers **workers);
+uint32_t workers_thread_count(const struct workers *workers);
+
+void workers_post(struct workers *workers, struct task *task);
+void workers_wait(struct workers *workers, struct task *task);
+
+static inline bool task_is_busy(struct task *task)
+{
+    return atomic_load_explicit(&task->busy, memory_order_acquire);
+}
+
+#endif

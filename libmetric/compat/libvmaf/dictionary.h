@@ -1,0 +1,21 @@
+// Options as "key=value" texts, which is how libmetric takes them.
+#ifndef METRIC_COMPAT_LIBVMAF_DICTIONARY_H
+#define METRIC_COMPAT_LIBVMAF_DICTIONARY_H
+
+#include "compat/libvmaf/log.h"
+
+struct VmafFeatureDictionary {
+    char **entries;
+    uint32_t count;
+};
+
+// Sets PREFIXkey from an entry, and sets *changed unless it had that value already.
+int dictionary_put(VmafFeatureDictionary *dict, const char *prefix, const char *entry,
+                   bool *changed);
+void dictionary_clear(VmafFeatureDictionary *dict);
+
+bool extractor_exists(const char *extractor);
+// Warns if it has not.
+bool extractor_has_option(const char *extractor, const char *entry);
+
+#endif

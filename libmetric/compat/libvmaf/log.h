@@ -1,0 +1,35 @@
+// Messages and return codes. Unlike libmetric, libvmaf prints on stderr.
+#ifndef METRIC_COMPAT_LIBVMAF_LOG_H
+#define METRIC_COMPAT_LIBVMAF_LOG_H
+
+#include <libvmaf/libvmaf.h>
+#include <metric/metric.h>
+
+#include <errno.h>
+
+// Passes a failure on. Only for functions that have nothing to undo.
+#define CHECK(call)                                                                                \
+    do {                                                                                           \
+        const int checked = (call);                                                                \
+        if (checked)                                                                               \
+            return checked;                                                                        \
+    } while (0)
+
+#define REFUSE(...) (log_message(VMAF_LOG_LEVEL_ERROR, __VA_ARGS__), -EINVAL)
+
+void log_set_level(enum VmafLogLevel level);
+void log_message(enum VmafLogLevel level, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+// A metric_warn_fn.
+void log_warning(void *context, const char *message);
+
+// The return code for a native call's outcome. A failure is logged.
+static inline int code_of(metric_status status, const metric_error *error)
+{
+    if (status >= METRIC_OK)
+        return 0;
+    log_message(VMAF_LOG_LEVEL_ERROR, "%s", error->message);
+    return status == METRIC_ERR_MEMORY ? -ENOMEM : -EINVAL;
+}
+
+#endif

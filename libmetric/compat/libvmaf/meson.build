@@ -1,0 +1,86 @@
+# The drop-in for libvmaf. It is installed only on request, so that it never shadows the system's by surprise.
+if not can_seal
+  assert(not get_option('install_libvmaf'), 'The drop-in for libvmaf needs objcopy and an ELF linker.')
+  subdir_done()
+endif
+install_libvmaf = get_option('install_libvmaf')
+libvmaf_version = '3.2.0'
+vmaf_include = include_directories('include', 'include/libvmaf')
+
+vmaf_layer = static_library(
+  'vmaf_layer',
+  files(
+    'context.c',
+    'dictionary.c',
+    'log.c',
+    'model.c',
+    'output.c',
+    'picture.c',
+    'placement.c',
+    'query.c',
+    'requests.c',
+    'scores.c',
+    'stream.c',
+    '../../../tools/report/escape.c',
+    '../../../tools/report/sheet.c',
+  ),
+  include_directories: [public_include, private_include, include_directories('include', '../../../tools')],
+  implicit_include_directories: false,
+  dependencies: threads,
+)
+
+# Both libraries hold their own libmetric, so that each is the only file that a program needs.
+exports = meson.current_source_dir() / 'exports.map'
+libvmaf = shared_library(
+  'vmaf',
+  link_whole: vmaf_layer,
+  link_with: libmetric_unsealed,
+  dependencies: library_dependencies,
+  # A GPU's threads outlive the contexts, so their code must stay mapped.
+  link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
+  link_depends: exports,
+  version: libvmaf_version,
+  install: install_libvmaf,
+)
+
+# libaom links fully static with `pkg-config --libs` alone, so Jansson goes in too.
+jansson_archive = jansson.get_variable(pkgconfig: 'libdir', default_value: '') / 'libjansson.a'
+holds_jansson = fs.is_file(jansson_archive)
+merged = custom_target(
+  input: [vmaf_layer, libmetric_unsealed, static_library('private_stdin', 'private_stdin.c')],
+  output: 'merged.o',
+  command: [merge_objects, '@INPUT1@', holds_jansson ? [jansson_archive, '@INPUT2@'] : []],
+)
+sealed = custom_target(input: merged, output: 'vmaf.o', command: [keep_global, 'vmaf_*', '@INPUT@', '@OUTPUT@'])
+libvmaf_archive = static_library('vmaf', sealed, install: install_libvmaf)
+vmaf_private_libraries = ['-pthread']
+if not holds_jansson
+  vmaf_private_libraries += jansson
+endif
+
+vmaf_dep = declare_dependency(
+  link_with: link_statically ? libvmaf_archive : libvmaf,
+  include_directories: vmaf_include,
+  dependencies: link_statically ? library_dependencies : [],
+  version: libvmaf_version,
+)
+
+if install_libvmaf
+  foreach name : ['feature', 'libvmaf', 'model', 'picture', 'version']
+    install_headers(f'include/libvmaf/@name@.h', subdir: 'libvmaf')
+  endforeach
+  pkgconfig.generate(
+    name: 'libvmaf',
+    description: 'libmetric\'s drop-in for libvmaf',
+    version: libvmaf_version,
+    # libm cannot go into the archive, and libaom names its own too early for a static link.
+    libraries: ['-L${libdir}', '-lvmaf', '-lm'],
+    libraries_private: vmaf_private_libraries,
+    subdirs: ['.', 'libvmaf'],
+  )
+  meson.override_dependency('libvmaf', vmaf_dep)
+  if get_option('tools')
+    install_symlink('vmaf', pointing_to: 'metric', install_dir: get_option('bindir'))
+    install_man('../../../resource/vmaf.1')
+  endif
+endif

@@ -1,0 +1,270 @@
+#include "compat/libvmaf/picture.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    ROW_SAMPLES = 32,
+    ALIGNMENT = 64
+};
+
+struct VmafRef {
+    metric_picture *picture;
+    struct allowance *lender; // NULL unless it is preallocated
+};
+
+static pthread_mutex_t offers_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct offer *offers;
+
+void offer_make(struct offer *offer, metric_device *device, const struct metric_format *format)
+{
+    offer_withdraw(offer);
+    if (metric_picture_pool_create(device, format, METRIC_PLANES_ALL, &offer->pool, NULL))
+        return;
+    offer->format = *format;
+    pthread_mutex_lock(&offers_lock);
+    offer->next = offers;
+    offers = offer;
+    pthread_mutex_unlock(&offers_lock);
+}
+
+void offer_withdraw(struct offer *offer)
+{
+    if (!offer->pool)
+        return;
+    pthread_mutex_lock(&offers_lock);
+    struct offer **link = &offers;
+    while (*link != offer)
+        link = &(*link)->next;
+    *link = offer->next;
+    pthread_mutex_unlock(&offers_lock);
+    metric_picture_pool_destroy(&offer->pool);
+}
+
+static struct metric_format format_of(const VmafPicture *pic)
+{
+    static const metric_layout layouts[] = {METRIC_LAYOUT_420, METRIC_LAYOUT_422, METRIC_LAYOUT_444,
+                                            METRIC_LAYOUT_400};
+    return (struct metric_format){pic->w[0], pic->h[0], pic->bpc,
+                                  layouts[pic->pix_fmt - VMAF_PIX_FMT_YUV420P]};
+}
+
+static size_t sample_bytes(const VmafPicture *pic)
+{
+    return pic->bpc > 8 ? 2 : 1;
+}
+
+static int plane_count(const VmafPicture *pic)
+{
+    return pic->pix_fmt == VMAF_PIX_FMT_YUV400P ? 1 : 3;
+}
+
+// libvmaf rounds the size of chroma down, and libmetric rounds it up.
+static bool chroma_is_whole(const VmafPicture *pic)
+{
+    const struct metric_format format = format_of(pic);
+    uint32_t width, height;
+    metric_plane_size(&format, 1, &width, &height);
+    return width == pic->w[1] && height == pic->h[1];
+}
+
+static size_t plane_bytes(const VmafPicture *pic, int plane)
+{
+    return (size_t)pic->stride[plane] * pic->h[plane];
+}
+
+// Fills in all but the pointers.
+static int lay_out(VmafPicture *pic, enum VmafPixelFormat pix_fmt, unsigned bpc, unsigned w,
+                   unsigned h)
+{
+    if (pix_fmt < VMAF_PIX_FMT_YUV420P || pix_fmt > VMAF_PIX_FMT_YUV400P || bpc < 8 || bpc > 16)
+        return REFUSE("a picture needs a known pixel format and 8 to 16 bits");
+    if (!w || !h || w > METRIC_MAX_SIDE || h > METRIC_MAX_SIDE)
+        return REFUSE("the picture size %ux%u is outside 1 to %d a side", w, h, METRIC_MAX_SIDE);
+    *pic = (VmafPicture){.pix_fmt = pix_fmt, .bpc = bpc};
+    for (int p = 0; p < plane_count(pic); p++) {
+        pic->w[p] = p && pix_fmt != VMAF_PIX_FMT_YUV444P ? w / 2 : w;
+        pic->h[p] = p && pix_fmt == VMAF_PIX_FMT_YUV420P ? h / 2 : h;
+        const size_t padded = (pic->w[p] + ROW_SAMPLES - 1) / ROW_SAMPLES * (size_t)ROW_SAMPLES;
+        pic->stride[p] = (ptrdiff_t)(padded * sample_bytes(pic));
+    }
+    return 0;
+}
+
+// Points `pic` at the result, which is NULL unless a pool on offer has this very layout.
+static metric_picture *take_offered(VmafPicture *pic, bool zeroed)
+{
+    const struct metric_format format = format_of(pic);
+    metric_picture *picture = NULL;
+    pthread_mutex_lock(&offers_lock);
+    for (struct offer *offer = offers; offer && !picture; offer = offer->next) {
+        if (!memcmp(&offer->format, &format, sizeof format))
+            metric_picture_pool_get(offer->pool, &picture, NULL);
+    }
+    pthread_mutex_unlock(&offers_lock);
+    for (int p = 0; picture && p < 3; p++) {
+        if (metric_picture_planes(picture)[p].stride != pic->stride[p])
+            metric_picture_unref(&picture);
+    }
+    for (int p = 0; picture && p < plane_count(pic); p++) {
+        pic->data[p] = metric_picture_planes(picture)[p].data;
+        memset(pic->data[p], 0, zeroed ? plane_bytes(pic, p) : 0);
+    }
+    return picture;
+}
+
+// Points `pic` at new memory, which the result owns. It shows chroma only if that is whole.
+static metric_picture *allocate_zeroed(VmafPicture *pic, const struct metric_format *format)
+{
+    uint8_t *memory = calloc(1, plane_bytes(pic, 0) + 2 * plane_bytes(pic, 1) + ALIGNMENT);
+    if (!memory)
+        return NULL;
+    struct metric_plane planes[3] = {0};
+    uint8_t *next = memory + -(uintptr_t)memory % ALIGNMENT;
+    for (int p = 0; p < plane_count(pic); next += plane_bytes(pic, p++)) {
+        pic->data[p] = next;
+        if (!p || chroma_is_whole(pic))
+            planes[p] = (struct metric_plane){next, pic->stride[p]};
+    }
+    metric_picture *picture = NULL;
+    if (metric_picture_wrap(format, planes, free, memory, &picture, NULL))
+        free(memory);
+    return picture;
+}
+
+static int allocate(VmafPicture *pic, const VmafPictureConfiguration *config, bool zeroed)
+{
+    VmafPicture made;
+    CHECK(lay_out(&made, config->pic_params.pix_fmt, config->pic_params.bpc, config->pic_params.w,
+                  config->pic_params.h));
+    const struct metric_format format = format_of(&made);
+    metric_picture *picture = chroma_is_whole(&made) ? take_offered(&made, zeroed) : NULL;
+    if (!picture)
+        picture = allocate_zeroed(&made, &format);
+    made.ref = picture ? malloc(sizeof *made.ref) : NULL;
+    if (!made.ref) {
+        metric_picture_unref(&picture);
+        return -ENOMEM;
+    }
+    *made.ref = (VmafRef){picture, NULL};
+    *pic = made;
+    return 0;
+}
+
+int vmaf_picture_alloc(VmafPicture *pic, enum VmafPixelFormat pix_fmt, unsigned bpc, unsigned w,
+                       unsigned h)
+{
+    return pic ? allocate(pic, &(VmafPictureConfiguration){{w, h, bpc, pix_fmt}, 1}, true)
+               : -EINVAL;
+}
+
+static void give_back(struct allowance *allowance)
+{
+    pthread_mutex_lock(&allowance->lock);
+    allowance->lent--;
+    pthread_cond_broadcast(&allowance->returned);
+    pthread_mutex_unlock(&allowance->lock);
+}
+
+int vmaf_picture_unref(VmafPicture *pic)
+{
+    if (!pic || !pic->ref)
+        return -EINVAL;
+    metric_picture_unref(&pic->ref->picture);
+    if (pic->ref->lender)
+        give_back(pic->ref->lender);
+    free(pic->ref);
+    memset(pic, 0, sizeof *pic);
+    return 0;
+}
+
+// Repeats the last column and row where `to` is the larger.
+static void copy_plane(const VmafPicture *to, const VmafPicture *from, const VmafPicture *sizes,
+                       int plane)
+{
+    const size_t sample = sample_bytes(to), row = sizes->w[plane] * sample;
+    for (ptrdiff_t y = 0; row && sizes->h[plane] && y < to->h[plane]; y++) {
+        uint8_t *target = (uint8_t *)to->data[plane] + y * to->stride[plane];
+        const ptrdiff_t source = MIN(y, sizes->h[plane] - 1) * from->stride[plane];
+        memcpy(target, (const uint8_t *)from->data[plane] + source, row);
+        if (to->w[plane] > sizes->w[plane])
+            memcpy(target + row, target + row - sample, sample);
+    }
+}
+
+// For chroma that is not whole, and for a struct that the caller has cropped or pointed elsewhere.
+static int copy_picture(const VmafPicture *pic, const VmafPicture *sizes, metric_picture **picture)
+{
+    const struct metric_format format = format_of(pic);
+    VmafPicture copy;
+    CHECK(lay_out(&copy, pic->pix_fmt, pic->bpc, pic->w[0] + pic->w[0] % 2,
+                  pic->h[0] + pic->h[0] % 2));
+    *picture = allocate_zeroed(&copy, &format);
+    for (int p = 0; *picture && p < plane_count(pic) && pic->data[p]; p++)
+        copy_plane(&copy, pic, sizes, p);
+    return *picture ? 0 : -ENOMEM;
+}
+
+int picture_share(const VmafPicture *pic, metric_picture **picture)
+{
+    if (!pic->ref)
+        return REFUSE("a picture was not allocated by this library, or has been given up");
+    VmafPicture sizes;
+    CHECK(lay_out(&sizes, pic->pix_fmt, pic->bpc, pic->w[0], pic->h[0]));
+    const struct metric_format format = format_of(pic);
+    const struct metric_plane *planes = metric_picture_planes(pic->ref->picture);
+    bool intact = !memcmp(metric_picture_format(pic->ref->picture), &format, sizeof format);
+    for (int p = 0; p < 3; p++)
+        intact &= planes[p].data == pic->data[p] && planes[p].stride == pic->stride[p];
+    if (!intact)
+        return copy_picture(pic, &sizes, picture);
+    *picture = metric_picture_ref(pic->ref->picture);
+    return 0;
+}
+
+void allowance_init(struct allowance *allowance)
+{
+    pthread_mutex_init(&allowance->lock, NULL);
+    pthread_cond_init(&allowance->returned, NULL);
+}
+
+int allowance_set(struct allowance *allowance, VmafPictureConfiguration config)
+{
+    CHECK(lay_out(&(VmafPicture){0}, config.pic_params.pix_fmt, config.pic_params.bpc,
+                  config.pic_params.w, config.pic_params.h));
+    if (!config.pic_cnt)
+        return REFUSE("a pool needs at least one picture");
+    pthread_mutex_lock(&allowance->lock);
+    allowance->config = config;
+    pthread_cond_broadcast(&allowance->returned);
+    pthread_mutex_unlock(&allowance->lock);
+    return 0;
+}
+
+int allowance_fetch(struct allowance *allowance, VmafPicture *pic)
+{
+    pthread_mutex_lock(&allowance->lock);
+    while (allowance->config.pic_cnt && allowance->lent >= allowance->config.pic_cnt)
+        pthread_cond_wait(&allowance->returned, &allowance->lock);
+    const VmafPictureConfiguration config = allowance->config;
+    allowance->lent++;
+    pthread_mutex_unlock(&allowance->lock);
+    const int code =
+        config.pic_cnt ? allocate(pic, &config, false) : REFUSE("no pictures are preallocated");
+    if (code)
+        give_back(allowance);
+    else
+        pic->ref->lender = allowance;
+    return code;
+}
+
+void allowance_destroy(struct allowance *allowance)
+{
+    pthread_mutex_lock(&allowance->lock);
+    while (allowance->lent)
+        pthread_cond_wait(&allowance->returned, &allowance->lock);
+    pthread_mutex_unlock(&allowance->lock);
+    pthread_cond_destroy(&allowance->returned);
+    pthread_mutex_destroy(&allowance->lock);
+}

@@ -1,0 +1,125 @@
+#include "compat/libvmaf/placement.h"
+
+#include "common/backend_choice.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+// Round figures from the performance page. They decide the speed, never a score.
+static const double gpu_start_seconds = 0.25;
+static const double gpu_scorer_seconds = 0.005;
+static const double cpu_samples_per_second = 70e6;
+
+// Opened at most once and never closed, since contexts can be as short as one picture.
+struct gpu {
+    struct gpu *next;
+    metric_device *device;
+    pid_t opener;  // 0 until it has been tried; a child process has none of its threads
+    double waited; // seconds that contexts which it would have helped have spent on the CPU
+    bool demanded;
+    char name[]; // empty for any
+};
+
+static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gpu *gpus;
+
+static struct gpu *find_gpu(const char *name, bool demanded)
+{
+    pthread_mutex_lock(&gpus_lock);
+    struct gpu *gpu = gpus;
+    while (gpu && (gpu->demanded != demanded || strcmp(gpu->name, name) != 0))
+        gpu = gpu->next;
+    const size_t size = strlen(name) + 1;
+    if (!gpu && (gpu = calloc(1, sizeof *gpu + size), gpu)) {
+        memcpy(gpu->name, name, size);
+        gpu->demanded = demanded;
+        gpu->next = gpus;
+        gpus = gpu;
+    }
+    pthread_mutex_unlock(&gpus_lock);
+    return gpu;
+}
+
+static void open_gpu(struct gpu *gpu)
+{
+    metric_error error;
+    const struct metric_device_params *params =
+        METRIC_DEVICE_PARAMS(.backend = gpu->demanded ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_AUTO,
+                             .name = gpu->name[0] ? gpu->name : NULL, .warn = log_warning);
+    gpu->opener = getpid();
+    if (metric_device_open(params, &gpu->device, &error)) {
+        if (gpu->demanded || gpu->name[0])
+            log_warning(NULL, error.message);
+    } else if (metric_device_get_info(gpu->device)->backend != METRIC_BACKEND_VULKAN) {
+        metric_device_close(&gpu->device);
+    }
+}
+
+// NULL if it is not worth opening yet, or cannot be used.
+static metric_device *gpu_device(struct gpu *gpu)
+{
+    pthread_mutex_lock(&gpus_lock);
+    if (gpu->demanded ? !gpu->device : !gpu->opener && gpu->waited >= gpu_start_seconds)
+        open_gpu(gpu);
+    metric_device *device = gpu->device && gpu->opener == getpid() ? gpu->device : NULL;
+    pthread_mutex_unlock(&gpus_lock);
+    return device;
+}
+
+int placement_init(struct placement *placement, const VmafConfiguration *config)
+{
+    struct backend_choice choice;
+    metric_error error;
+    if (!backend_choice_read(&choice, &error))
+        return REFUSE("%s", error.message);
+    const bool demanded = choice.backend == METRIC_BACKEND_VULKAN;
+    if (demanded || (choice.backend == METRIC_BACKEND_AUTO && !config->gpumask)) {
+        placement->gpu = find_gpu(choice.device ? choice.device : "", demanded);
+        if (!placement->gpu)
+            return -ENOMEM;
+    }
+    if (demanded)
+        return gpu_device(placement->gpu) ? 0 : REFUSE("METRIC_BACKEND=vulkan fails");
+    placement->threads = MAX(config->n_threads, 1);
+    const struct metric_device_params *params =
+        METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = placement->threads,
+                             .cpu_mask = (uint32_t)config->cpumask);
+    return code_of(metric_device_open(params, &placement->cpu, &error), &error);
+}
+
+void placement_free(struct placement *placement)
+{
+    metric_device_close(&placement->cpu);
+}
+
+metric_device *placement_choose(struct placement *placement, const struct metric_format *format)
+{
+    const double picture_seconds = (double)format->width * format->height / cpu_samples_per_second /
+                                   MAX(placement->threads, 1);
+    const bool demanded = !placement->cpu;
+    const bool worth_it = MAX(placement->waited, picture_seconds) >= gpu_scorer_seconds;
+    metric_device *gpu =
+        placement->gpu && (demanded || worth_it) ? gpu_device(placement->gpu) : NULL;
+    return gpu ? gpu : placement->cpu;
+}
+
+void placement_count_wait(struct placement *placement, double seconds)
+{
+    placement->waited += seconds;
+    const double saving = MIN(seconds, placement->waited - gpu_scorer_seconds);
+    if (!placement->gpu || saving <= 0)
+        return;
+    pthread_mutex_lock(&gpus_lock);
+    placement->gpu->waited += saving;
+    pthread_mutex_unlock(&gpus_lock);
+}
+
+bool placement_keep_to_cpu(struct placement *placement)
+{
+    if (placement->cpu)
+        placement->gpu = NULL;
+    return placement->cpu;
+}

@@ -1,0 +1,25 @@
+// Where a context runs. libvmaf's callers never say how much work is to come, so a context starts
+// on the CPU, and moves to the GPU once it has waited about as long as the move takes.
+#ifndef METRIC_COMPAT_LIBVMAF_PLACEMENT_H
+#define METRIC_COMPAT_LIBVMAF_PLACEMENT_H
+
+#include "compat/libvmaf/log.h"
+
+struct placement {
+    struct gpu *gpu;    // the one that it may use; NULL for none
+    metric_device *cpu; // NULL if the GPU is demanded
+    uint32_t threads;
+    double waited; // seconds, for the CPU
+};
+
+// Heeds METRIC_BACKEND in the environment.
+int placement_init(struct placement *placement, const VmafConfiguration *config);
+void placement_free(struct placement *placement);
+
+// The best device for the next picture. It is borrowed.
+metric_device *placement_choose(struct placement *placement, const struct metric_format *format);
+void placement_count_wait(struct placement *placement, double seconds);
+// False if the GPU is demanded.
+bool placement_keep_to_cpu(struct placement *placement);
+
+#endif

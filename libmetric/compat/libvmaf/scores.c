@@ -1,0 +1,175 @@
+#include "compat/libvmaf/scores.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Where the index is, or belongs.
+static size_t position_of(const struct series *series, unsigned index)
+{
+    size_t low = 0, high = series->count;
+    if (high && series->indices[high - 1] < index)
+        return high;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (series->indices[middle] < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool series_get(const struct series *series, unsigned index, double *value)
+{
+    const size_t at = position_of(series, index);
+    if (at == series->count || series->indices[at] != index)
+        return false;
+    *value = series->values[at];
+    return true;
+}
+
+static int series_grow(struct series *series)
+{
+    const size_t capacity = 2 * series->capacity + 16;
+    unsigned *indices = realloc(series->indices, capacity * sizeof *indices);
+    if (!indices)
+        return -ENOMEM;
+    series->indices = indices;
+    double *values = realloc(series->values, capacity * sizeof *values);
+    if (!values)
+        return -ENOMEM;
+    series->values = values;
+    series->capacity = capacity;
+    return 0;
+}
+
+int series_put(struct series *series, unsigned index, double value)
+{
+    const size_t at = position_of(series, index), later = series->count - at;
+    if (later && series->indices[at] == index)
+        return 0;
+    if (series->count == series->capacity)
+        CHECK(series_grow(series));
+    memmove(&series->indices[at + 1], &series->indices[at], later * sizeof index);
+    memmove(&series->values[at + 1], &series->values[at], later * sizeof value);
+    series->indices[at] = index;
+    series->values[at] = value;
+    series->count++;
+    return 0;
+}
+
+void series_free(struct series *series)
+{
+    free(series->indices);
+    free(series->values);
+}
+
+// clang-format off
+#define FLOAT(x) {"VMAF_feature_" x "_score", x}
+#define BOTH(x) {"VMAF_integer_feature_" x "_score", "integer_" x}, FLOAT(x)
+#define SPEED(x) {"Speed_chroma_feature_speed_chroma_" x "_score", "speed_chroma_" x}
+static const char *const aliases[][2] = {
+    BOTH("adm2"), BOTH("aim"), BOTH("adm3"),
+    BOTH("motion"), BOTH("motion2"), BOTH("motion3"),
+    BOTH("vif_scale0"), BOTH("vif_scale1"), BOTH("vif_scale2"), BOTH("vif_scale3"),
+    FLOAT("adm_scale0"), FLOAT("adm_scale1"), FLOAT("adm_scale2"), FLOAT("adm_scale3"),
+    SPEED("u"), SPEED("v"), SPEED("uv"),
+    {"Speed_temporal_feature_speed_temporal_score", "speed_temporal"},
+    {"Cambi_feature_cambi_score", "cambi"},
+};
+// clang-format on
+
+static const char *key_of(const char *name)
+{
+    const bool may_be_alias = strstr(name, "_feature_");
+    for (size_t i = 0; may_be_alias && i < sizeof aliases / sizeof *aliases; i++) {
+        if (!strcmp(aliases[i][0], name))
+            return aliases[i][1];
+    }
+    return name;
+}
+
+struct column *scores_find(const struct scores *scores, const char *name)
+{
+    const char *key = key_of(name);
+    struct column *column = scores->columns;
+    while (column && strcmp(column->key, key) != 0)
+        column = column->next;
+    return column;
+}
+
+static struct column **end_of(struct column **list)
+{
+    while (*list)
+        list = &(*list)->next;
+    return list;
+}
+
+struct column *scores_column(struct scores *scores, const char *name)
+{
+    struct column *column = scores_find(scores, name);
+    if (column)
+        return column;
+    const char *key = key_of(name);
+    const size_t size = strlen(key) + 1;
+    column = calloc(1, sizeof *column + size);
+    if (column)
+        memcpy(column->key, key, size);
+    return *end_of(&scores->columns) = column;
+}
+
+bool scores_get(const struct scores *scores, const char *name, unsigned index, double *value)
+{
+    const struct column *column = scores_find(scores, name);
+    return column && series_get(&column->series, index, value);
+}
+
+int scores_put(struct scores *scores, struct column *column, unsigned index, double value)
+{
+    if (!column)
+        return -ENOMEM;
+    if (scores_select(scores, index))
+        CHECK(series_put(&scores->rows, index, 0));
+    return series_put(&column->series, index, value);
+}
+
+bool scores_pool(const struct scores *scores, const struct column *column, unsigned low,
+                 unsigned high, struct metric_pooled *pooled)
+{
+    const uint64_t step = scores->subsample;
+    size_t count = 0;
+    for (uint64_t index = (low + step - 1) / step * step; index <= high; index += step) {
+        double value;
+        if (!column || !series_get(&column->series, (unsigned)index, &value))
+            return false;
+        scores->rows.values[count++] = value;
+    }
+    return metric_pool_scores(scores->rows.values, count, 1, pooled, NULL) == METRIC_OK;
+}
+
+void scores_move_late_columns_back(struct scores *scores)
+{
+    struct column *late = NULL, **link = &scores->columns;
+    while (*link) {
+        struct column *column = *link;
+        if (column->late) {
+            *link = column->next;
+            column->next = NULL;
+            *end_of(&late) = column;
+        } else {
+            link = &column->next;
+        }
+    }
+    *link = late;
+}
+
+void scores_free(struct scores *scores)
+{
+    while (scores->columns) {
+        struct column *column = scores->columns;
+        scores->columns = column->next;
+        series_free(&column->series);
+        free(column);
+    }
+    series_free(&scores->rows);
+}

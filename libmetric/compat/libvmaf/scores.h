@@ -1,0 +1,51 @@
+// A context's scores, by name and picture index: measured, imported or predicted.
+#ifndef METRIC_COMPAT_LIBVMAF_SCORES_H
+#define METRIC_COMPAT_LIBVMAF_SCORES_H
+
+#include "compat/libvmaf/log.h"
+
+// Sorted by index, which can be any number.
+struct series {
+    unsigned *indices;
+    double *values;
+    size_t count, capacity;
+};
+
+bool series_get(const struct series *series, unsigned index, double *value);
+// Leaves a value that is there already.
+int series_put(struct series *series, unsigned index, double value);
+void series_free(struct series *series);
+
+struct column {
+    struct column *next;
+    struct series series;
+    bool late; // libvmaf has nothing for it before the flush
+    char key[];
+};
+
+struct scores {
+    struct column *columns; // in the order of the report
+    struct series rows;     // the indices that have a score; pooling gathers into its values
+    unsigned subsample;     // 1 or more
+};
+
+static inline bool scores_select(const struct scores *scores, uint64_t index)
+{
+    return index % scores->subsample == 0;
+}
+
+// `name` is a key, or what model files call it. NULL if there is no such column, or no memory.
+struct column *scores_find(const struct scores *scores, const char *name);
+struct column *scores_column(struct scores *scores, const char *name);
+
+bool scores_get(const struct scores *scores, const char *name, unsigned index, double *value);
+// `column` may be NULL, for a failure of scores_column(). Leaves a value that is there already.
+int scores_put(struct scores *scores, struct column *column, unsigned index, double value);
+
+// False if the range selects nothing, or lacks a score.
+bool scores_pool(const struct scores *scores, const struct column *column, unsigned low,
+                 unsigned high, struct metric_pooled *pooled);
+void scores_move_late_columns_back(struct scores *scores);
+void scores_free(struct scores *scores);
+
+#endif

@@ -1,0 +1,55 @@
+// Feeds a context's pictures to a scorer, and stores its scores. libvmaf allows what one scorer
+// does not: gaps in the indices, and new requests at any time. These, and a move to the GPU, end
+// one range of pictures and start another, which changes no score.
+#ifndef METRIC_COMPAT_LIBVMAF_STREAM_H
+#define METRIC_COMPAT_LIBVMAF_STREAM_H
+
+#include "compat/libvmaf/picture.h"
+#include "compat/libvmaf/placement.h"
+#include "compat/libvmaf/requests.h"
+#include "compat/libvmaf/scores.h"
+
+// The most context that a feature can need: the sums of two frames, which each look back two more.
+enum {
+    RECENT_PAIRS = 4
+};
+
+struct pair {
+    metric_picture *reference, *encode;
+};
+
+void pair_release(struct pair *pair);
+
+// A scorer, and what goes with it.
+struct stage {
+    metric_scorer *scorer;
+    metric_device *device;   // borrowed
+    struct column **columns; // by output
+    uint32_t request_count;
+    uint32_t before, after; // its context
+};
+
+struct stream {
+    struct requests requests;
+    struct placement placement;
+    struct scores scores;
+    bool threaded;
+    struct metric_format format; // zeros before the first pair
+    struct stage stage;
+    struct offer offer;
+    uint64_t next;                    // the index that would continue the range
+    uint64_t received;                // the range's frames before this one are stored
+    struct pair recent[RECENT_PAIRS]; // next - 1, next - 2 and so on; or NULLs
+};
+
+int stream_init(struct stream *stream, const VmafConfiguration *config);
+void stream_free(struct stream *stream);
+
+// The pictures are borrowed.
+int stream_read(struct stream *stream, struct pair pair, unsigned index);
+int stream_flush(struct stream *stream);
+bool stream_measures(const struct stream *stream, const struct column *column);
+// Waits for, and stores, all that is final up to this index.
+int stream_settle(struct stream *stream, unsigned index);
+
+#endif

@@ -1,0 +1,77 @@
+#include "os/host.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#if METRIC_X86_SIMD
+#include <cpuid.h>
+#endif
+
+enum metric_isa host_isa(uint32_t cpu_mask)
+{
+#if METRIC_X86_SIMD
+    if (cpu_mask & METRIC_CPU_AVX2 || !__builtin_cpu_supports("avx2"))
+        return METRIC_ISA_C;
+    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return avx512 && !(cpu_mask & METRIC_CPU_AVX512) ? METRIC_ISA_AVX512 : METRIC_ISA_AVX2;
+#else
+    (void)cpu_mask;
+    return METRIC_ISA_C;
+#endif
+}
+
+const char *host_isa_name(enum metric_isa isa)
+{
+    static const char *const names[] = {"plain C", "AVX2", "AVX-512"};
+    return names[isa];
+}
+
+void host_processor_name(char *name, size_t capacity)
+{
+    snprintf(name, capacity, "CPU");
+#if METRIC_X86_SIMD
+    unsigned words[13] = {0};
+    for (size_t i = 0; i < 3; i++) {
+        unsigned *w = &words[4 * i];
+        if (!__get_cpuid(0x80000002 + (unsigned)i, &w[0], &w[1], &w[2], &w[3]))
+            return;
+    }
+    const char *brand = (const char *)words + strspn((const char *)words, " ");
+    int length = (int)strlen(brand);
+    while (length && brand[length - 1] == ' ')
+        length--;
+    if (length)
+        snprintf(name, capacity, "%.*s", length, brand);
+#endif
+}
+
+// The whole cores that a cgroup v2 quota allows; 0 without one.
+static uint32_t quota_cores(void)
+{
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return 0;
+    char line[64] = "";
+    char *rest = fgets(line, sizeof line, file);
+    fclose(file);
+    const unsigned long quota = strtoul(line, &rest, 10), period = strtoul(rest, NULL, 10);
+    return period ? (uint32_t)((quota + period - 1) / period) : 0;
+}
+
+uint32_t host_core_count(void)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (!sched_getaffinity(0, sizeof allowed, &allowed))
+        cores = CPU_COUNT(&allowed);
+#endif
+    const uint32_t quota = quota_cores();
+    if (quota && quota < cores)
+        return quota;
+    return cores > 1 ? (uint32_t)cores : 1;
+}

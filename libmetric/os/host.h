@@ -1,0 +1,13 @@
+// What the processor offers this process.
+#ifndef METRIC_OS_HOST_H
+#define METRIC_OS_HOST_H
+
+#include <metric/feature.h>
+
+enum metric_isa host_isa(uint32_t cpu_mask);
+const char *host_isa_name(enum metric_isa isa);
+void host_processor_name(char *name, size_t capacity);
+// Honours the affinity mask and a container's quota.
+uint32_t host_core_count(void);
+
+#endif

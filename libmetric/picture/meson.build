@@ -1,0 +1,5 @@
+library_sources += files(
+  'picture.c',
+  'picture_copy.c',
+  'picture_pool.c',
+)

@@ -1,0 +1,166 @@
+#include "base/support.h"
+#include "picture/picture.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+// Drivers limit the number of allocations and are slow to make one, so small pictures share.
+enum {
+    BLOCK_BYTES = 2 << 20,
+    MAX_BLOCK_PICTURES = 32
+};
+
+#define CANARY 0x6c69626d65747269U
+
+struct block {
+    struct block *next;
+    struct host_memory memory;
+    metric_picture pictures[];
+};
+
+struct metric_picture_pool {
+    atomic_uint references; // the owner's, and one for each picture in use
+    metric_device *device;
+    struct metric_format format;
+    uint32_t planes;
+    size_t offsets[3], picture_bytes;
+    pthread_mutex_t lock;
+    metric_picture *free;
+    struct block *blocks;
+};
+
+metric_status metric_picture_pool_create(metric_device *device, const struct metric_format *format,
+                                         uint32_t planes, metric_picture_pool **pool,
+                                         metric_error *error)
+{
+    if (!device || !format || !pool)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_picture_pool_create was given NULL");
+    TRY(format_check(format, error));
+    metric_picture_pool *self = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    atomic_init(&self->references, 1);
+    pthread_mutex_init(&self->lock, NULL);
+    self->device = device_ref(device);
+    self->format = *format;
+    self->planes = format_planes(format, planes);
+    // The spare bytes allow for scalers that write whole vectors.
+    self->picture_bytes =
+        round_up(format_lay_out(format, self->planes, self->offsets) + 64 + sizeof(uint64_t), 4096);
+    *pool = self;
+    return METRIC_OK;
+}
+
+static metric_status block_create(metric_picture_pool *pool, size_t count, struct block **created,
+                                  metric_error *error)
+{
+    const metric_device *device = pool->device;
+    struct block *block = calloc(1, sizeof *block + count * sizeof block->pictures[0]);
+    if (!block)
+        return FAIL_MEMORY(error);
+    const size_t size = count * pool->picture_bytes;
+    metric_status status = METRIC_OK;
+    if (device->gpu)
+        status = device->gpu_ops->allocate(device->gpu, size, &block->memory, error);
+    if (!device->gpu || (status != METRIC_OK && device->may_fall_back)) {
+        block->memory.data = allocate_aligned(size);
+        status = block->memory.data ? METRIC_OK : FAIL_MEMORY(error);
+    }
+    if (status != METRIC_OK) {
+        free(block);
+        return status;
+    }
+    for (size_t i = 0; i < count; i++) {
+        metric_picture *picture = &block->pictures[i];
+        picture->format = pool->format;
+        picture->pool = pool;
+        picture->memory = block->memory;
+        if (block->memory.handle) {
+            picture->canary = (uint64_t *)(block->memory.data + (i + 1) * pool->picture_bytes) - 1;
+            *picture->canary = CANARY;
+        }
+        for (uint32_t p = 0; p < 3; p++) {
+            uint8_t *data = block->memory.data + i * pool->picture_bytes + pool->offsets[p];
+            if (pool->planes >> p & 1)
+                picture->planes[p] = (struct metric_plane){data, format_stride(&pool->format, p)};
+        }
+    }
+    *created = block;
+    return METRIC_OK;
+}
+
+// Adds a block and returns its first picture. Other threads go on while memory is being pinned.
+static metric_status grow(metric_picture_pool *pool, metric_picture **first, metric_error *error)
+{
+    const size_t count = MIN(MAX(BLOCK_BYTES / pool->picture_bytes, 1), MAX_BLOCK_PICTURES);
+    struct block *block;
+    TRY(block_create(pool, count, &block, error));
+    pthread_mutex_lock(&pool->lock);
+    block->next = pool->blocks;
+    pool->blocks = block;
+    for (size_t i = 1; i < count; i++) {
+        block->pictures[i].next_free = pool->free;
+        pool->free = &block->pictures[i];
+    }
+    pthread_mutex_unlock(&pool->lock);
+    *first = &block->pictures[0];
+    return METRIC_OK;
+}
+
+metric_status metric_picture_pool_get(metric_picture_pool *pool, metric_picture **picture,
+                                      metric_error *error)
+{
+    if (!pool || !picture)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_picture_pool_get was given NULL");
+    pthread_mutex_lock(&pool->lock);
+    metric_picture *found = pool->free;
+    if (found)
+        pool->free = found->next_free;
+    pthread_mutex_unlock(&pool->lock);
+    if (!found)
+        TRY(grow(pool, &found, error));
+    atomic_store(&found->references, 1);
+    atomic_fetch_add(&pool->references, 1);
+    *picture = found;
+    return METRIC_OK;
+}
+
+bool picture_is_pooled_on(const metric_picture *picture, const metric_device *device)
+{
+    return picture->memory.handle && picture->pool->device == device;
+}
+
+bool picture_outlived_gpu(const metric_picture *picture)
+{
+    return !picture->resident && (!picture->canary || *picture->canary == CANARY);
+}
+
+void picture_pool_recycle(metric_picture *picture)
+{
+    metric_picture_pool *pool = picture->pool;
+    pthread_mutex_lock(&pool->lock);
+    picture->next_free = pool->free;
+    pool->free = picture;
+    pthread_mutex_unlock(&pool->lock);
+    metric_picture_pool_destroy(&pool);
+}
+
+void metric_picture_pool_destroy(metric_picture_pool **pool)
+{
+    metric_picture_pool *self = *pool;
+    *pool = NULL;
+    if (!self || atomic_fetch_sub(&self->references, 1) > 1)
+        return;
+    while (self->blocks) {
+        struct block *block = self->blocks;
+        self->blocks = block->next;
+        if (block->memory.handle)
+            self->device->gpu_ops->release(self->device->gpu, &block->memory);
+        else
+            free(block->memory.data);
+        free(block);
+    }
+    metric_device_close(&self->device);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}

@@ -1,0 +1,7 @@
+library_sources += files(
+  'arena.c',
+  'declare.c',
+  'plan.c',
+  'registry.c',
+  'request.c',
+)

@@ -1,0 +1,274 @@
+#include "plan/plan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_INSTANCES = 256 // a model file could otherwise ask for 64,000, each with its buffers
+};
+
+metric_status plan_add(struct plan *plan, const struct request *request, bool first_wins,
+                       uint32_t *instance, metric_error *error)
+{
+    char suffix[SUFFIX_CAPACITY], other[SUFFIX_CAPACITY];
+    request_suffix(request, suffix);
+    for (*instance = 0; *instance < plan->instance_count; ++*instance) {
+        struct request *earlier = &plan->instances[*instance].request;
+        request_suffix(earlier, other);
+        if (earlier->feature == request->feature && !strcmp(suffix, other))
+            return first_wins ? METRIC_OK : request_unite(earlier, request, error);
+    }
+    if (plan->instance_count == MAX_INSTANCES)
+        return FAIL(error, METRIC_ERR_OPTION,
+                    "the models and features make more than %d different requests", MAX_INSTANCES);
+    struct plan_instance *added = APPEND(plan->instances, plan->instance_count);
+    if (!added)
+        return FAIL_MEMORY(error);
+    added->request = *request;
+    return METRIC_OK;
+}
+
+// Places an instance in the first group of its shape that has its variant, or room for it.
+static metric_status join_group(struct plan *plan, uint32_t index, metric_error *error)
+{
+    struct plan_instance *instance = &plan->instances[index];
+    for (uint32_t g = 0; g < plan->group_count; g++) {
+        struct plan_group *group = &plan->groups[g];
+        const struct request *leader = &plan->instances[group->variants[0]].request;
+        if (!requests_agree(leader, &instance->request, METRIC_CLASS_SHAPE))
+            continue;
+        for (uint32_t v = 0; v < METRIC_MAX_VARIANTS; v++) {
+            if (v == group->variant_count)
+                group->variants[group->variant_count++] = index;
+            const struct request *variant = &plan->instances[group->variants[v]].request;
+            if (requests_agree(variant, &instance->request, METRIC_CLASS_VARIANT)) {
+                instance->group = g;
+                instance->variant = v;
+                return METRIC_OK;
+            }
+        }
+    }
+    struct plan_group *group = APPEND(plan->groups, plan->group_count);
+    if (!group)
+        return FAIL_MEMORY(error);
+    group->feature = instance->request.feature;
+    group->variants[group->variant_count++] = index;
+    group->encodes = UINT64_MAX >> (64 - plan->encodes);
+    instance->group = plan->group_count - 1;
+    return METRIC_OK;
+}
+
+// Hands the encodes that were coded unlike the group's first one to a copy that follows it.
+static metric_status split_group(struct plan *plan, uint32_t index, metric_error *error)
+{
+    const uint64_t encodes = plan->groups[index].encodes;
+    uint64_t others = 0;
+    for (uint32_t e = 0; plan->groups[index].feature->heeds_coded_format && e < plan->encodes;
+         e++) {
+        if (memcmp(&plan->coded[e], &plan->coded[first_encode(encodes)], sizeof plan->coded[e]) !=
+            0)
+            others |= encodes & 1ULL << e;
+    }
+    if (!others)
+        return METRIC_OK;
+    if (!APPEND(plan->groups, plan->group_count))
+        return FAIL_MEMORY(error);
+    struct plan_group *group = &plan->groups[index];
+    memmove(group + 1, group, (plan->group_count - 1 - index) * sizeof *group);
+    group[0].encodes &= ~others;
+    group[1].encodes = others;
+    for (uint32_t i = 0; i < plan->instance_count; i++)
+        plan->instances[i].group += plan->instances[i].group > index;
+    return METRIC_OK;
+}
+
+static bool passes_can_run(const struct plan *plan, uint32_t group,
+                           const struct plan_machine *machine)
+{
+    bool any = false;
+    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
+         step++) {
+        if (step->group != group || step->site != SITE_GPU)
+            continue;
+        if (!machine->gpu || gpu_fitting_shape(machine->gpu, &step->pass, 0) < 0)
+            return false;
+        any = true;
+    }
+    return any;
+}
+
+// The planes, by side, that the passes of the groups now on the GPU read.
+static double upload_bytes(const struct plan *plan)
+{
+    double sizes[2][3] = {{0}}, total = 0;
+    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
+         step++) {
+        for (uint32_t b = 0;
+             b < METRIC_MAX_BINDINGS && step->site == SITE_GPU && plan->groups[step->group].on_gpu;
+             b++) {
+            const struct plan_buffer *buffer =
+                step->bindings[b].buffer ? plan_buffer(plan, step->bindings[b].buffer) : NULL;
+            if (buffer && buffer->kind == BUFFER_INPUT)
+                sizes[buffer->side][buffer->plane] = (double)buffer->size;
+        }
+    }
+    for (int plane = 0; plane < 3; plane++)
+        total += sizes[METRIC_REFERENCE][plane] + sizes[METRIC_ENCODE][plane] * plan->encodes;
+    return total;
+}
+
+// Pictures come from host memory, so kernels can be cheaper than the upload that passes need.
+static void place_groups(struct plan *plan, const struct plan_machine *machine)
+{
+    const double bus_bytes_per_second = 40e9;
+    for (uint32_t g = 0; g < plan->group_count; g++)
+        plan->groups[g].on_gpu = passes_can_run(plan, g, machine);
+    for (struct plan_group *group = plan->groups; group < plan->groups + plan->group_count;
+         group++) {
+        if (!group->on_gpu || group->kernel_seconds == 0 || machine->all_shaders)
+            continue;
+        const double with = upload_bytes(plan);
+        group->on_gpu = false;
+        const double upload_seconds = (with - upload_bytes(plan)) / bus_bytes_per_second;
+        group->on_gpu = upload_seconds < group->kernel_seconds / machine->threads;
+    }
+}
+
+// Drops the passes of the groups that stay on the CPU.
+static void settle_steps(struct plan *plan)
+{
+    uint32_t chosen = 0;
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        struct plan_step *step = &plan->steps[s];
+        const struct plan_group *group = &plan->groups[step->group];
+        if (step->site == SITE_GPU && !group->on_gpu)
+            continue;
+        if (step->site == SITE_CPU && group->on_gpu)
+            step->site = SITE_TWIN;
+        step->least_use = group->feature->every_frame ? FRAME_SKIPPED : FRAME_SCORED;
+        if (group->behind || group->ahead)
+            step->least_use = FRAME_CONTEXT;
+        plan->max_age = MAX(plan->max_age, step->age);
+        plan->before = MAX(plan->before, group->behind + step->age);
+        plan->ahead = MAX(plan->ahead, group->ahead);
+        plan->steps[chosen++] = *step;
+    }
+    plan->step_count = chosen;
+}
+
+static bool steps_conflict(const struct plan_step *first, const struct plan_step *second)
+{
+    if (first->site != second->site)
+        return false;
+    if (second->reads_sums && first->first_sum == second->first_sum)
+        return true;
+    for (uint32_t i = 0; i < METRIC_MAX_BINDINGS; i++) {
+        for (uint32_t j = 0; j < METRIC_MAX_BINDINGS; j++) {
+            const struct metric_binding *a = &first->bindings[i], *b = &second->bindings[j];
+            if (a->buffer && a->buffer == b->buffer && (a->writes || b->writes))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Gives each step the earliest wave after all it conflicts with, and keeps the steps sorted.
+static void order_steps(struct plan *plan)
+{
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        struct plan_step step = plan->steps[s];
+        for (uint32_t earlier = 0; earlier < s; earlier++) {
+            if (steps_conflict(&plan->steps[earlier], &step))
+                step.wave = MAX(step.wave, plan->steps[earlier].wave + 1);
+        }
+        uint32_t at = s;
+        for (; at && plan->steps[at - 1].wave > step.wave; at--)
+            plan->steps[at] = plan->steps[at - 1];
+        plan->steps[at] = step;
+    }
+}
+
+metric_status plan_build(struct plan *plan, const struct plan_machine *machine, metric_error *error)
+{
+    for (uint32_t i = 0; i < plan->instance_count; i++)
+        TRY(join_group(plan, i, error));
+    for (uint32_t g = 0; g < plan->group_count; g++) {
+        TRY(split_group(plan, g, error));
+        TRY(plan_declare_group(plan, g, machine->isa, error));
+    }
+    place_groups(plan, machine);
+    settle_steps(plan);
+    order_steps(plan);
+    // The steps have stopped moving.
+    for (uint32_t s = 0; s < plan->step_count; s++)
+        plan->steps[s].pass.args = plan->steps[s].args;
+    return METRIC_OK;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (uint32_t g = 0; g < plan->group_count; g++) {
+        const struct plan_group *group = &plan->groups[g];
+        if (group->state && group->feature->release)
+            group->feature->release(group->state);
+        free(group->state);
+    }
+    for (uint32_t b = 0; b < plan->buffer_count; b++)
+        free(plan->buffers[b].table);
+    free(plan->instances);
+    free(plan->groups);
+    free(plan->buffers);
+    free(plan->steps);
+    free(plan->sums);
+    registry_free(&plan->registry);
+    *plan = (struct plan){0};
+}
+
+uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side side,
+                     enum frame_use use)
+{
+    uint32_t planes = 0;
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        const struct plan_step *step = &plan->steps[s];
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->site == site; b++) {
+            if (!step->bindings[b].buffer)
+                continue;
+            const struct plan_buffer *buffer = plan_buffer(plan, step->bindings[b].buffer);
+            if (buffer->kind == BUFFER_INPUT && buffer->side == side &&
+                (use >= step->least_use || buffer->age))
+                planes |= 1U << buffer->plane;
+        }
+    }
+    return planes;
+}
+
+uint32_t plan_all_planes(const struct plan *plan)
+{
+    uint32_t planes = 0;
+    for (enum site site = SITE_CPU; site <= SITE_TWIN; site++) {
+        planes |= plan_planes(plan, site, METRIC_REFERENCE, FRAME_SCORED);
+        planes |= plan_planes(plan, site, METRIC_ENCODE, FRAME_SCORED);
+    }
+    return planes;
+}
+
+bool plan_uses(const struct plan *plan, enum site site)
+{
+    for (uint32_t s = 0; s < plan->step_count; s++) {
+        if (plan->steps[s].site == site)
+            return true;
+    }
+    return false;
+}
+
+void plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity)
+{
+    snprintf(name, capacity, "no such sum");
+    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {
+        if (index == run->first && run->count == 1)
+            snprintf(name, capacity, "%s", run->name);
+        else if (index - run->first < run->count)
+            snprintf(name, capacity, "%s %u", run->name, index - run->first);
+    }
+}

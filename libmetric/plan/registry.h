@@ -1,0 +1,40 @@
+// Finding features, their outputs and their maps by name.
+#ifndef METRIC_PLAN_REGISTRY_H
+#define METRIC_PLAN_REGISTRY_H
+
+#include <metric/feature.h>
+
+#include <stdatomic.h>
+
+// Generated from the list in features/meson.build; ends with NULL.
+extern const struct metric_feature *const builtin_features[];
+
+struct metric_plugin {
+    atomic_uint references;
+    const struct metric_feature *const *features; // ends with NULL
+    void (*destroy)(metric_plugin *plugin);
+};
+
+// The features that one scorer knows: the built-in ones, then those of its plugins.
+struct registry {
+    const struct metric_feature **features;
+    metric_plugin **plugins;
+    uint32_t feature_count, plugin_count;
+};
+
+// Fails if two features, outputs or maps have one name. `registry` starts zeroed.
+metric_status registry_init(struct registry *registry, metric_plugin *const *plugins,
+                            uint32_t plugin_count, metric_error *error);
+void registry_free(struct registry *registry);
+
+metric_status registry_find(const struct registry *registry, const char *name,
+                            const struct metric_feature **feature, metric_error *error);
+// Finds an output by the name that model files give it.
+metric_status registry_find_output(const struct registry *registry, const char *name,
+                                   const struct metric_feature **feature, uint32_t *output,
+                                   metric_error *error);
+metric_status registry_find_map(const struct registry *registry, const char *name,
+                                const struct metric_feature **feature, uint32_t *map,
+                                metric_error *error);
+
+#endif

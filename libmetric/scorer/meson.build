@@ -1,0 +1,16 @@
+library_sources += files(
+  'adapt.c',
+  'calls.c',
+  'catalogue.c',
+  'finish.c',
+  'flow.c',
+  'maps.c',
+  'open.c',
+  'outbox.c',
+  'outputs.c',
+  'predict.c',
+  'scorer.c',
+  'self_test.c',
+  'supervisor.c',
+  'totals.c',
+)

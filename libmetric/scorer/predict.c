@@ -1,0 +1,112 @@
+// Models apart from a scorer: what they read, and scores from features that the caller has.
+#include "scorer/predict.h"
+
+#include <stdio.h>
+#include <string.h>
+
+metric_status input_request_init(struct input_request *self, const struct registry *registry,
+                                 const metric_model *model, const struct model_input *input,
+                                 bool lenient, const struct warner *warner, metric_error *error)
+{
+    const struct metric_feature *feature;
+    TRY(registry_find_output(registry, input->name, &feature, &self->output, error));
+    if (feature->outputs[self->output].aggregate)
+        return FAIL(error, METRIC_ERR_MODEL, "%s has no value for each frame", input->name);
+    request_init(&self->request, feature);
+    for (uint32_t i = 0; i < input->option_count; i++) {
+        const struct model_option *option = &input->options[i];
+        const struct setting setting = {option->key, option->value, option->exact, true, true};
+        TRY(request_set(&self->request, &setting, warner, error));
+    }
+    for (uint32_t i = 0; i < model->override_count; i++) {
+        const struct model_option *option = &model->overrides[i];
+        const struct setting setting = {option->key, option->value, false, lenient, false};
+        if (!strcmp(option->feature, feature->name))
+            TRY(request_set(&self->request, &setting, warner, error));
+    }
+    return METRIC_OK;
+}
+
+uint32_t metric_model_input_count(const metric_model *model, uint32_t member)
+{
+    return model && member < model->member_count ? model->members[member].input_count : 0;
+}
+
+// What reading a request needs, where there is no scorer.
+struct scope {
+    struct c_locale locale;
+    struct registry registry;
+};
+
+// Returns `status`.
+static metric_status scope_leave(struct scope *scope, metric_status status)
+{
+    registry_free(&scope->registry);
+    c_locale_leave(&scope->locale);
+    return status;
+}
+
+static metric_status scope_enter(struct scope *scope, metric_error *error)
+{
+    TRY(c_locale_enter(&scope->locale, error));
+    const metric_status status = registry_init(&scope->registry, NULL, 0, error);
+    return status == METRIC_OK ? METRIC_OK : scope_leave(scope, status);
+}
+
+static metric_status name_input(const struct registry *registry, const metric_model *model,
+                                const struct model_input *input, char *name, size_t capacity,
+                                metric_error *error)
+{
+    struct input_request wanted;
+    TRY(input_request_init(&wanted, registry, model, input, true, &(struct warner){0}, error));
+    const struct metric_feature_output *output = &wanted.request.feature->outputs[wanted.output];
+    char suffix[SUFFIX_CAPACITY] = "";
+    if (!output->unsuffixed)
+        request_suffix(&wanted.request, suffix);
+    const size_t length = (size_t)snprintf(name, capacity, "%s%s", output->name, suffix);
+    return length < capacity
+               ? METRIC_OK
+               : FAIL(error, METRIC_ERR_ARGUMENT, "the name needs %zu bytes", length + 1);
+}
+
+metric_status metric_model_name_input(const metric_model *model, uint32_t member, uint32_t index,
+                                      char *name, size_t capacity, metric_error *error)
+{
+    if (!name || index >= metric_model_input_count(model, member))
+        return FAIL(error, METRIC_ERR_ARGUMENT, "member %u has no input %u, or `name` is NULL",
+                    member, index);
+    const struct model_input *input = &model->members[member].inputs[index];
+    struct scope scope = {0};
+    TRY(scope_enter(&scope, error));
+    return scope_leave(&scope, name_input(&scope.registry, model, input, name, capacity, error));
+}
+
+metric_status metric_model_predict(const metric_model *model, const double *inputs, double *scores,
+                                   uint32_t count, metric_error *error)
+{
+    if (!model || !inputs || !scores)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_model_predict was given NULL");
+    const uint32_t members = count == 1 ? 1 : model->member_count;
+    if (count != (members == 1 ? 1 : members + STAT_COUNT))
+        return FAIL(error, METRIC_ERR_ARGUMENT, "a model of %u members cannot give %u scores",
+                    model->member_count, count);
+    double raw[MAX_MEMBERS];
+    for (uint32_t m = 0; m < members; inputs += model->members[m++].input_count) {
+        raw[m] = predict_raw(&model->members[m], inputs);
+        scores[m] = predict_final(&model->members[m], raw[m]);
+    }
+    if (members > 1)
+        predict_statistics(model, &raw[1], &scores[members]);
+    return METRIC_OK;
+}
+
+metric_status metric_feature_check(const char *request, metric_error *error)
+{
+    if (!request)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_feature_check was given NULL");
+    struct scope scope = {0};
+    struct request parsed;
+    TRY(scope_enter(&scope, error));
+    return scope_leave(&scope, request_parse(&parsed, &scope.registry, request, false,
+                                             &(struct warner){0}, error));
+}

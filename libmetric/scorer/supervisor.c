@@ -1,0 +1,260 @@
+#include "scorer/supervisor.h"
+
+#include "cpu/executor.h"
+#include "scorer/self_test.h"
+#include "vulkan/executor/backend.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// A frame that the twin measures too, into sums of its own.
+struct check {
+    struct frame frame;
+    uint64_t number; // among all submitted
+};
+
+// An executor, whose count of frames need not start where ours does.
+struct member {
+    struct executor *executor;
+    int64_t lead; // its count, less ours
+};
+
+struct supervisor {
+    struct executor base;
+    struct executor_params params;
+    struct member gpu, twin; // the twin counts checks, until it takes over
+    struct frame **frames;   // base.depth of them: those submitted, but not yet measured
+    uint64_t submitted, scored_frames;
+    struct check *checks;
+    uint32_t check_capacity;
+    uint64_t checks_begun, checks_done;
+};
+
+static uint64_t measured_by(const struct member *member)
+{
+    return member->executor->measured - member->lead;
+}
+
+static metric_status collect_from(const struct member *member, uint64_t count, metric_error *error)
+{
+    return member->executor->collect(member->executor, count + member->lead, error);
+}
+
+static metric_status create_twin(struct supervisor *self, metric_error *error)
+{
+    struct executor *twin;
+    TRY(cpu_executor_create(&self->params, SITE_TWIN, &twin, error));
+    self->twin.executor = twin;
+    return METRIC_OK;
+}
+
+static metric_status submit_instead(struct supervisor *self, struct frame *frame,
+                                    metric_error *error)
+{
+    for (uint32_t age = 0; age <= self->params.plan->max_age && frame->aged[age]; age++) {
+        for (uint32_t p = 0; p <= self->params.plan->encodes; p++) {
+            if (!picture_outlived_gpu(frame->aged[age]->pictures[p]))
+                return FAIL(error, METRIC_ERR_DEVICE,
+                            "the GPU has failed, and frame %" PRIu64 " was lost with it",
+                            frame->aged[age]->index);
+        }
+    }
+    return self->twin.executor->submit(self->twin.executor, frame, error);
+}
+
+// `error` holds the cause of the GPU's failure.
+static metric_status fall_back(struct supervisor *self, metric_status failure, metric_error *error)
+{
+    executor_destroy(&self->gpu.executor);
+    executor_destroy(&self->twin.executor);
+    if (!self->params.device->may_fall_back)
+        return failure;
+    warn(&self->params.plan->warner, "%s; the CPU takes over", error->message);
+    return create_twin(self, error);
+}
+
+// Likewise, with frames in flight.
+static metric_status take_over(struct supervisor *self, metric_status failure, metric_error *error)
+{
+    TRY(fall_back(self, failure, error));
+    self->twin.lead = -(int64_t)self->base.measured;
+    for (uint64_t n = self->base.measured; n < self->submitted; n++)
+        TRY(submit_instead(self, self->frames[n % self->base.depth], error));
+    return METRIC_OK;
+}
+
+// Moves `measured` up to the GPU's count, but not past a check that the twin is still at.
+static metric_status finish_checks(struct supervisor *self, uint64_t count, metric_error *error)
+{
+    uint64_t measured = measured_by(&self->gpu);
+    for (; self->checks_done < self->checks_begun; self->checks_done++) {
+        const struct check *check = &self->checks[self->checks_done % self->check_capacity];
+        TRY(collect_from(&self->twin, self->checks_done + (check->number < count), error));
+        if (check->number >= measured || measured_by(&self->twin) <= self->checks_done) {
+            measured = MIN(measured, check->number);
+            break;
+        }
+        const struct frame *frame = self->frames[check->number % self->base.depth];
+        if (compare_sums(self->params.plan, frame->sums, check->frame.sums, error) != METRIC_OK) {
+            explain_context(error, "%s gave a wrong result for frame %" PRIu64,
+                            self->params.device->info.name, frame->index);
+            return METRIC_ERR_MISMATCH;
+        }
+    }
+    self->base.measured = measured;
+    return METRIC_OK;
+}
+
+static metric_status collect(struct executor *base, uint64_t count, metric_error *error)
+{
+    struct supervisor *self = (struct supervisor *)base;
+    count = MAX(count, base->measured);
+    if (self->gpu.executor) {
+        const metric_status status = collect_from(&self->gpu, count, error);
+        // After a mismatch nothing can be saved: frames that were not verified may be wrong too.
+        if (status == METRIC_OK)
+            return finish_checks(self, count, error);
+        TRY(take_over(self, status, error));
+    }
+    TRY(collect_from(&self->twin, count, error));
+    base->measured = measured_by(&self->twin);
+    return METRIC_OK;
+}
+
+static bool is_to_be_checked(struct supervisor *self, const struct frame *frame)
+{
+    const uint32_t interval = self->params.scorer.verify;
+    if (!interval || frame->use != FRAME_SCORED)
+        return interval == 1;
+    return self->scored_frames++ % interval == 0;
+}
+
+static metric_status make_room(struct supervisor *self, bool for_check, metric_error *error)
+{
+    if (self->submitted - self->base.measured == self->base.depth)
+        TRY(collect(&self->base, self->base.measured + 1, error));
+    if (!for_check || !self->gpu.executor ||
+        self->checks_begun - self->checks_done < self->check_capacity)
+        return METRIC_OK;
+    return collect(&self->base, self->checks[self->checks_done % self->check_capacity].number + 1,
+                   error);
+}
+
+static metric_status submit(struct executor *base, struct frame *frame, metric_error *error)
+{
+    struct supervisor *self = (struct supervisor *)base;
+    const bool checked = is_to_be_checked(self, frame);
+    TRY(make_room(self, checked, error));
+    const uint64_t number = self->submitted++;
+    self->frames[number % base->depth] = frame;
+    if (!self->gpu.executor)
+        return submit_instead(self, frame, error);
+    const metric_status status = self->gpu.executor->submit(self->gpu.executor, frame, error);
+    if (status != METRIC_OK)
+        return take_over(self, status, error);
+    if (!checked)
+        return METRIC_OK;
+    struct check *check = &self->checks[self->checks_begun++ % self->check_capacity];
+    uint64_t *sums = check->frame.sums;
+    *check = (struct check){*frame, number};
+    check->frame.sums = sums;
+    return self->twin.executor->submit(self->twin.executor, &check->frame, error);
+}
+
+static metric_status check_guards(struct executor *base, metric_error *error)
+{
+    const struct supervisor *self = (struct supervisor *)base;
+    struct executor *working = self->gpu.executor ? self->gpu.executor : self->twin.executor;
+    return working->check_guards(working, error);
+}
+
+static void destroy(struct executor *base)
+{
+    struct supervisor *self = (struct supervisor *)base;
+    executor_destroy(&self->gpu.executor);
+    executor_destroy(&self->twin.executor);
+    for (uint32_t i = 0; i < self->check_capacity; i++)
+        free(self->checks[i].frame.sums);
+    free(self->checks);
+    free(self->frames);
+    free(self);
+}
+
+static metric_status test_gpu(struct supervisor *self, metric_error *error)
+{
+    metric_status status = vulkan_executor_verdict(self->gpu.executor, error);
+    if (status == METRIC_AGAIN) {
+        TRY(create_twin(self, error));
+        status = self_test(&self->params, &self->gpu.executor, &self->twin.executor, error);
+        executor_destroy(&self->twin.executor);
+        if (status == METRIC_OK || status == METRIC_ERR_MISMATCH)
+            vulkan_executor_store_verdict(self->gpu.executor,
+                                          status == METRIC_OK ? "" : error->message);
+    }
+    if (status == METRIC_ERR_MISMATCH)
+        explain_context(error, "%s fails the self-test", self->params.device->info.name);
+    return status;
+}
+
+static metric_status start_gpu(struct supervisor *self, metric_error *error)
+{
+    TRY(vulkan_executor_create(&self->params, &self->gpu.executor, error));
+    if (!(self->params.scorer.flags & METRIC_SCORER_NO_SELF_TEST))
+        TRY(test_gpu(self, error));
+    self->gpu.lead = (int64_t)self->gpu.executor->measured;
+    return METRIC_OK;
+}
+
+static metric_status prepare_checks(struct supervisor *self, metric_error *error)
+{
+    const struct plan *plan = self->params.plan;
+    TRY(create_twin(self, error));
+    // The GPU runs on while the CPU catches up.
+    self->base.depth *= 2;
+    const uint32_t capacity = self->base.depth / self->params.scorer.verify + 2;
+    self->checks = calloc(capacity, sizeof *self->checks);
+    if (!self->checks)
+        return FAIL_MEMORY(error);
+    for (; self->check_capacity < capacity; self->check_capacity++) {
+        uint64_t **sums = &self->checks[self->check_capacity].frame.sums;
+        *sums = calloc((size_t)plan->encodes * plan->sum_count + 1, sizeof **sums);
+        if (!*sums)
+            return FAIL_MEMORY(error);
+    }
+    return METRIC_OK;
+}
+
+static metric_status init(struct supervisor *self, metric_error *error)
+{
+    const metric_status status = start_gpu(self, error);
+    if (status != METRIC_OK)
+        TRY(fall_back(self, status, error));
+    self->base.depth = (status == METRIC_OK ? self->gpu : self->twin).executor->depth;
+    if (self->gpu.executor && self->params.scorer.verify)
+        TRY(prepare_checks(self, error));
+    self->frames = calloc(self->base.depth, sizeof(struct frame *));
+    return self->frames ? METRIC_OK : FAIL_MEMORY(error);
+}
+
+metric_status supervisor_create(const struct executor_params *params, struct executor **executor,
+                                metric_error *error)
+{
+    struct supervisor *self = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    self->base = (struct executor){submit, collect, check_guards, destroy, 0, 0};
+    self->params = *params;
+    metric_error cause;
+    const metric_status status = init(self, &cause);
+    if (status != METRIC_OK) {
+        destroy(&self->base);
+        return FAIL(error, status, "%s", cause.message);
+    }
+    *executor = &self->base;
+    return METRIC_OK;
+}
+
+struct executor *supervisor_gpu(const struct executor *executor)
+{
+    return executor ? ((const struct supervisor *)executor)->gpu.executor : NULL;
+}

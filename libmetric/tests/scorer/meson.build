@@ -1,0 +1,17 @@
+foreach name : ['ranges', 'scorer']
+  program = executable('test-' + name, f'test_@name@.c', dependencies: harness)
+  test(name, program, suite: ['cpu', 'shaders', 'threads'], timeout: 300)
+endforeach
+
+comma_locale = []
+comma_environment = {}
+localedef = find_program('localedef', required: false)
+if localedef.found() and fs.exists('/usr/share/i18n/locales/de_DE')
+  comma_locale = custom_target(output: 'comma', command: [localedef, '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
+  comma_environment = {'LOCPATH': meson.current_build_dir()}
+endif
+test('locale', executable('test-locale', 'test_locale.c', dependencies: harness), env: comma_environment, depends: comma_locale)
+
+twins = executable('test-twins', files('test_twins.c'), dependencies: harness)
+test('twins', twins, suite: ['cpu', 'shaders'], timeout: 600, priority: 2)
+benchmark('kernels', twins, args: '--bench', timeout: 300)

@@ -1,0 +1,124 @@
+// Compares every faster form of VMAF's features and PSNR with plain C, on seeded and extreme
+// pictures of awkward sizes. With --bench it times each feature in each instruction set instead.
+#include "base/support.h"
+#include "tests/twins.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+// Two whole gain limits; then a fractional one, with weights that only just fit.
+static const struct metric_scorer_params trials[] = {
+    {sizeof trials[0], .encodes = 2,
+     FEATURES("vif", "vif=vif_enhn_gain_limit=1", "adm", "adm=adm_enhn_gain_limit=1:adm_csf_mode=2",
+              "motion", "motion=motion_five_frame_window=true", "psnr")},
+    {sizeof trials[0],
+     FEATURES("vif=vif_enhn_gain_limit=1.2", "adm=adm_enhn_gain_limit=1.15:adm_csf_mode=1:adm_csf_"
+                                             "scale=0.025:adm_csf_diag_scale=0.0064")},
+};
+
+static void awkward_sizes_agree(void **state)
+{
+    for (size_t t = 0; t < COUNT_OF(trials); t++)
+        twins_compare_widely(*state, &trials[t]);
+}
+
+// Down to the sizes that only some features take.
+static void every_tail_of_a_vector_agrees(void **state)
+{
+    for (uint32_t width = 3; width <= 70; width++) {
+        const struct metric_format format = {width, 3 + width % 19, width % 3 ? 8 : 16,
+                                             METRIC_LAYOUT_420};
+        const struct metric_format larger = {13 + width, 16 + width % 7, format.depth,
+                                             METRIC_LAYOUT_400};
+        twins_compare(*state, METRIC_SCORER_PARAMS(FEATURES("motion", "psnr")), format, EXTREMES);
+        twins_compare(*state, METRIC_SCORER_PARAMS(FEATURES("vif", "vif=vif_enhn_gain_limit=1")),
+                      larger, SIMILAR);
+    }
+}
+
+// They need larger pictures.
+static void cambi_and_speed_agree(void **state)
+{
+    static const struct metric_format larger[] = {{217, 163, 8, METRIC_LAYOUT_444},
+                                                  {523, 270, 10, METRIC_LAYOUT_420},
+                                                  {163, 395, 16, METRIC_LAYOUT_444},
+                                                  {335, 161, 13, METRIC_LAYOUT_422}};
+    const struct metric_scorer_params *params =
+        METRIC_SCORER_PARAMS(.encodes = 2,
+                             FEATURES("cambi=full_ref=true:topk=0.05",
+                                      "cambi=max_log_contrast=5:window_size=127:eotf=pq:enc_"
+                                      "bitdepth=10:cambi_vis_lum_threshold=0.3",
+                                      "speed_chroma",
+                                      "speed_chroma=speed_prescale=1.3:speed_prescale_method="
+                                      "bilinear:speed_kernelscale=2",
+                                      "speed_temporal=speed_use_ref_diff=true:speed_prescale=0.7:"
+                                      "speed_prescale_method=bicubic"));
+    static const enum pattern patterns[] = {RAMPS, SIMILAR, BANDS, FLAT};
+    for (uint32_t i = 0; i < 2 * COUNT_OF(larger); i++)
+        twins_compare(*state, params, larger[i / 2], patterns[(i + i / 4) % COUNT_OF(patterns)]);
+    params = METRIC_SCORER_PARAMS(
+        FEATURES("cambi=cambi_high_res_speedup=1080:enc_width=1921:enc_height=1081"));
+    twins_compare(*state, params, (struct metric_format){1933, 1087, 8, METRIC_LAYOUT_400}, BANDS);
+}
+
+static void samples_beyond_the_depth_do_no_harm(void **state)
+{
+    twins_survive_oversized_samples(*state, &trials[0],
+                                    (struct metric_format){97, 65, 9, METRIC_LAYOUT_420});
+}
+
+static double best_milliseconds(metric_device *device, const struct clip *clip, const char *feature)
+{
+    double best = 1e9;
+    for (int run = 0; run < 3; run++) {
+        struct outcome outcome =
+            start_scoring(device, clip->format, METRIC_SCORER_PARAMS(FEATURES(feature)));
+        const clock_t start = clock();
+        for (uint32_t f = 0; f < clip->frames; f++)
+            assert_ok(metric_scorer_send(outcome.scorer, clip->reference[f], &clip->encode[f],
+                                         &last_error));
+        finish_scoring(&outcome);
+        best = MIN(best, (double)(clock() - start) * 1e3 / CLOCKS_PER_SEC / clip->frames);
+        outcome_free(&outcome);
+    }
+    return best;
+}
+
+static void print_times(const struct twins *twins)
+{
+    puts("ms of processor time for each 1920x1080 frame of a random texture");
+    for (uint32_t depth = 8; depth <= 10; depth += 2) {
+        struct clip clip = clip_generate(
+            (struct metric_format){1920, 1080, depth, METRIC_LAYOUT_420}, 6, SIMILAR, 0);
+        for (uint32_t f = 0; metric_feature_name(f); f++) {
+            printf("%-15s %2u bits", metric_feature_name(f), depth);
+            for (enum twin t = TWIN_PLAIN; t < TWIN_VULKAN; t++) {
+                metric_device *device = twins->devices[t];
+                if (device)
+                    printf("  %s %7.2f", metric_device_get_info(device)->driver,
+                           best_milliseconds(device, &clip, metric_feature_name(f)));
+            }
+            putchar('\n');
+        }
+        clip_free(&clip);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct twins twins = twins_open();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(awkward_sizes_agree, &twins),
+        cmocka_unit_test_prestate(every_tail_of_a_vector_agrees, &twins),
+        cmocka_unit_test_prestate(cambi_and_speed_agree, &twins),
+        cmocka_unit_test_prestate(samples_beyond_the_depth_do_no_harm, &twins),
+    };
+    int failures = 0;
+    if (argc > 1 && !strcmp(argv[1], "--bench"))
+        print_times(&twins);
+    else
+        failures = cmocka_run_group_tests(tests, NULL, NULL);
+    twins_close(&twins);
+    return failures;
+}

@@ -1,0 +1,34 @@
+// The physical devices: what each offers, and which one a request means.
+#ifndef METRIC_VULKAN_DEVICE_ADAPTERS_H
+#define METRIC_VULKAN_DEVICE_ADAPTERS_H
+
+#include "base/abilities.h"
+#include "vulkan/device/features.h"
+
+enum {
+    MAX_FAMILIES = 16
+};
+
+struct adapter {
+    VkPhysicalDevice handle;
+    struct metric_device_info info;
+    VkPhysicalDeviceProperties properties;
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t family_count;
+    uint32_t max_subgroup_size;
+    struct gpu_abilities abilities;
+    uint64_t max_allocation;
+};
+
+// Fills in the rest from the handle. `enabled` are a logical device's features, or NULL for all.
+void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled,
+                      struct adapter *adapter);
+
+// The caller frees *adapters.
+metric_status adapters_list(const struct instance *instance, struct adapter **adapters,
+                            uint32_t *count, metric_error *error);
+// With a NULL name, the most capable one.
+metric_status adapters_choose(const struct adapter *adapters, uint32_t count, const char *name,
+                              bool allow_software, uint32_t *chosen, metric_error *error);
+
+#endif

@@ -1,0 +1,189 @@
+#include "vulkan/device/buffer.h"
+
+#define OPAQUE_FD VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
+
+static VkBufferUsageFlags usage(enum buffer_place place)
+{
+    const VkBufferUsageFlags in_shaders =
+        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    return VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+           (place == ON_DEVICE ? in_shaders : 0);
+}
+
+// Higher is better; 0 is unusable.
+static int rate_type(VkMemoryPropertyFlags flags, enum buffer_place place)
+{
+    const bool coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    const bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    // It may be allocated only with a feature that we do not enable.
+    if (flags & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD)
+        return 0;
+    if (place == ON_DEVICE)
+        return local ? 3 - !!(flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) : 1;
+    if (!(flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) || (place == ON_HOST && !coherent))
+        return 0;
+    // Decoders and CPU kernels read pictures back, which is very slow without the host's cache.
+    return 1 + 4 * !!(flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT) + 2 * coherent + !local;
+}
+
+static bool choose_type(const struct gpu *gpu, uint32_t allowed, enum buffer_place place,
+                        VkDeviceSize size, uint32_t *chosen)
+{
+    int best = 0;
+    for (uint32_t t = 0; t < gpu->memory.memoryTypeCount; t++) {
+        const VkMemoryType *type = &gpu->memory.memoryTypes[t];
+        const int rating = rate_type(type->propertyFlags, place);
+        if (allowed >> t & 1 && rating > best &&
+            size <= gpu->memory.memoryHeaps[type->heapIndex].size) {
+            best = rating;
+            *chosen = t;
+        }
+    }
+    return best;
+}
+
+static VkResult create_handle(struct gpu *gpu, enum buffer_place place, bool foreign,
+                              struct buffer *buffer)
+{
+    const uint32_t families[] = {gpu->queues[QUEUE_COMPUTE].family,
+                                 gpu->queues[QUEUE_UPLOAD].family};
+    const VkExternalMemoryBufferCreateInfo external = {
+        .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = OPAQUE_FD};
+    const VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .pNext = foreign ? &external : NULL,
+        .size = buffer->size,
+        .usage = usage(place),
+        .sharingMode = foreign || families[0] == families[1] ? VK_SHARING_MODE_EXCLUSIVE
+                                                             : VK_SHARING_MODE_CONCURRENT,
+        .queueFamilyIndexCount = COUNT_OF(families),
+        .pQueueFamilyIndices = families,
+    };
+    return gpu->CreateBuffer(gpu->device, &info, NULL, &buffer->handle);
+}
+
+static metric_status allocate(struct gpu *gpu, enum buffer_place place,
+                              struct foreign_memory *foreign, struct buffer *buffer,
+                              metric_error *error)
+{
+    VkMemoryRequirements needs;
+    gpu->GetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
+    if (foreign && needs.size > buffer->size)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the size to import must be a multiple of %zu",
+                    (size_t)needs.alignment);
+    const VkImportMemoryFdInfoKHR import = {VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR, NULL,
+                                            OPAQUE_FD, foreign ? foreign->fd : -1};
+    const VkMemoryAllocateFlagsInfo addressable = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .pNext = foreign ? &import : NULL,
+        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+    };
+    VkMemoryAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = place == ON_DEVICE ? &addressable : NULL,
+        .allocationSize = needs.size,
+    };
+    const uint32_t allowed = needs.memoryTypeBits & (foreign ? foreign->types : UINT32_MAX);
+    if (!choose_type(gpu, allowed, place, needs.size, &info.memoryTypeIndex))
+        return FAIL(error, METRIC_ERR_MEMORY, "%s has no memory for this buffer of %zu MiB",
+                    gpu->adapter.info.name, buffer->size >> 20);
+    TRY(VULKAN_CREATE(gpu->AllocateMemory(gpu->device, &info, NULL, &buffer->memory),
+                      buffer->memory, foreign ? "import memory" : "allocate a buffer", error));
+    buffer->is_coherent = gpu->memory.memoryTypes[info.memoryTypeIndex].propertyFlags &
+                          VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    if (foreign)
+        foreign->fd = -1;
+    return METRIC_OK;
+}
+
+static metric_status create(struct gpu *gpu, enum buffer_place place,
+                            struct foreign_memory *foreign, struct buffer *buffer,
+                            metric_error *error)
+{
+    if (atomic_fetch_add(&gpu->allocations, 1) >=
+        gpu->adapter.properties.limits.maxMemoryAllocationCount)
+        return vulkan_check(VK_ERROR_TOO_MANY_OBJECTS, "allocate a buffer", error);
+    if (buffer->size > gpu->adapter.max_allocation)
+        return FAIL(error, METRIC_ERR_MEMORY, "%s cannot make a buffer of %zu MiB",
+                    gpu->adapter.info.name, buffer->size >> 20);
+    TRY(VULKAN_CREATE(create_handle(gpu, place, foreign, buffer), buffer->handle, "create a buffer",
+                      error));
+    TRY(allocate(gpu, place, foreign, buffer, error));
+    TRY(vulkan_check(gpu->BindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0),
+                     "bind a buffer", error));
+    if (place != ON_DEVICE)
+        return vulkan_check(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0,
+                                           (void **)&buffer->mapped),
+                            "map a buffer", error);
+    buffer->address = buffer_address(gpu, buffer->handle);
+    return METRIC_OK;
+}
+
+static metric_status create_or_undo(struct gpu *gpu, size_t size, enum buffer_place place,
+                                    struct foreign_memory *foreign, struct buffer *buffer,
+                                    metric_error *error)
+{
+    *buffer = (struct buffer){.size = MAX(size, 4)};
+    const metric_status status = create(gpu, place, foreign, buffer, error);
+    if (status != METRIC_OK)
+        buffer_destroy(gpu, buffer);
+    return status;
+}
+
+metric_status buffer_create(struct gpu *gpu, size_t size, enum buffer_place place,
+                            struct buffer *buffer, metric_error *error)
+{
+    return create_or_undo(gpu, size, place, NULL, buffer, error);
+}
+
+bool buffer_can_import(const struct gpu *gpu)
+{
+    const VkPhysicalDeviceExternalBufferInfo question = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
+        .usage = usage(ON_DEVICE),
+        .handleType = OPAQUE_FD};
+    VkExternalBufferProperties answer = {.sType = VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+    gpu->instance.GetPhysicalDeviceExternalBufferProperties(gpu->adapter.handle, &question,
+                                                            &answer);
+    // The function is there only if the extension is enabled.
+    return gpu->GetMemoryFdKHR && answer.externalMemoryProperties.externalMemoryFeatures &
+                                      VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT;
+}
+
+metric_status buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
+                            struct buffer *buffer, metric_error *error)
+{
+    return create_or_undo(gpu, size, ON_DEVICE, memory, buffer, error);
+}
+
+void buffer_destroy(struct gpu *gpu, struct buffer *buffer)
+{
+    if (!buffer->size)
+        return;
+    atomic_fetch_sub(&gpu->allocations, 1);
+    if (!gpu->hung) {
+        gpu->DestroyBuffer(gpu->device, buffer->handle, NULL);
+        gpu->FreeMemory(gpu->device, buffer->memory, NULL);
+    }
+    *buffer = (struct buffer){0};
+}
+
+metric_status buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
+                           size_t size, metric_error *error)
+{
+    if (buffer->is_coherent)
+        return METRIC_OK;
+    const VkDeviceSize atom = gpu->adapter.properties.limits.nonCoherentAtomSize;
+    const VkDeviceSize start = offset / atom * atom, end = round_up(offset + size, atom);
+    const VkMappedMemoryRange range = {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, NULL, buffer->memory,
+                                       start, end < buffer->size ? end - start : VK_WHOLE_SIZE};
+    return vulkan_check(gpu->FlushMappedMemoryRanges(gpu->device, 1, &range), "flush a picture",
+                        error);
+}
+
+VkDeviceAddress buffer_address(const struct gpu *gpu, VkBuffer buffer)
+{
+    const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                            .buffer = buffer};
+    return gpu->GetBufferDeviceAddress(gpu->device, &info);
+}

@@ -1,0 +1,20 @@
+// The Vulkan features that the shaders and the engine need.
+#ifndef METRIC_VULKAN_DEVICE_FEATURES_H
+#define METRIC_VULKAN_DEVICE_FEATURES_H
+
+#include "vulkan/device/instance.h"
+
+// Chained from `core`.
+struct features {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+};
+
+void features_init(struct features *features);
+// The name of the first that a chain lacks, or NULL.
+const char *features_missing(const VkPhysicalDeviceFeatures2 *chain);
+bool features_have_float64(const VkPhysicalDeviceFeatures2 *chain);
+
+#endif

@@ -1,0 +1,134 @@
+// Opens and closes a Vulkan device.
+#include "vulkan/device/gpu.h"
+
+#include "vulkan/device/buffer.h"
+#include "vulkan/device/commands.h"
+#include "vulkan/device/open.h"
+#include "vulkan/device/pipeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static metric_status load_functions(struct gpu *gpu, metric_error *error)
+{
+#define LOAD(name)                                                                                 \
+    gpu->name = (PFN_vk##name)gpu->instance.GetDeviceProcAddr(gpu->device, "vk" #name);
+    DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
+    if (!gpu->QueueSubmit2)
+        return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan instance is not for version 1.3");
+    for (struct queue *queue = gpu->queues; queue < gpu->queues + QUEUE_ROLES; queue++)
+        gpu->GetDeviceQueue(gpu->device, queue->family, queue->index, &queue->handle);
+    return METRIC_OK;
+}
+
+static metric_status create_layout(struct gpu *gpu, metric_error *error)
+{
+    const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_CONSTANT_BYTES};
+    const VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &range,
+    };
+    return VULKAN_CREATE(gpu->CreatePipelineLayout(gpu->device, &info, NULL, &gpu->layout),
+                         gpu->layout, "create a pipeline layout", error);
+}
+
+static void read_memory(struct gpu *gpu, uint64_t limit)
+{
+    gpu->instance.GetPhysicalDeviceMemoryProperties(gpu->adapter.handle, &gpu->memory);
+    gpu->memory_limit = limit;
+    for (uint32_t h = 0; !limit && h < gpu->memory.memoryHeapCount; h++) {
+        if (gpu->memory.memoryHeaps[h].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+            gpu->memory_limit = MAX(gpu->memory_limit, gpu->memory.memoryHeaps[h].size / 2);
+    }
+}
+
+// Identical cards with the same driver share their entries.
+static uint64_t driver_identity(const struct adapter *adapter)
+{
+    const VkPhysicalDeviceProperties *properties = &adapter->properties;
+    const uint32_t numbers[] = {properties->vendorID, properties->deviceID,
+                                properties->driverVersion};
+    uint64_t hash = hash_bytes(HASH_SEED, numbers, sizeof numbers);
+    hash = hash_bytes(hash, properties->pipelineCacheUUID, VK_UUID_SIZE);
+    hash = hash_bytes(hash, adapter->info.name, strlen(adapter->info.name));
+    return hash_bytes(hash, adapter->info.driver, strlen(adapter->info.driver));
+}
+
+static void close_gpu(struct gpu *gpu)
+{
+    if (gpu->device)
+        timeline_destroy(gpu, &gpu->intake);
+    pipelines_destroy(gpu);
+    if (gpu->device && !gpu->hung) {
+        gpu->DestroyPipelineLayout(gpu->device, gpu->layout, NULL);
+        if (!gpu->instance.is_borrowed)
+            gpu->DestroyDevice(gpu->device, NULL);
+    }
+    // It cannot be destroyed before its device.
+    gpu->instance.is_borrowed |= gpu->hung;
+    instance_close(&gpu->instance);
+    free(gpu->tunings);
+    free(gpu->passed);
+    pthread_mutex_destroy(&gpu->lock);
+    free(gpu);
+}
+
+static metric_status allocate_host(struct gpu *gpu, size_t size, struct host_memory *memory,
+                                   metric_error *error)
+{
+    struct buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer)
+        return FAIL_MEMORY(error);
+    const metric_status status = buffer_create(gpu, size, FOR_UPLOAD, buffer, error);
+    if (status == METRIC_OK)
+        *memory = (struct host_memory){buffer->mapped, buffer};
+    else
+        free(buffer);
+    return status;
+}
+
+static void release_host(struct gpu *gpu, struct host_memory *memory)
+{
+    buffer_destroy(gpu, memory->handle);
+    free(memory->handle);
+}
+
+static metric_status open_gpu(struct gpu *gpu, const struct metric_device_params *params,
+                              const struct metric_vulkan_params *borrowed, metric_error *error)
+{
+    gpu->instance.warner = (struct warner){params->warn, params->warn_context};
+    // A software device is slower than our own kernels.
+    const bool allow_software = params->backend == METRIC_BACKEND_VULKAN || params->name;
+    TRY(borrowed ? gpu_borrow_device(gpu, borrowed, error)
+                 : gpu_create_device(gpu, params, allow_software, error));
+    gpu->adapter.info.vulkan_minor = MAX(params->vulkan_minor, 3);
+    TRY(load_functions(gpu, error));
+    TRY(timeline_create(gpu, QUEUE_INTAKE, &gpu->intake, error));
+    read_memory(gpu, params->memory_limit);
+    if (!(params->flags & METRIC_DEVICE_NO_CACHE))
+        cache_init(&gpu->cache, driver_identity(&gpu->adapter));
+    return create_layout(gpu, error);
+}
+
+metric_status vulkan_open(metric_device *device, const struct metric_device_params *params,
+                          const struct metric_vulkan_params *borrowed, metric_error *error)
+{
+    static const struct gpu_ops ops = {allocate_host, release_host, close_gpu};
+    struct gpu *gpu = calloc(1, sizeof *gpu);
+    if (!gpu)
+        return FAIL_MEMORY(error);
+    pthread_mutex_init(&gpu->lock, NULL);
+    const metric_status status = open_gpu(gpu, params, borrowed, error);
+    if (status != METRIC_OK) {
+        close_gpu(gpu);
+        return status;
+    }
+    gpu->adapter.info.threads = device->info.threads;
+    device->info = gpu->adapter.info;
+    device->gpu = gpu;
+    device->gpu_ops = &ops;
+    device->gpu_abilities = gpu->adapter.abilities;
+    return METRIC_OK;
+}

@@ -1,0 +1,120 @@
+// An open Vulkan device, shared by all its scorers and picture pools.
+#ifndef METRIC_VULKAN_DEVICE_GPU_H
+#define METRIC_VULKAN_DEVICE_GPU_H
+
+#include "base/cache.h"
+#include "vulkan/device/adapters.h"
+
+#include <pthread.h>
+
+#define DEVICE_FUNCTIONS(X)                                                                        \
+    X(AllocateCommandBuffers)                                                                      \
+    X(AllocateMemory)                                                                              \
+    X(BeginCommandBuffer)                                                                          \
+    X(BindBufferMemory)                                                                            \
+    X(CmdBindPipeline)                                                                             \
+    X(CmdCopyBuffer)                                                                               \
+    X(CmdCopyImageToBuffer)                                                                        \
+    X(CmdDispatch)                                                                                 \
+    X(CmdFillBuffer)                                                                               \
+    X(CmdPipelineBarrier2)                                                                         \
+    X(CmdPushConstants)                                                                            \
+    X(CmdWriteTimestamp2)                                                                          \
+    X(CreateBuffer)                                                                                \
+    X(CreateCommandPool)                                                                           \
+    X(CreateComputePipelines)                                                                      \
+    X(CreateFence)                                                                                 \
+    X(CreatePipelineCache)                                                                         \
+    X(CreatePipelineLayout)                                                                        \
+    X(CreateQueryPool)                                                                             \
+    X(CreateSemaphore)                                                                             \
+    X(CreateShaderModule)                                                                          \
+    X(DestroyBuffer)                                                                               \
+    X(DestroyCommandPool)                                                                          \
+    X(DestroyDevice)                                                                               \
+    X(DestroyFence)                                                                                \
+    X(DestroyPipeline)                                                                             \
+    X(DestroyPipelineCache)                                                                        \
+    X(DestroyPipelineLayout)                                                                       \
+    X(DestroyQueryPool)                                                                            \
+    X(DestroySemaphore)                                                                            \
+    X(DestroyShaderModule)                                                                         \
+    X(EndCommandBuffer)                                                                            \
+    X(FlushMappedMemoryRanges)                                                                     \
+    X(FreeMemory)                                                                                  \
+    X(GetBufferDeviceAddress)                                                                      \
+    X(GetBufferMemoryRequirements)                                                                 \
+    X(GetDeviceQueue)                                                                              \
+    X(GetMemoryFdKHR)                                                                              \
+    X(GetPipelineCacheData)                                                                        \
+    X(GetPipelineExecutableStatisticsKHR)                                                          \
+    X(GetQueryPoolResults)                                                                         \
+    X(GetSemaphoreCounterValue)                                                                    \
+    X(ImportSemaphoreFdKHR)                                                                        \
+    X(MapMemory)                                                                                   \
+    X(QueueSubmit2)                                                                                \
+    X(ResetQueryPool)                                                                              \
+    X(WaitForFences)                                                                               \
+    X(WaitSemaphores)
+
+enum {
+    PUSH_CONSTANT_BYTES = 128
+};
+
+// A role shares the compute queue on a device that has no other for it.
+enum queue_role {
+    QUEUE_COMPUTE,
+    QUEUE_UPLOAD,
+    QUEUE_INTAKE, // of the compute family
+    QUEUE_ROLES
+};
+
+struct queue {
+    VkQueue handle;
+    uint32_t family, index;
+};
+
+// Counts the finished submissions of one owner to one queue.
+struct timeline {
+    VkSemaphore semaphore;
+    enum queue_role role;
+    uint64_t last; // that was submitted
+};
+
+struct gpu {
+    struct instance instance;
+    struct adapter adapter;
+    VkDevice device;
+    DEVICE_FUNCTIONS(DECLARE_FUNCTION)
+
+    struct queue queues[QUEUE_ROLES];
+    VkPhysicalDeviceMemoryProperties memory;
+    uint64_t memory_limit; // for one scorer
+    bool has_statistics;
+    VkPipelineLayout layout;
+    struct cache cache;
+
+    void (*lock_queue)(void *context, VkQueue queue); // these three are the caller's, or NULL
+    void (*unlock_queue)(void *context, VkQueue queue);
+    void *queue_context;
+    // Work has timed out, and may still be running. Nothing more is submitted or waited for, and
+    // Vulkan's objects are abandoned, since destroying one that is in use can crash or block.
+    atomic_bool hung;
+    atomic_uint allocations; // of memory: a driver need not refuse those beyond its limit
+
+    pthread_mutex_t lock; // for the queues, and all that follows
+    struct timeline intake;
+    struct pipeline *pipelines;
+    struct tuning *tunings;
+    uint32_t tuning_count;
+    uint64_t *passed; // the sets of pipelines that passed the self-test
+    uint32_t passed_count;
+};
+
+// Both fill in the instance, the adapter, the device and the queues' numbers.
+metric_status gpu_create_device(struct gpu *gpu, const struct metric_device_params *params,
+                                bool allow_software, metric_error *error);
+metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,
+                                metric_error *error);
+
+#endif

@@ -1,0 +1,64 @@
+// The Vulkan loader, opened at run time, and an instance with its own table of functions.
+#ifndef METRIC_VULKAN_DEVICE_INSTANCE_H
+#define METRIC_VULKAN_DEVICE_INSTANCE_H
+
+#include "base/support.h"
+
+#include <stdatomic.h>
+
+#define VK_NO_PROTOTYPES
+#include <metric/vulkan.h>
+
+#define INSTANCE_FUNCTIONS(X)                                                                      \
+    X(CreateDebugUtilsMessengerEXT)                                                                \
+    X(CreateDevice)                                                                                \
+    X(DestroyDebugUtilsMessengerEXT)                                                               \
+    X(DestroyInstance)                                                                             \
+    X(EnumerateDeviceExtensionProperties)                                                          \
+    X(EnumeratePhysicalDevices)                                                                    \
+    X(GetDeviceProcAddr)                                                                           \
+    X(GetPhysicalDeviceExternalBufferProperties)                                                   \
+    X(GetPhysicalDeviceExternalSemaphoreProperties)                                                \
+    X(GetPhysicalDeviceFeatures2)                                                                  \
+    X(GetPhysicalDeviceMemoryProperties)                                                           \
+    X(GetPhysicalDeviceProperties)                                                                 \
+    X(GetPhysicalDeviceProperties2)                                                                \
+    X(GetPhysicalDeviceQueueFamilyProperties)
+
+#define DECLARE_FUNCTION(name) PFN_vk##name name;
+
+struct instance {
+    void *loader;
+    VkInstance handle;
+    bool is_borrowed;
+    INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
+
+    VkDebugUtilsMessengerEXT messenger;
+    struct warner warner;
+    atomic_uint complaints; // of the validation layer; each also goes to `warner`
+};
+
+// METRIC_ERR_NO_DEVICE if the machine has no loader or no driver. `instance` starts zeroed, apart
+// from its warner, and must not move.
+metric_status instance_open(struct instance *instance, uint32_t minor, bool validate,
+                            metric_error *error);
+// `find` may be NULL.
+metric_status instance_borrow(struct instance *instance, VkInstance handle,
+                              PFN_vkGetInstanceProcAddr find, metric_error *error);
+void instance_close(struct instance *instance);
+
+bool has_extension(const VkExtensionProperties *extensions, uint32_t count, const char *name);
+
+// Turns the result of the call that did `what` into a status.
+metric_status vulkan_check(VkResult result, const char *what, metric_error *error);
+
+// Likewise for a call that makes `handle`, whose value Vulkan leaves undefined on failure.
+#define VULKAN_CREATE(call, handle, what, error)                                                   \
+    __extension__({                                                                                \
+        const VkResult created_with = (call);                                                      \
+        if (created_with != VK_SUCCESS)                                                            \
+            (handle) = VK_NULL_HANDLE;                                                             \
+        vulkan_check(created_with, what, error);                                                   \
+    })
+
+#endif

@@ -1,0 +1,12 @@
+library_sources += files(
+  'adapters.c',
+  'borrowed_device.c',
+  'buffer.c',
+  'commands.c',
+  'features.c',
+  'gpu.c',
+  'instance.c',
+  'own_device.c',
+  'pipeline.c',
+  'tuning.c',
+)

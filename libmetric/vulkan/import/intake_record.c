@@ -1,0 +1,173 @@
+// Checks a source's planes, and records their copy into a cell.
+#include "vulkan/import/intake.h"
+
+#include "vulkan/import/unpack_layout.h"
+
+// One of a source's planes.
+struct extent {
+    uint32_t planes; // ours that come from it; 0 if it is not read
+    uint32_t width, height;
+    uint32_t texel_bytes;
+};
+
+static struct extent extent_of(const metric_vulkan_intake *intake, uint32_t index)
+{
+    const bool pairs = intake->semiplanar && index > 0;
+    struct extent extent = {.planes = intake->planes & 1U << index,
+                            .texel_bytes = format_sample_bytes(&intake->format) << pairs};
+    if (pairs)
+        extent.planes = index == 1 ? intake->planes & ~METRIC_PLANE_Y : 0;
+    metric_plane_size(&intake->format, index, &extent.width, &extent.height);
+    return extent;
+}
+
+static const char *fault_of(const metric_vulkan_intake *intake,
+                            const struct metric_vulkan_plane *plane, struct extent extent)
+{
+    if (!plane->buffer == !plane->image)
+        return "needs either a buffer or an image";
+    if (plane->image)
+        return plane->layout == VK_IMAGE_LAYOUT_GENERAL ||
+                       plane->layout == VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+                   ? NULL
+                   : "is an image in neither the general nor the transfer source layout";
+    const uint64_t row = (uint64_t)extent.width * extent.texel_bytes;
+    if (plane->stride < row || plane->stride > UINT32_MAX / extent.height)
+        return "has a stride that is shorter than a row, or spans 4 GiB";
+    if ((plane->offset | plane->stride) % format_sample_bytes(&intake->format))
+        return "has 16-bit samples at odd addresses";
+    const struct buffer *imported = intake_find_import(intake, plane->buffer);
+    const uint64_t span = plane->stride * (extent.height - 1) + row;
+    if (imported && (span > imported->size || plane->offset > imported->size - span))
+        return "ends beyond the imported memory";
+    return NULL;
+}
+
+metric_status intake_check_source(const metric_vulkan_intake *intake,
+                                  const struct metric_vulkan_source *source, metric_error *error)
+{
+    for (uint32_t p = 0; p < 3; p++) {
+        const struct extent extent = extent_of(intake, p);
+        const char *fault = extent.planes ? fault_of(intake, &source->planes[p], extent) : NULL;
+        if (fault)
+            return FAIL(error, METRIC_ERR_ARGUMENT, "plane %u %s", p, fault);
+    }
+    return METRIC_OK;
+}
+
+// Imported memory belongs to its exporter, except while it is being read.
+static void pass_ownership(const metric_vulkan_intake *intake,
+                           const struct metric_vulkan_source *source, VkCommandBuffer commands,
+                           bool acquire)
+{
+    const uint32_t family = intake->gpu->queues[QUEUE_INTAKE].family;
+    const VkPipelineStageFlags2 stage = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
+    VkBufferMemoryBarrier2 barriers[3];
+    uint32_t count = 0;
+    for (uint32_t p = 0; p < 3; p++) {
+        VkBuffer buffer = source->planes[p].buffer;
+        bool wanted = extent_of(intake, p).planes && buffer && intake_find_import(intake, buffer);
+        for (uint32_t earlier = 0; earlier < count; earlier++)
+            wanted &= barriers[earlier].buffer != buffer;
+        if (wanted)
+            barriers[count++] = (VkBufferMemoryBarrier2){
+                .sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER_2,
+                .srcStageMask = stage,
+                .dstStageMask = stage,
+                .dstAccessMask = acquire ? VK_ACCESS_2_MEMORY_READ_BIT : 0,
+                .srcQueueFamilyIndex = acquire ? VK_QUEUE_FAMILY_EXTERNAL : family,
+                .dstQueueFamilyIndex = acquire ? family : VK_QUEUE_FAMILY_EXTERNAL,
+                .buffer = buffer,
+                .size = VK_WHOLE_SIZE,
+            };
+    }
+    const VkDependencyInfo info = {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                   .bufferMemoryBarrierCount = count,
+                                   .pBufferMemoryBarriers = barriers};
+    if (count)
+        intake->gpu->CmdPipelineBarrier2(commands, &info);
+}
+
+// Where a source plane's rows are, for a shader to read.
+struct rows {
+    VkDeviceAddress address;
+    uint32_t stride;
+};
+
+static struct rows copy_image(const metric_vulkan_intake *intake,
+                              const struct metric_vulkan_plane *plane, uint32_t index,
+                              const struct cell *cell)
+{
+    const struct extent extent = extent_of(intake, index);
+    const bool pairs = intake->semiplanar && index > 0;
+    const size_t offset = pairs ? intake->picture_bytes : intake->offsets[index];
+    const uint32_t stride = format_stride(&intake->format, index) << pairs;
+    const VkBufferImageCopy region = {
+        .bufferOffset = offset,
+        .bufferRowLength = stride / extent.texel_bytes,
+        .imageSubresource = {plane->aspect ? plane->aspect : VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+        .imageExtent = {extent.width, extent.height, 1},
+    };
+    intake->gpu->CmdCopyImageToBuffer(cell->commands, plane->image, plane->layout,
+                                      cell->buffer.handle, 1, &region);
+    return (struct rows){cell->buffer.address + offset, stride};
+}
+
+static void unpack(const metric_vulkan_intake *intake, const struct cell *cell, uint32_t plane,
+                   struct rows from)
+{
+    const struct metric_format *format = &intake->format;
+    const bool pairs = intake->semiplanar && plane > 0;
+    const uint32_t bytes = format_sample_bytes(format);
+    const struct extent extent = extent_of(intake, plane);
+    const unpack_args args = {
+        .from = from.address + (pairs ? (plane - 1) * bytes : 0),
+        .to = cell->resident.addresses[plane],
+        .from_stride = from.stride,
+        .to_stride = format_stride(format, plane),
+        .row_bytes = extent.width * bytes,
+        .rows = extent.height,
+        .sample_bytes = bytes,
+        .step = 1 + pairs,
+        .shift = intake->semiplanar ? 8 * bytes - format->depth : 0,
+        .aligned = (from.address | from.stride) % UNPACK_BYTES == 0,
+    };
+    if (args.from == args.to && !args.shift)
+        return;
+    struct metric_pass pass = intake->unpack;
+    pass.width = (args.row_bytes + UNPACK_BYTES - 1) / UNPACK_BYTES;
+    pass.height = args.rows;
+    pass.args = &args;
+    pass.args_size = sizeof args;
+    pipeline_dispatch(intake->gpu, cell->commands, intake->pipeline, &pass, 0, 1);
+}
+
+void intake_record(const metric_vulkan_intake *intake, const struct metric_vulkan_source *source,
+                   const struct cell *cell)
+{
+    const struct gpu *gpu = intake->gpu;
+    // Without a semaphore, the source comes from earlier work on this very queue.
+    if (!source->wait.semaphore && !source->wait_sync_fd)
+        commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
+    pass_ownership(intake, source, cell->commands, true);
+    struct rows rows[3] = {{0}};
+    bool any_image = false;
+    for (uint32_t p = 0; p < 3; p++) {
+        const struct metric_vulkan_plane *plane = &source->planes[p];
+        if (!extent_of(intake, p).planes)
+            continue;
+        any_image |= !plane->buffer;
+        rows[p] = plane->buffer ? (struct rows){buffer_address(gpu, plane->buffer) + plane->offset,
+                                                (uint32_t)plane->stride}
+                                : copy_image(intake, plane, p, cell);
+    }
+    if (any_image && intake->semiplanar)
+        commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                         VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT);
+    for (uint32_t p = 0; p < 3; p++) {
+        if (intake->planes >> p & 1)
+            unpack(intake, cell, p, rows[intake->semiplanar ? p > 0 : p]);
+    }
+    pass_ownership(intake, source, cell->commands, false);
+}
