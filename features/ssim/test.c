@@ -1,5 +1,5 @@
 // SSIM and MS-SSIM against known values, and every faster form against plain C.
-#include "base/support.h"
+#include "base/memory.h"
 #include "tests/twins.h"
 
 #include <math.h>

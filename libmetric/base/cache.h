@@ -3,7 +3,7 @@
 #ifndef METRIC_BASE_CACHE_H
 #define METRIC_BASE_CACHE_H
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <limits.h>
 

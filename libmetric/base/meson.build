@@ -2,6 +2,9 @@ library_sources += files(
   'abilities.c',
   'cache.c',
   'device.c',
-  'support.c',
+  'error.c',
+  'log.c',
+  'memory.c',
+  'params.c',
   'workers.c',
 )

@@ -1,6 +1,6 @@
 #include "base/workers.h"
 
-#include "base/support.h"
+#include "base/error.h"
 
 #include <pthread.h>
 #include <signal.h>

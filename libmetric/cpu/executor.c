@@ -163,7 +163,7 @@ static uint32_t choose_depth(const struct cpu_executor *self)
 // Without guards it stays untouched, so that pages which no kernel uses cost nothing.
 static uint8_t *allocate_working_memory(size_t size, bool guard)
 {
-    uint8_t *memory = allocate_aligned(size);
+    uint8_t *memory = metric_allocate_aligned(size);
     return memory && guard ? memset(memory, GUARD_VALUE, size) : memory;
 }
 

@@ -1,5 +1,7 @@
 // Finds a model's text, and owns the loaded model.
+#include "base/params.h"
 #include "model/model.h"
+#include "os/locale.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -35,9 +37,9 @@ static metric_status load_builtin(metric_model *model, const char *version, uint
         return FAIL(error, METRIC_ERR_MODEL,
                     "libvmaf's floating-point extractors are not built; the nearest is vmaf_%s",
                     version + strlen("vmaf_float_"));
-    explain(error, "no such built-in model; there are:");
+    metric_explain(error, "no such built-in model; there are:");
     for (const struct builtin_model *builtin = builtin_models; builtin->version; builtin++)
-        explain_more(error, " %s", builtin->version);
+        metric_explain_more(error, " %s", builtin->version);
     return METRIC_ERR_MODEL;
 }
 
@@ -94,11 +96,12 @@ static metric_status load(metric_model *model, const struct metric_model_params 
         return FAIL_MEMORY(error);
     TRY(add_overrides(model, params->overrides, params->override_count, error));
     struct c_locale locale;
-    TRY(c_locale_enter(&locale, error));
+    if (!metric_c_locale_enter(&locale))
+        return FAIL_MEMORY(error);
     const metric_status status = params->version
                                      ? load_builtin(model, params->version, params->flags, error)
                                      : load_file(model, params->path, params->flags, error);
-    c_locale_leave(&locale);
+    metric_c_locale_leave(&locale);
     return status;
 }
 
@@ -106,7 +109,7 @@ metric_status metric_model_load(const struct metric_model_params *params, metric
                                 metric_error *error)
 {
     struct metric_model_params ours;
-    TRY(params_read(&ours, sizeof ours, params, error));
+    TRY(metric_params_read(&ours, sizeof ours, params, error));
     if (!model)
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_model_load was given NULL");
     if (!ours.version && !ours.path)
@@ -117,7 +120,8 @@ metric_status metric_model_load(const struct metric_model_params *params, metric
     atomic_init(&self->references, 1);
     const metric_status status = load(self, &ours, error);
     if (status != METRIC_OK) {
-        explain_context(error, "cannot load the model %s", ours.version ? ours.version : ours.path);
+        metric_explain_context(error, "cannot load the model %s",
+                               ours.version ? ours.version : ours.path);
         metric_model_destroy(&self);
     }
     *model = self;

@@ -2,7 +2,7 @@
 #ifndef METRIC_MODEL_MODEL_H
 #define METRIC_MODEL_MODEL_H
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <stdatomic.h>
 

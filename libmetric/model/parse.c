@@ -216,7 +216,7 @@ static metric_status read_collection(metric_model *model, json_t *root, uint32_t
         if (status == METRIC_OK && !model->members[m].bootstrap)
             status = MALFORMED("it is not of a bootstrap type");
         if (status != METRIC_OK) {
-            explain_context(error, "member %u", m);
+            metric_explain_context(error, "member %u", m);
             return status;
         }
         numbers += (size_t)model->members[m].svm.count * (model->members[m].input_count + 1);

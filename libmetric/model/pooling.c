@@ -1,4 +1,4 @@
-#include "base/support.h"
+#include "base/error.h"
 
 metric_status metric_pool_scores(const double *scores, size_t count, size_t stride,
                                  struct metric_pooled *pooled, metric_error *error)

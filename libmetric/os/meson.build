@@ -1,3 +1,7 @@
 library_sources += files(
+  'clock.c',
   'host.c',
+  'locale.c',
+  'path.c',
+  'thread.c',
 )

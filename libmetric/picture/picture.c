@@ -1,6 +1,6 @@
 #include "picture/picture.h"
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "base/support.h"
+#include "base/memory.h"
 #include "picture/picture.h"
 
 #include <pthread.h>
@@ -63,7 +63,7 @@ static metric_status block_create(metric_picture_pool *pool, size_t count, struc
     if (device->gpu)
         status = device->gpu_ops->allocate(device->gpu, size, &block->memory, error);
     if (!device->gpu || (status != METRIC_OK && device->may_fall_back)) {
-        block->memory.data = allocate_aligned(size);
+        block->memory.data = metric_allocate_aligned(size);
         status = block->memory.data ? METRIC_OK : FAIL_MEMORY(error);
     }
     if (status != METRIC_OK) {

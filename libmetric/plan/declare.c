@@ -2,6 +2,7 @@
 #include "picture/picture.h"
 #include "plan/plan.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,7 +110,7 @@ static void *table(metric_plan *api, size_t size, metric_buffer *buffer)
     if (!is_addressable(api, size))
         return NULL;
     size = round_up(size, METRIC_ROW_ALIGNMENT);
-    void *data = checked(api, allocate_aligned(size));
+    void *data = checked(api, metric_allocate_aligned(size));
     const struct plan_buffer entry = {.kind = BUFFER_TABLE, .size = size, .table = data};
     *buffer = data ? add_buffer(api, &entry) : 0;
     if (*buffer)
@@ -189,7 +190,7 @@ __attribute__((format(printf, 2, 3))) static void warn_user(metric_plan *api, co
     va_end(args);
     // A feature that is declared for several coded formats would repeat itself.
     if (group_of(api)->encodes & 1)
-        warn(&plan_of(api)->warner, "%s", text.message);
+        metric_warn(&plan_of(api)->log, "%s", text.message);
 }
 
 static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t first_sum,

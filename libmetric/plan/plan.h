@@ -87,7 +87,7 @@ struct plan {
     struct metric_format format;
     uint32_t encodes;
     struct metric_format coded[METRIC_MAX_ENCODES];
-    struct warner warner;
+    struct log log;
     size_t finish_memory;
     uint32_t instance_count, group_count, buffer_count, step_count, sums_count;
     struct plan_instance *instances;

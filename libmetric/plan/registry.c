@@ -1,6 +1,6 @@
 #include "plan/registry.h"
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static metric_status add_features(struct registry *registry,
                         "the plugin's feature %s uses the name \"%s\", which is taken", (*f)->name,
                         taken);
         const struct metric_feature **added =
-            array_grow(&registry->features, &registry->feature_count, sizeof(void *));
+            metric_array_grow(&registry->features, &registry->feature_count, sizeof(void *));
         if (!added)
             return FAIL_MEMORY(error);
         *added = *f;
@@ -62,7 +62,7 @@ metric_status registry_init(struct registry *registry, metric_plugin *const *plu
         if (!plugins || !plugins[p])
             return FAIL(error, METRIC_ERR_ARGUMENT, "plugin %u is NULL", p);
         metric_plugin **added =
-            array_grow(&registry->plugins, &registry->plugin_count, sizeof(void *));
+            metric_array_grow(&registry->plugins, &registry->plugin_count, sizeof(void *));
         if (!added)
             return FAIL_MEMORY(error);
         *added = plugins[p];
@@ -107,9 +107,9 @@ metric_status registry_find(const struct registry *registry, const char *name,
     if (nearest_feature(registry, name))
         return FAIL(error, METRIC_ERR_OPTION, "the feature %s is not built; the nearest is %s",
                     name, nearest_feature(registry, name));
-    explain(error, "unknown feature \"%s\"; there are:", name);
+    metric_explain(error, "unknown feature \"%s\"; there are:", name);
     for (uint32_t f = 0; f < registry->feature_count; f++)
-        explain_more(error, " %s", registry->features[f]->name);
+        metric_explain_more(error, " %s", registry->features[f]->name);
     return METRIC_ERR_OPTION;
 }
 
@@ -136,13 +136,13 @@ metric_status registry_find_map(const struct registry *registry, const char *nam
                                 const struct metric_feature **feature, uint32_t *map,
                                 metric_error *error)
 {
-    explain(error, "unknown map \"%s\"; there are:", name);
+    metric_explain(error, "unknown map \"%s\"; there are:", name);
     for (uint32_t f = 0; f < registry->feature_count; f++) {
         *feature = registry->features[f];
         for (*map = 0; *map < (*feature)->map_count; ++*map) {
             if (!strcmp((*feature)->maps[*map].name, name))
                 return METRIC_OK;
-            explain_more(error, " %s", (*feature)->maps[*map].name);
+            metric_explain_more(error, " %s", (*feature)->maps[*map].name);
         }
     }
     return METRIC_ERR_OPTION;

@@ -23,13 +23,13 @@ static double six_digits(const char *text)
 static metric_status parse_choice(const struct metric_option *option, const char *text,
                                   double *value, metric_error *error)
 {
-    explain(error, "the option %s cannot be \"%s\"; it is one of:", option->name, text);
+    metric_explain(error, "the option %s cannot be \"%s\"; it is one of:", option->name, text);
     for (int i = 0; option->choices[i]; i++) {
         if (!strcmp(option->choices[i], text)) {
             *value = i;
             return METRIC_OK;
         }
-        explain_more(error, " %s", option->choices[i]);
+        metric_explain_more(error, " %s", option->choices[i]);
     }
     return METRIC_ERR_OPTION;
 }
@@ -87,7 +87,7 @@ static metric_status parse_value(const struct metric_option *option, const struc
 }
 
 metric_status request_set(struct request *request, const struct setting *setting,
-                          const struct warner *warner, metric_error *error)
+                          const struct log *log, metric_error *error)
 {
     const struct metric_feature *feature = request->feature;
     for (uint32_t i = 0; i < feature->option_count; i++) {
@@ -98,17 +98,17 @@ metric_status request_set(struct request *request, const struct setting *setting
                        : parse_value(option, setting, &request->options[i], error);
     }
     if (setting->lenient) {
-        warn(warner, "%s has no option \"%s\"; it is ignored", feature->name, setting->key);
+        metric_warn(log, "%s has no option \"%s\"; it is ignored", feature->name, setting->key);
         return METRIC_OK;
     }
-    explain(error, "%s has no option \"%s\"; it has:", feature->name, setting->key);
+    metric_explain(error, "%s has no option \"%s\"; it has:", feature->name, setting->key);
     for (uint32_t i = 0; i < feature->option_count; i++)
-        explain_more(error, " %s", feature->options[i].name);
+        metric_explain_more(error, " %s", feature->options[i].name);
     return METRIC_ERR_OPTION;
 }
 
 static metric_status parse_in_place(struct request *request, const struct registry *registry,
-                                    char *text, bool lenient, const struct warner *warner,
+                                    char *text, bool lenient, const struct log *log,
                                     metric_error *error)
 {
     const struct metric_feature *feature;
@@ -121,19 +121,19 @@ static metric_status parse_in_place(struct request *request, const struct regist
             return FAIL(error, METRIC_ERR_OPTION, "the option \"%s\" of %s has no value", key,
                         feature->name);
         const struct setting setting = {.key = key, .value = value, .lenient = lenient};
-        TRY(request_set(request, &setting, warner, error));
+        TRY(request_set(request, &setting, log, error));
     }
     return METRIC_OK;
 }
 
 metric_status request_parse(struct request *request, const struct registry *registry,
-                            const char *text, bool lenient, const struct warner *warner,
+                            const char *text, bool lenient, const struct log *log,
                             metric_error *error)
 {
     char *copy = strdup(text);
     if (!copy)
         return FAIL_MEMORY(error);
-    const metric_status status = parse_in_place(request, registry, copy, lenient, warner, error);
+    const metric_status status = parse_in_place(request, registry, copy, lenient, log, error);
     free(copy);
     return status;
 }

@@ -2,7 +2,8 @@
 #ifndef METRIC_PLAN_REQUEST_H
 #define METRIC_PLAN_REQUEST_H
 
-#include "base/support.h"
+#include "base/log.h"
+#include "base/memory.h"
 #include "plan/registry.h"
 
 enum {
@@ -25,11 +26,11 @@ struct setting {
 
 void request_init(struct request *request, const struct metric_feature *feature);
 metric_status request_set(struct request *request, const struct setting *setting,
-                          const struct warner *warner, metric_error *error);
+                          const struct log *log, metric_error *error);
 void request_clear_path(struct request *request);
 // Reads "name" or "name=key=value:key=value".
 metric_status request_parse(struct request *request, const struct registry *registry,
-                            const char *text, bool lenient, const struct warner *warner,
+                            const char *text, bool lenient, const struct log *log,
                             metric_error *error);
 
 // What follows each output's name. With the feature, it identifies an instance.

@@ -230,7 +230,7 @@ static metric_status add_feature(struct plugin *plugin, uint32_t index, metric_e
     plugin->listed[index] = &hosted->feature;
     const metric_status status = read_feature(hosted, error);
     if (status != METRIC_OK)
-        explain_context(error, "the feature %s", name);
+        metric_explain_context(error, "the feature %s", name);
     return status;
 }
 

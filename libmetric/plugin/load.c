@@ -1,4 +1,6 @@
 // Opens a plugin's file, and reads its manifest.
+#include "base/params.h"
+#include "os/locale.h"
 #include "plugin/plugin.h"
 
 #include <dlfcn.h>
@@ -139,16 +141,17 @@ metric_status metric_plugin_load(const struct metric_plugin_params *params, metr
         return FAIL(error, METRIC_ERR_ARGUMENT, "there is no place for the plugin");
     *plugin = NULL;
     struct metric_plugin_params ours;
-    TRY(params_read(&ours, sizeof ours, params, error));
+    TRY(metric_params_read(&ours, sizeof ours, params, error));
     if (!ours.path || !ours.path[0])
         return FAIL(error, METRIC_ERR_ARGUMENT, "a plugin needs a path");
     if (ours.flags & ~METRIC_PLUGIN_NO_CACHE || ours.reserved)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     struct c_locale locale;
-    TRY(c_locale_enter(&locale, error));
+    if (!metric_c_locale_enter(&locale))
+        return FAIL_MEMORY(error);
     const metric_status status = load(&ours, plugin, error);
-    c_locale_leave(&locale);
+    metric_c_locale_leave(&locale);
     if (status != METRIC_OK)
-        explain_context(error, "the plugin %s", ours.path);
+        metric_explain_context(error, "the plugin %s", ours.path);
     return status;
 }

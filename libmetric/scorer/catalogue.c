@@ -1,5 +1,5 @@
 // Lists features with their outputs, options and maps.
-#include "base/support.h"
+#include "base/memory.h"
 #include "plan/registry.h"
 
 #include <string.h>

@@ -40,8 +40,8 @@ metric_status outputs_read_notices(const struct outputs *outputs, notice_counts 
                 return FAIL(error, feature->notices[n].status, "%s: %s", feature->name,
                             feature->notices[n].text);
             if (count && last)
-                warn(&plan->warner, "%s, in %" PRIu64 " frame%s: %s", feature->name, count,
-                     count == 1 ? "" : "s", feature->notices[n].text);
+                metric_warn(&plan->log, "%s, in %" PRIu64 " frame%s: %s", feature->name, count,
+                            count == 1 ? "" : "s", feature->notices[n].text);
         }
     }
     return METRIC_OK;

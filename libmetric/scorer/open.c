@@ -1,5 +1,8 @@
 // Chooses a back end and opens it.
 #include "vulkan/device/open.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/params.h"
 #include "os/host.h"
 
 #include <metric/vulkan.h>
@@ -34,8 +37,8 @@ static metric_status open_backend(metric_device *device, const struct metric_dev
         if (status == METRIC_OK)
             return METRIC_OK;
         if (status != METRIC_ERR_NO_DEVICE)
-            warn(&(struct warner){params->warn, params->warn_context},
-                 "the GPU cannot be opened, so the CPU is used: %s", cause.message);
+            metric_warn(&(struct log){params->warn, params->warn_context},
+                        "the GPU cannot be opened, so the CPU is used: %s", cause.message);
     }
     device->info.backend = METRIC_BACKEND_CPU;
     host_processor_name(device->info.name, sizeof device->info.name);
@@ -61,7 +64,7 @@ static metric_status open_device(const struct metric_device_params *params,
                                  metric_device **device, metric_error *error)
 {
     struct metric_device_params ours;
-    TRY(params_read(&ours, sizeof ours, params, error));
+    TRY(metric_params_read(&ours, sizeof ours, params, error));
     TRY(check_params(&ours, error));
     if (!device)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the place for the device is NULL");

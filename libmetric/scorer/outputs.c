@@ -8,7 +8,7 @@
 
 struct requester {
     struct plan *plan;
-    struct warner warner;
+    struct log log;
     bool lenient;
 };
 
@@ -19,7 +19,7 @@ static metric_status request_input(const struct requester *requester, const metr
     struct input_request wanted;
     uint32_t instance;
     TRY(input_request_init(&wanted, &requester->plan->registry, model, input, requester->lenient,
-                           &requester->warner, error));
+                           &requester->log, error));
     TRY(plan_add(requester->plan, &wanted.request, requester->lenient, &instance, error));
     *value = instance * METRIC_MAX_OUTPUTS + wanted.output;
     return METRIC_OK;
@@ -62,7 +62,7 @@ metric_status outputs_request(struct outputs *outputs, struct plan *plan,
             return FAIL(error, METRIC_ERR_ARGUMENT, "model %u is NULL", m);
         const metric_status status = request_model(outputs, &requester, params->models[m], error);
         if (status != METRIC_OK) {
-            explain_context(error, "the model \"%s\"", params->models[m]->name);
+            metric_explain_context(error, "the model \"%s\"", params->models[m]->name);
             return status;
         }
     }
@@ -74,7 +74,7 @@ metric_status outputs_request(struct outputs *outputs, struct plan *plan,
         struct request request;
         uint32_t instance;
         TRY(request_parse(&request, &plan->registry, params->features[f], requester.lenient,
-                          &requester.warner, error));
+                          &requester.log, error));
         TRY(plan_add(plan, &request, requester.lenient, &instance, error));
     }
     if (!plan->instance_count && !params->map_count)
@@ -95,7 +95,8 @@ static metric_status add_output(struct output **list, uint32_t *count, struct ou
                 FAIL(error, METRIC_ERR_OPTION,
                      "two outputs would be called \"%s\"; rename a model, or drop a request", name);
     }
-    struct output *added = status == METRIC_OK ? array_grow(list, count, sizeof **list) : NULL;
+    struct output *added =
+        status == METRIC_OK ? metric_array_grow(list, count, sizeof **list) : NULL;
     if (!added) {
         free(name);
         return status == METRIC_OK ? FAIL_MEMORY(error) : status;

@@ -1,12 +1,14 @@
 // Models apart from a scorer: what they read, and scores from features that the caller has.
 #include "scorer/predict.h"
 
+#include "os/locale.h"
+
 #include <stdio.h>
 #include <string.h>
 
 metric_status input_request_init(struct input_request *self, const struct registry *registry,
                                  const metric_model *model, const struct model_input *input,
-                                 bool lenient, const struct warner *warner, metric_error *error)
+                                 bool lenient, const struct log *log, metric_error *error)
 {
     const struct metric_feature *feature;
     TRY(registry_find_output(registry, input->name, &feature, &self->output, error));
@@ -16,13 +18,13 @@ metric_status input_request_init(struct input_request *self, const struct regist
     for (uint32_t i = 0; i < input->option_count; i++) {
         const struct model_option *option = &input->options[i];
         const struct setting setting = {option->key, option->value, option->exact, true, true};
-        TRY(request_set(&self->request, &setting, warner, error));
+        TRY(request_set(&self->request, &setting, log, error));
     }
     for (uint32_t i = 0; i < model->override_count; i++) {
         const struct model_option *option = &model->overrides[i];
         const struct setting setting = {option->key, option->value, false, lenient, false};
         if (!strcmp(option->feature, feature->name))
-            TRY(request_set(&self->request, &setting, warner, error));
+            TRY(request_set(&self->request, &setting, log, error));
     }
     return METRIC_OK;
 }
@@ -42,13 +44,14 @@ struct scope {
 static metric_status scope_leave(struct scope *scope, metric_status status)
 {
     registry_free(&scope->registry);
-    c_locale_leave(&scope->locale);
+    metric_c_locale_leave(&scope->locale);
     return status;
 }
 
 static metric_status scope_enter(struct scope *scope, metric_error *error)
 {
-    TRY(c_locale_enter(&scope->locale, error));
+    if (!metric_c_locale_enter(&scope->locale))
+        return FAIL_MEMORY(error);
     const metric_status status = registry_init(&scope->registry, NULL, 0, error);
     return status == METRIC_OK ? METRIC_OK : scope_leave(scope, status);
 }
@@ -58,7 +61,7 @@ static metric_status name_input(const struct registry *registry, const metric_mo
                                 metric_error *error)
 {
     struct input_request wanted;
-    TRY(input_request_init(&wanted, registry, model, input, true, &(struct warner){0}, error));
+    TRY(input_request_init(&wanted, registry, model, input, true, &(struct log){0}, error));
     const struct metric_feature_output *output = &wanted.request.feature->outputs[wanted.output];
     char suffix[SUFFIX_CAPACITY] = "";
     if (!output->unsuffixed)
@@ -107,6 +110,6 @@ metric_status metric_feature_check(const char *request, metric_error *error)
     struct scope scope = {0};
     struct request parsed;
     TRY(scope_enter(&scope, error));
-    return scope_leave(&scope, request_parse(&parsed, &scope.registry, request, false,
-                                             &(struct warner){0}, error));
+    return scope_leave(
+        &scope, request_parse(&parsed, &scope.registry, request, false, &(struct log){0}, error));
 }

@@ -14,6 +14,6 @@ struct input_request {
 // Applies the file's options, then the model's overrides. Needs the C locale.
 metric_status input_request_init(struct input_request *self, const struct registry *registry,
                                  const metric_model *model, const struct model_input *input,
-                                 bool lenient, const struct warner *warner, metric_error *error);
+                                 bool lenient, const struct log *log, metric_error *error);
 
 #endif

@@ -1,7 +1,9 @@
 // Creates and describes scorers.
 #include "scorer/scorer.h"
 
+#include "base/params.h"
 #include "cpu/executor.h"
+#include "os/locale.h"
 #include "scorer/supervisor.h"
 #include "vulkan/executor/backend.h"
 
@@ -17,7 +19,7 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
 {
     self->plan.format = params->format;
     self->plan.encodes = MAX(params->encodes, 1);
-    self->plan.warner = (struct warner){params->warn, params->warn_context};
+    self->plan.log = (struct log){params->warn, params->warn_context};
     for (uint32_t e = 0; params->coded_formats && e < self->plan.encodes; e++) {
         // The layout is no part of how coarsely a picture was coded.
         const struct metric_format *coded = &params->coded_formats[e];
@@ -32,7 +34,8 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
         params->flags & METRIC_SCORER_ALL_SHADERS || device->is_borrowed};
     TRY(registry_init(&self->plan.registry, params->plugins, params->plugin_count, error));
     struct c_locale locale;
-    TRY(c_locale_enter(&locale, error));
+    if (!metric_c_locale_enter(&locale))
+        return FAIL_MEMORY(error);
     metric_status status = outputs_request(&self->outputs, &self->plan, params, error);
     if (status == METRIC_OK)
         status = maps_request(&self->maps, &self->plan, params, error);
@@ -40,7 +43,7 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
         status = plan_build(&self->plan, &machine, error);
     if (status == METRIC_OK)
         status = outputs_name(&self->outputs, error);
-    c_locale_leave(&locale);
+    metric_c_locale_leave(&locale);
     return status;
 }
 
@@ -79,7 +82,7 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
             return FAIL_MEMORY(error);
     }
     self->values = allocate_zeroed(threads * self->outputs.value_count, sizeof(double));
-    self->finish_memory = allocate_aligned(threads * plan->finish_memory);
+    self->finish_memory = metric_allocate_aligned(threads * plan->finish_memory);
     self->notices = allocate_zeroed(2 * (size_t)plan->instance_count, sizeof *self->notices);
     self->totals = totals_create(plan);
     self->aggregates = allocate_zeroed(encodes * self->outputs.aggregate_count, sizeof(double));
@@ -128,7 +131,7 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
     if (!device || !params || !scorer)
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_scorer_create was given NULL");
     struct metric_scorer_params ours;
-    TRY(params_read(&ours, sizeof ours, params, error));
+    TRY(metric_params_read(&ours, sizeof ours, params, error));
     TRY(format_check(&ours.format, error));
     if (ours.encodes > METRIC_MAX_ENCODES || ours.batch > METRIC_MAX_BATCH)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the limits are %d encodes and %d frames a batch",

@@ -69,7 +69,7 @@ static metric_status fall_back(struct supervisor *self, metric_status failure, m
     executor_destroy(&self->twin.executor);
     if (!self->params.device->may_fall_back)
         return failure;
-    warn(&self->params.plan->warner, "%s; the CPU takes over", error->message);
+    metric_warn(&self->params.plan->log, "%s; the CPU takes over", error->message);
     return create_twin(self, error);
 }
 
@@ -96,8 +96,8 @@ static metric_status finish_checks(struct supervisor *self, uint64_t count, metr
         }
         const struct frame *frame = self->frames[check->number % self->base.depth];
         if (compare_sums(self->params.plan, frame->sums, check->frame.sums, error) != METRIC_OK) {
-            explain_context(error, "%s gave a wrong result for frame %" PRIu64,
-                            self->params.device->info.name, frame->index);
+            metric_explain_context(error, "%s gave a wrong result for frame %" PRIu64,
+                                   self->params.device->info.name, frame->index);
             return METRIC_ERR_MISMATCH;
         }
     }
@@ -192,7 +192,7 @@ static metric_status test_gpu(struct supervisor *self, metric_error *error)
                                           status == METRIC_OK ? "" : error->message);
     }
     if (status == METRIC_ERR_MISMATCH)
-        explain_context(error, "%s fails the self-test", self->params.device->info.name);
+        metric_explain_context(error, "%s fails the self-test", self->params.device->info.name);
     return status;
 }
 

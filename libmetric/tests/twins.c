@@ -1,6 +1,6 @@
 #include "tests/twins.h"
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -104,7 +104,7 @@ metric_status shader_read_directives(struct shader_facts *facts, const char *nam
         const size_t length = end ? (size_t)(end - text) - at : size - at;
         const metric_status status = read_line(facts, text + at, length, error);
         if (status != METRIC_OK) {
-            explain_context(error, "%s:%zu", name, line);
+            metric_explain_context(error, "%s:%zu", name, line);
             return status;
         }
         at += length + 1;

@@ -1,6 +1,7 @@
 # SPIRV-Tools is a static C++ library.
 add_languages('cpp', native: true)
-audit_sources = files('../../base/support.c', 'directives.c', 'inspect.c', 'interface.c', 'module.c', 'rules.c', 'shader.c')
+audit_sources = files('../../base/error.c', '../../base/memory.c')
+audit_sources += files('directives.c', 'inspect.c', 'interface.c', 'module.c', 'rules.c', 'shader.c')
 pack_shader = executable(
   'pack-shader',
   audit_sources,

@@ -41,7 +41,7 @@ static metric_status validate(const struct module *module, metric_error *error)
     if (spvValidateBinary(module->context, module->words, module->word_count, &problem) ==
         SPV_SUCCESS)
         return METRIC_OK;
-    explain(error, "invalid SPIR-V: %s", problem ? problem->error : "no reason given");
+    metric_explain(error, "invalid SPIR-V: %s", problem ? problem->error : "no reason given");
     spvDiagnosticDestroy(problem);
     return METRIC_ERR_ARGUMENT;
 }

@@ -2,7 +2,7 @@
 #ifndef METRIC_PLUGIN_AUDIT_MODULE_H
 #define METRIC_PLUGIN_AUDIT_MODULE_H
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <metric/layout.h>
 #include <spirv/unified1/spirv.h>

@@ -34,13 +34,13 @@ static void specialisation(const struct shader_facts *facts, uint32_t n, uint32_
 static void name_specialisation(const struct shader_facts *facts, const uint32_t *constants,
                                 metric_error *error)
 {
-    explain_more(error, " (in the shape %u %u %u %u", constants[METRIC_ID_THREADS],
-                 constants[METRIC_ID_TILE_X], constants[METRIC_ID_TILE_Y],
-                 constants[METRIC_ID_SHAPE_EXTRA]);
+    metric_explain_more(error, " (in the shape %u %u %u %u", constants[METRIC_ID_THREADS],
+                        constants[METRIC_ID_TILE_X], constants[METRIC_ID_TILE_Y],
+                        constants[METRIC_ID_SHAPE_EXTRA]);
     for (uint32_t c = 0; c < facts->constant_count; c++)
-        explain_more(error, "%s %u", c ? "" : ", with the constants",
-                     constants[METRIC_ID_PASS + c]);
-    explain_more(error, ")");
+        metric_explain_more(error, "%s %u", c ? "" : ", with the constants",
+                            constants[METRIC_ID_PASS + c]);
+    metric_explain_more(error, ")");
 }
 
 static metric_status audit_all(struct shader_facts *facts, struct module *module,
@@ -87,8 +87,8 @@ metric_status shader_audit(struct shader_facts *facts, const char *name, const u
     }
     const uint32_t line = culprit ? module_locate(module, culprit, &name) : 0;
     if (line)
-        explain_context(error, "%s:%u", name, line);
+        metric_explain_context(error, "%s:%u", name, line);
     else
-        explain_context(error, "%s", name);
+        metric_explain_context(error, "%s", name);
     return status;
 }

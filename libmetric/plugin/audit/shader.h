@@ -2,7 +2,7 @@
 #ifndef METRIC_PLUGIN_AUDIT_SHADER_H
 #define METRIC_PLUGIN_AUDIT_SHADER_H
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <metric/feature.h>
 

@@ -1,6 +1,6 @@
 #include "tests/faults/job.h"
 
-#include "base/support.h"
+#include "base/error.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // Makes each allocation and each Vulkan call of a job fail in turn, and loses or hangs the device
 // at each submission and wait. The job must give the right scores or a clear error, and leak
 // nothing.
-#include "base/support.h"
+#include "base/memory.h"
 #include "tests/faults/allocator.h"
 #include "tests/faults/job.h"
 #include "tests/vulkan/producer.h"

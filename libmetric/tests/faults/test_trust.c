@@ -1,5 +1,5 @@
 // A driver that computes wrongly is caught, by the self-test or by `verify`.
-#include "base/support.h"
+#include "base/error.h"
 #include "tests/faults/job.h"
 
 #include <ftw.h>

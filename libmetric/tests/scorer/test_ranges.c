@@ -1,5 +1,5 @@
 // Ranges of a clip with their context, totals, peeking, and semi-planar pictures.
-#include "base/support.h"
+#include "base/memory.h"
 #include "tests/harness.h"
 
 #include <stdlib.h>

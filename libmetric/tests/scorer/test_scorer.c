@@ -1,5 +1,5 @@
 // The public API: the flow of frames, the names of outputs, and refusals.
-#include "base/support.h"
+#include "base/memory.h"
 #include "tests/harness.h"
 
 #include <math.h>

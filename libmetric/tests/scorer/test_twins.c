@@ -1,6 +1,6 @@
 // Compares every faster form of VMAF's features and PSNR with plain C, on seeded and extreme
 // pictures of awkward sizes. With --bench it times each feature in each instruction set instead.
-#include "base/support.h"
+#include "base/memory.h"
 #include "tests/twins.h"
 
 #include <stdio.h>

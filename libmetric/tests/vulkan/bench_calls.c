@@ -1,7 +1,7 @@
 // Times what an encoder does with the library, with VMAF on a synthetic 1080p clip: one pair with
 // its context, a further scorer, and frames that are already on the device. Every score is checked
 // against the CPU's.
-#include "base/support.h"
+#include "base/memory.h"
 #include "tests/vulkan/producer.h"
 
 #include <stdio.h>

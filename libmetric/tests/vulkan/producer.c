@@ -1,6 +1,6 @@
 #include "tests/vulkan/producer.h"
 
-#include "base/support.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

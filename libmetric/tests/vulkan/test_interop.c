@@ -2,7 +2,7 @@
 // device, and by file descriptor from another.
 //
 // With --need-fds, a device that cannot pass a semaphore by descriptor fails instead of skipping.
-#include "base/support.h"
+#include "base/memory.h"
 #include "tests/vulkan/producer.h"
 
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "vulkan/device/adapters.h"
 
+#include "os/locale.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,11 +114,11 @@ static bool matches(const struct adapter *adapter, const char *name)
 
 static metric_status list_all(const struct adapter *adapters, uint32_t count, metric_error *error)
 {
-    explain_more(error, count ? "; there are:" : "; there are none");
+    metric_explain_more(error, count ? "; there are:" : "; there are none");
     for (uint32_t i = 0; i < count; i++) {
         const struct metric_device_info *info = &adapters[i].info;
-        explain_more(error, "\n  %s  %s%s%s", info->uuid, info->name,
-                     info->missing[0] ? ", which lacks " : "", info->missing);
+        metric_explain_more(error, "\n  %s  %s%s%s", info->uuid, info->name,
+                            info->missing[0] ? ", which lacks " : "", info->missing);
     }
     return METRIC_ERR_NO_DEVICE;
 }
@@ -126,7 +128,8 @@ metric_status adapters_choose(const struct adapter *adapters, uint32_t count, co
 {
     // In Turkish, I is not the capital of i.
     struct c_locale locale;
-    TRY(c_locale_enter(&locale, error));
+    if (!metric_c_locale_enter(&locale))
+        return FAIL_MEMORY(error);
     int best = 0, found = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (name ? matches(&adapters[i], name) : rank(&adapters[i], allow_software) > best) {
@@ -135,15 +138,16 @@ metric_status adapters_choose(const struct adapter *adapters, uint32_t count, co
             found++;
         }
     }
-    c_locale_leave(&locale);
+    metric_c_locale_leave(&locale);
     if (!found && !name)
-        explain(error, "no Vulkan device is usable");
+        metric_explain(error, "no Vulkan device is usable");
     else if (!found)
-        explain(error, "no Vulkan device matches \"%s\"", name);
+        metric_explain(error, "no Vulkan device matches \"%s\"", name);
     else if (name && found > 1)
-        explain(error, "%d Vulkan devices match \"%s\", so name one by its UUID", found, name);
+        metric_explain(error, "%d Vulkan devices match \"%s\", so name one by its UUID", found,
+                       name);
     else if (!best)
-        explain(error, "the Vulkan device %s is not usable", adapters[*chosen].info.name);
+        metric_explain(error, "the Vulkan device %s is not usable", adapters[*chosen].info.name);
     else
         return METRIC_OK;
     return list_all(adapters, count, error);

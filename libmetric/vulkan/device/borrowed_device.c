@@ -1,4 +1,5 @@
 // Checks and adopts the caller's logical device.
+#include "base/params.h"
 #include "vulkan/device/gpu.h"
 
 static metric_status adopt_queue(struct gpu *gpu, enum queue_role role,
@@ -29,7 +30,7 @@ metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_para
                                 metric_error *error)
 {
     struct metric_vulkan_params params;
-    TRY(params_read(&params, sizeof params, given, error));
+    TRY(metric_params_read(&params, sizeof params, given, error));
     if (!params.instance || !params.physical_device || !params.device || !params.features ||
         !params.compute_queue)
         return FAIL(error, METRIC_ERR_ARGUMENT,

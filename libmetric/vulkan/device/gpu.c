@@ -98,7 +98,7 @@ static void release_host(struct gpu *gpu, struct host_memory *memory)
 static metric_status open_gpu(struct gpu *gpu, const struct metric_device_params *params,
                               const struct metric_vulkan_params *borrowed, metric_error *error)
 {
-    gpu->instance.warner = (struct warner){params->warn, params->warn_context};
+    gpu->instance.log = (struct log){params->warn, params->warn_context};
     // A software device is slower than our own kernels.
     const bool allow_software = params->backend == METRIC_BACKEND_VULKAN || params->name;
     TRY(borrowed ? gpu_borrow_device(gpu, borrowed, error)

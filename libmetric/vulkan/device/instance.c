@@ -54,7 +54,7 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL complain(VkDebugUtilsMessageSeverityFlagBi
     (void)severity, (void)type;
     struct instance *instance = context;
     atomic_fetch_add(&instance->complaints, 1);
-    warn(&instance->warner, "%s", data->pMessage);
+    metric_warn(&instance->log, "%s", data->pMessage);
     return VK_FALSE;
 }
 

@@ -2,7 +2,8 @@
 #ifndef METRIC_VULKAN_DEVICE_INSTANCE_H
 #define METRIC_VULKAN_DEVICE_INSTANCE_H
 
-#include "base/support.h"
+#include "base/log.h"
+#include "base/memory.h"
 
 #include <stdatomic.h>
 
@@ -34,12 +35,12 @@ struct instance {
     INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
 
     VkDebugUtilsMessengerEXT messenger;
-    struct warner warner;
-    atomic_uint complaints; // of the validation layer; each also goes to `warner`
+    struct log log;
+    atomic_uint complaints; // of the validation layer; each also goes to `log`
 };
 
 // METRIC_ERR_NO_DEVICE if the machine has no loader or no driver. `instance` starts zeroed, apart
-// from its warner, and must not move.
+// from its log, and must not move.
 metric_status instance_open(struct instance *instance, uint32_t minor, bool validate,
                             metric_error *error);
 // `find` may be NULL.

@@ -1,6 +1,8 @@
 // An intake's life, and its cells.
 #include "vulkan/import/intake.h"
 
+#include "base/params.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,7 +59,7 @@ metric_status metric_vulkan_intake_create(metric_device *device,
     if (!device->gpu)
         return FAIL(error, METRIC_ERR_NO_DEVICE, "an intake needs a Vulkan device, not the CPU");
     struct metric_vulkan_intake_params ours;
-    TRY(params_read(&ours, sizeof ours, params, error));
+    TRY(metric_params_read(&ours, sizeof ours, params, error));
     TRY(format_check(&ours.format, error));
     if (ours.flags > METRIC_VULKAN_SEMIPLANAR)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
@@ -203,7 +205,7 @@ metric_status metric_vulkan_intake_take(metric_vulkan_intake *intake,
     if (!intake || !source || !picture)
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_vulkan_intake_take was given NULL");
     struct metric_vulkan_source ours;
-    TRY(params_read(&ours, sizeof ours, source, error));
+    TRY(metric_params_read(&ours, sizeof ours, source, error));
     // Made first: after the submission, which uses the semaphores, nothing may fail.
     metric_picture *made;
     TRY(metric_picture_wrap(&intake->format, (struct metric_plane[3]){{0}}, NULL, NULL, &made,

@@ -1,0 +1,126 @@
+#include "os/path.h"
+
+#include "os/clock.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int describe(int failed, const struct stat *facts, struct file_info *info)
+{
+    if (failed)
+        return errno;
+    *info = (struct file_info){.kind = S_ISREG(facts->st_mode)    ? FILE_REGULAR
+                                       : S_ISDIR(facts->st_mode)  ? FILE_FOLDER
+                                       : S_ISFIFO(facts->st_mode) ? FILE_PIPE
+                                                                  : FILE_OTHER,
+                               .size = (uint64_t)facts->st_size,
+                               .volume = (uint64_t)facts->st_dev,
+                               .node = facts->st_ino,
+                               .permissions = facts->st_mode & 0777};
+    return 0;
+}
+
+int metric_path_info(const char *path, struct file_info *info)
+{
+    struct stat facts;
+    return describe(stat(path, &facts), &facts, info);
+}
+
+int metric_descriptor_info(int descriptor, struct file_info *info)
+{
+    struct stat facts;
+    return describe(fstat(descriptor, &facts), &facts, info);
+}
+
+int metric_stdio_info(FILE *file, struct file_info *info)
+{
+    return metric_descriptor_info(fileno(file), info);
+}
+
+const char *metric_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *metric_path_resolve(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    if (resolved || errno == ENOMEM)
+        return resolved;
+    const char *name = metric_path_name(path);
+    char *given = name > path ? strndup(path, (size_t)(name - path)) : strdup(".");
+    char *folder = given ? realpath(given, NULL) : NULL;
+    if (!folder)
+        resolved = given && errno != ENOMEM ? strdup(path) : NULL;
+    else if (asprintf(&resolved, "%s/%s", folder, name) < 0)
+        resolved = NULL;
+    free(folder);
+    free(given);
+    return resolved;
+}
+
+int metric_path_check_writable(const char *path)
+{
+    struct stat facts;
+    const bool is_folder = !stat(path, &facts) && S_ISDIR(facts.st_mode);
+    return access(path, is_folder ? W_OK | X_OK : W_OK) ? errno : 0;
+}
+
+int metric_path_make_folders(const char *path)
+{
+    char *copy = strdup(path);
+    int cause = copy ? 0 : ENOMEM;
+    for (char *slash = copy; !cause && *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        cause = mkdir(copy, 0777) && errno != EEXIST ? errno : 0;
+        *slash = '/';
+    }
+    free(copy);
+    return cause;
+}
+
+FILE *metric_path_open(const char *path, const char *mode)
+{
+    char full_mode[8];
+    snprintf(full_mode, sizeof full_mode, "%se", mode);
+    return fopen(path, full_mode);
+}
+
+// mkstemp() would not do: it ignores the umask, and makes the file before a signal handler can know
+// its name.
+char *metric_path_name_temporary(const char *path)
+{
+    uint64_t chance = 0;
+    if (getentropy(&chance, sizeof chance))
+        chance = (uint64_t)(metric_clock_seconds() * 1e9);
+    const int folder_length = (int)(metric_path_name(path) - path);
+    char *name;
+    return asprintf(&name, "%.*s.metric-%016" PRIx64, folder_length, path, chance) < 0 ? NULL
+                                                                                       : name;
+}
+
+void metric_stdio_set_permissions(FILE *file, uint32_t permissions)
+{
+    fchmod(fileno(file), (mode_t)permissions);
+}
+
+int metric_stdio_sync(FILE *file)
+{
+    return fsync(fileno(file)) && errno != EINVAL ? errno : 0;
+}
+
+int metric_path_replace(const char *from, const char *to)
+{
+    return rename(from, to) ? errno : 0;
+}
+
+void metric_path_remove(const char *path)
+{
+    unlink(path);
+}

@@ -1,0 +1,56 @@
+// Files and folders by name. Paths are UTF-8. A function that returns an int gives 0 or an errno.
+#ifndef METRIC_OS_PATH_H
+#define METRIC_OS_PATH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum file_kind {
+    FILE_REGULAR,
+    FILE_FOLDER,
+    FILE_PIPE,
+    FILE_OTHER
+};
+
+struct file_info {
+    enum file_kind kind;
+    uint64_t size;
+    uint64_t volume, node; // Together these identify the file, whatever its name.
+    uint32_t permissions;
+};
+
+static inline bool file_info_is_same(const struct file_info *a, const struct file_info *b)
+{
+    return a->volume == b->volume && a->node == b->node;
+}
+
+int metric_path_info(const char *path, struct file_info *info);
+int metric_descriptor_info(int descriptor, struct file_info *info);
+int metric_stdio_info(FILE *file, struct file_info *info);
+
+// The part after the last separator.
+const char *metric_path_name(const char *path);
+// The path without links or dots. The file need not exist. NULL if memory runs out; the caller
+// frees the result.
+char *metric_path_resolve(const char *path);
+
+// Whether this process may write the file or, for a folder, create files in it.
+int metric_path_check_writable(const char *path);
+// Creates each missing folder that comes before a separator in `path`.
+int metric_path_make_folders(const char *path);
+
+// Takes fopen()'s modes. The file is binary, and child processes do not inherit it.
+FILE *metric_path_open(const char *path, const char *mode);
+// A path in the same folder that no other host or process will pick, or NULL if memory runs out.
+// The caller frees it.
+char *metric_path_name_temporary(const char *path);
+// Does nothing on file systems that have no permissions.
+void metric_stdio_set_permissions(FILE *file, uint32_t permissions);
+// Waits until the flushed contents are on the disk.
+int metric_stdio_sync(FILE *file);
+// Readers of `to` see the old file or the new one, never a mixture.
+int metric_path_replace(const char *from, const char *to);
+void metric_path_remove(const char *path);
+
+#endif
