@@ -25,12 +25,12 @@ foreach name : feature_names
     feature_sources += custom_target(
       input: [source, optimised],
       output: symbol + '.c',
-      command: [pack_shader, '@INPUT@', '@OUTPUT@', symbol, name / 'layout.h'],
+      command: [pack_shader, '@INPUT@', '@OUTPUT@', 'metric_' + symbol, name / 'layout.h'],
     )
   endforeach
   foreach feature : features
-    feature_declarations += f'extern const struct metric_feature @feature@_feature;\n'
-    feature_entries += f'&@feature@_feature, '
+    feature_declarations += f'extern const struct metric_feature metric_@feature@_feature;\n'
+    feature_entries += f'&metric_@feature@_feature, '
   endforeach
 endforeach
 

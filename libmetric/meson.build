@@ -20,44 +20,24 @@ vulkan_headers = declare_dependency(
   compile_args: '-I' + dependency('vulkan').get_variable(pkgconfig: 'includedir'),
 )
 library_dependencies = [libm, threads, jansson, dependency('dl'), plugin_dependencies]
-libmetric_unsealed = static_library(
-  'metric_unsealed',
+libmetric_archive = static_library(
+  'metric',
   library_sources,
   c_args: ['-DMETRIC_VERSION="@0@"'.format(meson.project_version()), plugin_args],
   include_directories: public_include,
   dependencies: [library_dependencies, vulkan_headers],
   link_whole: feature_libraries,
   gnu_symbol_visibility: 'hidden',
+  install: true,
 )
 libmetric = shared_library(
   'metric',
-  link_whole: libmetric_unsealed,
+  link_whole: libmetric_archive,
   dependencies: library_dependencies,
   version: meson.project_version(),
   install: true,
 )
 install_headers('include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
-
-# Hidden symbols still clash in a static link. So an archive's objects are merged into one, in which only the public
-# names stay global. These are the two commands; the second is followed by a pattern, the input and the output.
-objcopy_name = run_command(cc.cmd_array(), '-print-prog-name=objcopy', check: false).stdout().strip()
-objcopy = find_program(objcopy_name == '' ? 'objcopy' : objcopy_name, required: false)
-can_seal = objcopy.found() and cc.has_link_argument('-Wl,--no-whole-archive')
-merge_objects = [
-  cc.cmd_array(),
-  ['-r', '-nostdlib', '-o', '@OUTPUT@'],
-  get_option('b_lto') ? ['-flto', cc.get_supported_arguments('-flinker-output=nolto-rel')] : [],
-  ['-Wl,--whole-archive', '@INPUT0@', '-Wl,--no-whole-archive'],
-]
-keep_global = [objcopy, '--wildcard', '--keep-global-symbol']
-
-if can_seal
-  merged = custom_target(input: libmetric_unsealed, output: 'merged.o', command: merge_objects)
-  sealed = custom_target(input: merged, output: 'metric.o', command: [keep_global, 'metric_*', '@INPUT@', '@OUTPUT@'])
-  libmetric_archive = static_library('metric', sealed, install: true)
-else
-  libmetric_archive = static_library('metric', link_whole: libmetric_unsealed, install: true)
-endif
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(
@@ -82,7 +62,7 @@ endif
 
 # For this project's own programs and libraries: static, and with the internal headers.
 metric_dep = declare_dependency(
-  link_with: libmetric_unsealed,
+  link_with: libmetric_archive,
   include_directories: [public_include, private_include],
   dependencies: library_dependencies,
 )

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-extern const struct metric_shader adm_level_shader;
+extern const struct metric_shader metric_adm_level_shader;
 
 static const struct metric_option options[] = {
     NUMBER_OPTION("adm_csf_diag_scale", "scfd", REAL, VARIANT, 1, 0, 50,
@@ -107,7 +107,7 @@ static metric_status set_variants(metric_plan *plan, struct adm_level *level)
     level->variant_count = (int)plan->variant_count;
     for (int v = 0; v < level->variant_count; v++) {
         struct adm_weights *weights = &level->weights[v];
-        if (adm_find_weights(plan, plan->options[v], level->index, weights) != METRIC_OK)
+        if (metric_adm_find_weights(plan, plan->options[v], level->index, weights) != METRIC_OK)
             return METRIC_ERR_OPTION;
         const double gain = level->gains[v] = plan->options[v][ADM_OPTION_GAIN_LIMIT];
         level->fractional |= gain != floor(gain);
@@ -140,7 +140,7 @@ static void declare_steps(metric_plan *plan, const struct adm_level *level, bool
     const adm_args *args = &level->args;
     struct metric_pass pass = {
         .name = names[level->index],
-        .shader = &adm_level_shader,
+        .shader = &metric_adm_level_shader,
         .constants = {!level->index && args->depth > 8 ? ADM_WIDE_PICTURES : (uint32_t)level->index,
                       plan->variant_count, level->fractional, level->sizes != 0},
         .shape = shapes[level->index],
@@ -163,7 +163,8 @@ static void declare_steps(metric_plan *plan, const struct adm_level *level, bool
     if (on_gpu)
         plan->pass(plan, &pass);
     else
-        declare_kernel_like(plan, &pass, adm_run, level, adm_tile_count(level), adm_local_size);
+        declare_kernel_like(plan, &pass, metric_adm_run, level, metric_adm_tile_count(level),
+                            metric_adm_local_size);
 }
 
 static metric_status declare(metric_plan *plan, void *state)
@@ -173,7 +174,7 @@ static metric_status declare(metric_plan *plan, void *state)
         return METRIC_ERR_FORMAT;
     for (int s = 0; s < ADM_LEVELS; s++) {
         levels[s].index = s;
-        levels[s].dsp = CHOOSE_DSP(adm_dsp, plan->isa);
+        levels[s].dsp = CHOOSE_DSP(metric_adm_dsp, plan->isa);
         levels[s].args.depth = (int)plan->format.depth;
         measure_level(&levels[s].args, s, s ? levels[s - 1].args.width : (int)plan->format.width,
                       s ? levels[s - 1].args.height : (int)plan->format.height);
@@ -192,7 +193,7 @@ static metric_status declare(metric_plan *plan, void *state)
             declare_steps(plan, &levels[s], on_gpu, inputs);
     }
     if (plan->maps)
-        adm_declare_map(plan, state, maps[0].name);
+        metric_adm_declare_map(plan, state, maps[0].name);
     return METRIC_OK;
 }
 
@@ -202,8 +203,8 @@ static bool reports(const void *state, const double *values, uint32_t output)
     return output < ADM_OUT_DEBUG || values[ADM_OPTION_DEBUG];
 }
 
-const struct metric_feature adm_feature = {
-    .size = sizeof adm_feature,
+const struct metric_feature metric_adm_feature = {
+    .size = sizeof metric_adm_feature,
     .name = "adm",
     .options = options,
     .option_count = COUNT_OF(options),
@@ -214,5 +215,5 @@ const struct metric_feature adm_feature = {
     .map_count = COUNT_OF(maps),
     .declare = declare,
     .reports = reports,
-    .finish = adm_finish,
+    .finish = metric_adm_finish,
 };

@@ -91,29 +91,29 @@ struct adm_dsp {
                        int first, int count, uint64_t sums[ADM_BANDS]);
 };
 
-extern const struct adm_dsp adm_dsp_c, adm_dsp_avx2, adm_dsp_avx512;
+extern const struct adm_dsp metric_adm_dsp_c, metric_adm_dsp_avx2, metric_adm_dsp_avx512;
 
 // tiles.c
-extern const size_t adm_local_size;
-uint32_t adm_tile_count(const struct adm_level *level);
-void adm_run(const void *args, const struct metric_job *job);
+extern const size_t metric_adm_local_size;
+uint32_t metric_adm_tile_count(const struct adm_level *level);
+void metric_adm_run(const void *args, const struct metric_job *job);
 
 // weights.c: refuses options whose weights do not exist or do not fit.
-metric_status adm_find_weights(metric_plan *plan, const double *options, int level,
-                               struct adm_weights *weights);
+metric_status metric_adm_find_weights(metric_plan *plan, const double *options, int level,
+                                      struct adm_weights *weights);
 
 // map.c. `rows` are the kept part's, as for sum_masked. Position 1 goes to the start of `out`.
-void adm_store_sizes(const struct adm_level *level, const struct adm_terms *const rows[3],
-                     adm_row reference[], int count, uint32_t *const out[ADM_BANDS]);
-void adm_declare_map(metric_plan *plan, struct adm *adm, const char *name);
+void metric_adm_store_sizes(const struct adm_level *level, const struct adm_terms *const rows[3],
+                            adm_row reference[], int count, uint32_t *const out[ADM_BANDS]);
+void metric_adm_declare_map(metric_plan *plan, struct adm *adm, const char *name);
 
 // score.c
-uint32_t adm_finish(const void *state, const struct metric_request *request,
-                    const struct metric_window *window, double *scores);
+uint32_t metric_adm_finish(const void *state, const struct metric_request *request,
+                           const struct metric_window *window, double *scores);
 
 // plain.c: the definitions of the steps that depend on floating-point rounding.
-bool adm_aligned(int32_t x_h, int32_t x_v, int32_t y_h, int32_t y_v);
-int32_t adm_limit(int32_t kept, int32_t y, double gain);
+bool metric_adm_aligned(int32_t x_h, int32_t x_v, int32_t y_h, int32_t y_v);
+int32_t metric_adm_limit(int32_t kept, int32_t y, double gain);
 
 // A part's size, weighted for the eye's sensitivity.
 static inline int32_t adm_signal(int level, int64_t weight, int32_t part)

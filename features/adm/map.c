@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-extern const struct metric_shader adm_map_shader;
+extern const struct metric_shader metric_adm_map_shader;
 
 // In units of 2^-10: a level has a quarter of the positions of the one before, which the cube root
 // makes 4^(-1/3).
@@ -37,8 +37,8 @@ SPECIALISED void store_sizes(int level, const uint32_t weights[2],
     }
 }
 
-void adm_store_sizes(const struct adm_level *level, const struct adm_terms *const rows[3],
-                     adm_row reference[], int count, uint32_t *const out[ADM_BANDS])
+void metric_adm_store_sizes(const struct adm_level *level, const struct adm_terms *const rows[3],
+                            adm_row reference[], int count, uint32_t *const out[ADM_BANDS])
 {
     if (level->index)
         store_sizes(1, level->weights[0].fixed, rows, reference, count, out);
@@ -79,20 +79,20 @@ static void gather_roots(const void *step, const struct metric_job *job)
     map_gather(step, job, block_roots);
 }
 
-void adm_declare_map(metric_plan *plan, struct adm *adm, const char *name)
+void metric_adm_declare_map(metric_plan *plan, struct adm *adm, const char *name)
 {
     int64_t noise = 0;
     for (int s = 0; s < ADM_LEVELS; s++)
         noise += (int64_t)ADM_BANDS * NOISE * level_weights[s];
-    map_begin(plan, &adm->map, 0, name, (map_cell){noise, noise});
+    metric_map_begin(plan, &adm->map, 0, name, (map_cell){noise, noise});
     for (int s = 0; s < ADM_LEVELS; s++) {
         const struct adm_level *level = &adm->levels[s];
         struct map_layer layer =
             map_layer_of(level->sizes, level->args.width, level->args.height, 2 << s);
         layer.weight = level_weights[s] << (size_bits[0] - size_bits[s]);
-        layer.shader = &adm_map_shader;
+        layer.shader = &metric_adm_map_shader;
         layer.run = gather_roots;
-        map_add_layer(plan, &adm->map, &layer);
+        metric_map_add_layer(plan, &adm->map, &layer);
     }
-    map_end(plan, &adm->map);
+    metric_map_end(plan, &adm->map);
 }

@@ -44,7 +44,7 @@ static uint64_t sum_pristine(const struct adm_level *level, const int32_t *band,
     return sum;
 }
 
-bool adm_aligned(int32_t x_h, int32_t x_v, int32_t y_h, int32_t y_v)
+bool metric_adm_aligned(int32_t x_h, int32_t x_v, int32_t y_h, int32_t y_v)
 {
     const double both = (float)((int64_t)x_h * y_h + (int64_t)x_v * y_v);
     const double x = (float)((int64_t)x_h * x_h + (int64_t)x_v * x_v);
@@ -64,7 +64,7 @@ static int32_t adm_ratio(int32_t x, int32_t y)
     return (int32_t)round_shift(MIN(MAX(ratio, 0), 32768) * x, 15);
 }
 
-int32_t adm_limit(int32_t kept, int32_t y, double gain)
+int32_t metric_adm_limit(int32_t kept, int32_t y, double gain)
 {
     const int64_t raised = (int64_t)((double)llabs(kept) * gain), size = MIN(raised, llabs(y));
     return (int32_t)(kept < 0 ? -size : size);
@@ -96,13 +96,14 @@ static void split(const struct adm_level *level, adm_row reference[], adm_row en
 {
     for (int x = 0; x < count; x++) {
         const bool aligned =
-            adm_aligned(reference[0][x], reference[1][x], encode[0][x], encode[1][x]);
+            metric_adm_aligned(reference[0][x], reference[1][x], encode[0][x], encode[1][x]);
         for (int p = 0; p < ADM_PARTS; p++)
             parts[p].around[x] = parts[p].centre[x] = 0;
         for (int band = 0; band < ADM_BANDS; band++) {
             const int32_t y = encode[band][x], unlimited = adm_ratio(reference[band][x], y);
             for (size_t v = 0; v < (size_t)level->variant_count; v++) {
-                const int32_t kept = aligned ? adm_limit(unlimited, y, level->gains[v]) : unlimited;
+                const int32_t kept =
+                    aligned ? metric_adm_limit(unlimited, y, level->gains[v]) : unlimited;
                 const uint32_t weight = level->weights[v].fixed[band / 2];
                 weigh(level, weight, kept, band, x, &parts[2 * v], &parts[2 * v + 1]);
                 weigh(level, weight, y - kept, band, x, &parts[2 * v + 1], &parts[2 * v]);
@@ -127,4 +128,4 @@ static void sum_masked(const struct adm_level *level, const struct adm_terms *co
     }
 }
 
-const struct adm_dsp adm_dsp_c = {transform, sum_pristine, split, sum_masked};
+const struct adm_dsp metric_adm_dsp_c = {transform, sum_pristine, split, sum_masked};

@@ -69,8 +69,8 @@ static struct level_scores score_level(const struct adm_level *level,
     return scores;
 }
 
-uint32_t adm_finish(const void *state, const struct metric_request *request,
-                    const struct metric_window *window, double *scores)
+uint32_t metric_adm_finish(const void *state, const struct metric_request *request,
+                           const struct metric_window *window, double *scores)
 {
     const struct adm_level *levels = ((const struct adm *)state)->levels;
     double kept = 0, pristine = 0, extra = 0;

@@ -125,7 +125,7 @@ SPECIALISED vec find_aligned(const vec x[2], const vec y[2])
     const vec unsure = forward & (sine <= lengths * ADM_SINE_ABOVE) & ~aligned;
     for (uint32_t lanes = vec_lanes(unsure); __builtin_expect(lanes, 0); lanes &= lanes - 1) {
         const int i = __builtin_ctz(lanes);
-        if (adm_aligned(x[0][i], x[1][i], y[0][i], y[1][i]))
+        if (metric_adm_aligned(x[0][i], x[1][i], y[0][i], y[1][i]))
             aligned |= vec_index() == i;
     }
     return aligned;
@@ -284,4 +284,4 @@ static void sum_masked(const struct adm_level *level, const struct adm_terms *co
         sum_masked_at(0, level->args.cube_shifts, rows, first, count, sums);
 }
 
-const struct adm_dsp DSP_NAME(adm_dsp) = {transform, sum_pristine, split, sum_masked};
+const struct adm_dsp DSP_NAME(metric_adm_dsp) = {transform, sum_pristine, split, sum_masked};

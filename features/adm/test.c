@@ -123,7 +123,7 @@ static struct adm_weights weights_for(int mode, double height, double distance, 
                                                 [ADM_OPTION_SCALE] = 0.002,
                                                 [ADM_OPTION_DIAGONAL_SCALE] = 0.002};
     struct adm_weights weights;
-    assert_ok(adm_find_weights(NULL, options, level, &weights));
+    assert_ok(metric_adm_find_weights(NULL, options, level, &weights));
     return weights;
 }
 

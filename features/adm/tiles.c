@@ -9,7 +9,7 @@ struct local {
     struct adm_terms terms[3][ADM_PARTS]; // a ring
 };
 
-const size_t adm_local_size = sizeof(struct local);
+const size_t metric_adm_local_size = sizeof(struct local);
 
 // Each pair is a start and an end.
 struct tile {
@@ -26,7 +26,7 @@ static int tiles_across(const struct adm_level *level)
     return divide_up(level->args.region.width, ADM_TILE_WIDTH);
 }
 
-uint32_t adm_tile_count(const struct adm_level *level)
+uint32_t metric_adm_tile_count(const struct adm_level *level)
 {
     return (uint32_t)(tiles_across(level) * divide_up(level->args.region.height, ADM_TILE_HEIGHT));
 }
@@ -137,8 +137,8 @@ static void map_row(const struct tile *tile, int y)
     for (int band = 0; band < ADM_BANDS; band++)
         out[band] =
             (uint32_t *)plane_row(&tile->job->planes[ADM_SIZES], ADM_BANDS * y + band) + tile->left;
-    adm_store_sizes(tile->level, rows, tile->local->reference[y - tile->first_row],
-                    tile->right - tile->left, out);
+    metric_adm_store_sizes(tile->level, rows, tile->local->reference[y - tile->first_row],
+                           tile->right - tile->left, out);
 }
 
 static void sum_row(const struct tile *tile, int y)
@@ -170,7 +170,7 @@ static void measure_encode(const struct tile *tile)
         sum_row(tile, tile->bottom - 1);
 }
 
-void adm_run(const void *args, const struct metric_job *job)
+void metric_adm_run(const void *args, const struct metric_job *job)
 {
     const struct adm_level *level = args;
     const adm_area *region = &level->args.region, *window = &level->args.window;

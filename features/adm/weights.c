@@ -90,8 +90,8 @@ static const struct blend *find_blend(int mode, int height, double distance)
     return NULL;
 }
 
-metric_status adm_find_weights(metric_plan *plan, const double *options, int level,
-                               struct adm_weights *weights)
+metric_status metric_adm_find_weights(metric_plan *plan, const double *options, int level,
+                                      struct adm_weights *weights)
 {
     const int mode = (int)options[ADM_OPTION_CSF_MODE];
     const double distance = options[ADM_OPTION_VIEW_DISTANCE];

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-extern const struct metric_shader cambi_count_shader, cambi_mode_shader, cambi_prepare_shader,
-    cambi_select_shader;
+extern const struct metric_shader metric_cambi_count_shader, metric_cambi_mode_shader,
+    metric_cambi_prepare_shader, metric_cambi_select_shader;
 
 enum {
     LEAST_SIDE = 216
@@ -120,19 +120,19 @@ static metric_status find_setup(metric_plan *plan, struct size coded, struct set
     const uint32_t depth = plan->coded.depth ? plan->coded.depth : plan->format.depth;
     const bool share_set = values[CAMBI_OPTION_SHARE] != options[CAMBI_OPTION_SHARE].initial;
     *setup = (struct setup){
-        .dsp = CHOOSE_DSP(cambi_dsp, plan->isa),
+        .dsp = CHOOSE_DSP(metric_cambi_dsp, plan->isa),
         .coded_depth =
             values[CAMBI_OPTION_CODED_DEPTH] ? (int)values[CAMBI_OPTION_CODED_DEPTH] : (int)depth,
         .halving = skips_finest_scale(plan, coded),
         .window = (int)values[CAMBI_OPTION_WINDOW],
         .steps = 1 << (int)values[CAMBI_OPTION_LOG_STEPS],
-        .dark = cambi_dark_limit(eotf, values[CAMBI_OPTION_DARKEST]),
+        .dark = metric_cambi_dark_limit(eotf, values[CAMBI_OPTION_DARKEST]),
         .share = values[share_set ? CAMBI_OPTION_SHARE : CAMBI_OPTION_OWN_SHARE],
     };
     uint32_t *table = plan->table(plan, CAMBI_TABLE_WORDS * sizeof *table, &setup->table);
     if (!table)
         return METRIC_ERR_MEMORY;
-    cambi_fill_table(table, eotf, values[CAMBI_OPTION_VISIBLE_STEP]);
+    metric_cambi_fill_table(table, eotf, values[CAMBI_OPTION_VISIBLE_STEP]);
     cambi->top_weight = table[CAMBI_WEIGHTS + setup->steps];
     return METRIC_OK;
 }
@@ -166,11 +166,11 @@ static metric_status declare_preparation(metric_plan *plan, const struct setup *
         plan->table(plan, (size_t)(args->width + args->height) * sizeof *positions, &table);
     if (!positions)
         return METRIC_ERR_MEMORY;
-    cambi_fill_positions(positions, args->width, args->picture_width);
-    cambi_fill_positions(positions + args->width, args->height, args->picture_height);
+    metric_cambi_fill_positions(positions, args->width, args->picture_width);
+    metric_cambi_fill_positions(positions + args->width, args->height, args->picture_height);
     const struct metric_pass pass = {
         .name = "cambi prepare",
-        .shader = &cambi_prepare_shader,
+        .shader = &metric_cambi_prepare_shader,
         .constants = {args->depth > 8},
         .width = (uint32_t)args->width,
         .height = (uint32_t)args->height,
@@ -202,7 +202,7 @@ static void declare_pooling(metric_plan *plan, const struct setup *setup, enum m
 
     struct metric_pass count = pass;
     snprintf(name, sizeof name, "cambi count %d", index);
-    count.shader = &cambi_count_shader;
+    count.shader = &metric_cambi_count_shader;
     count.constants[0] = setup->steps > 8;
     // Taller tiles repeat less of a large window, but leave a small scale with too few invocations.
     count.shape = index > 1 || window <= 23 ? 0 : window <= 43 || index ? 1 : 2;
@@ -217,7 +217,7 @@ static void declare_pooling(metric_plan *plan, const struct setup *setup, enum m
     declare_kernel_like(plan, &count, setup->dsp->count, &scale->args, tiles,
                         CAMBI_COUNT_LOCAL_SIZE);
 
-    pass.shader = &cambi_select_shader;
+    pass.shader = &metric_cambi_select_shader;
     pass.shape = index > 1;
     pass.reads_sums = true;
     for (int digit = 0; digit < CAMBI_DIGITS; digit++) {
@@ -251,7 +251,7 @@ static void declare_scale(metric_plan *plan, const struct setup *setup, enum met
     char name[32];
     snprintf(name, sizeof name, "cambi mode %d", index);
     mode.name = name;
-    mode.shader = &cambi_mode_shader;
+    mode.shader = &metric_cambi_mode_shader;
     mode.bindings[CAMBI_IN].buffer = *keys;
     *keys = key_plane(plan, side, args);
     mode.bindings[CAMBI_OUT] = (struct metric_binding){*keys, true};
@@ -305,7 +305,8 @@ static void declare_quality_map(metric_plan *plan, struct cambi *cambi)
     const struct cambi_side *side = &cambi->sides[METRIC_ENCODE];
     const cambi_prepare_args *sizes = &side->prepare;
     const int window = 2 * side->scales[0].args.radius + 1;
-    map_begin(plan, &cambi->quality_map, 0, maps[0].name, (map_cell){0, unit * window * window});
+    metric_map_begin(plan, &cambi->quality_map, 0, maps[0].name,
+                     (map_cell){0, unit * window * window});
     for (int s = 0; s < CAMBI_SCALES; s++) {
         const struct cambi_scale *scale = &side->scales[s];
         const double step = 1 << (s + sizes->halving);
@@ -316,9 +317,9 @@ static void declare_quality_map(metric_plan *plan, struct cambi *cambi)
             .weight = CAMBI_SCALE_WEIGHT(s),
             .unit = (float)unit,
         };
-        map_add_layer(plan, &cambi->quality_map, &layer);
+        metric_map_add_layer(plan, &cambi->quality_map, &layer);
     }
-    map_end(plan, &cambi->quality_map);
+    metric_map_end(plan, &cambi->quality_map);
 }
 
 static metric_status declare(metric_plan *plan, void *state)
@@ -334,7 +335,7 @@ static metric_status declare(metric_plan *plan, void *state)
         status = declare_side(plan, &setup, side, sizes[side], &cambi->sides[side]);
     if (status == METRIC_OK && plan->maps)
         declare_quality_map(plan, cambi);
-    return status == METRIC_OK && plan->path[0] ? cambi_create_maps(plan, cambi) : status;
+    return status == METRIC_OK && plan->path[0] ? metric_cambi_create_maps(plan, cambi) : status;
 }
 
 static bool reports(const void *state, const double *values, uint32_t output)
@@ -353,8 +354,8 @@ static const struct metric_notice notices[] = {
     [CAMBI_NOTICE_UNWRITTEN] = {"a heat map cannot be written", METRIC_ERR_IO},
 };
 
-const struct metric_feature cambi_feature = {
-    .size = sizeof cambi_feature,
+const struct metric_feature metric_cambi_feature = {
+    .size = sizeof metric_cambi_feature,
     .name = "cambi",
     .options = options,
     .option_count = COUNT_OF(options),
@@ -368,6 +369,6 @@ const struct metric_feature cambi_feature = {
     .map_count = COUNT_OF(maps),
     .declare = declare,
     .reports = reports,
-    .finish = cambi_finish,
+    .finish = metric_cambi_finish,
     .release = release,
 };

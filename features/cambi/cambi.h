@@ -86,24 +86,25 @@ struct cambi_dsp {
     void (*select_digit)(const void *args, const struct metric_job *job); // struct cambi_round
 };
 
-extern const struct cambi_dsp cambi_dsp_c, cambi_dsp_avx2, cambi_dsp_avx512;
+extern const struct cambi_dsp metric_cambi_dsp_c, metric_cambi_dsp_avx2, metric_cambi_dsp_avx512;
 
 // tables.c
-double cambi_luminance(enum cambi_eotf eotf, int level);
-int cambi_dark_limit(enum cambi_eotf eotf, double luminance);
-void cambi_fill_table(uint32_t table[CAMBI_TABLE_WORDS], enum cambi_eotf eotf, double visible_step);
-void cambi_fill_positions(uint32_t *positions, int size, int picture_size);
+double metric_cambi_luminance(enum cambi_eotf eotf, int level);
+int metric_cambi_dark_limit(enum cambi_eotf eotf, double luminance);
+void metric_cambi_fill_table(uint32_t table[CAMBI_TABLE_WORDS], enum cambi_eotf eotf,
+                             double visible_step);
+void metric_cambi_fill_positions(uint32_t *positions, int size, int picture_size);
 
 // score.c
-uint32_t cambi_finish(const void *state, const struct metric_request *request,
-                      const struct metric_window *window, double *scores);
+uint32_t metric_cambi_finish(const void *state, const struct metric_request *request,
+                             const struct metric_window *window, double *scores);
 // The digits, from the first `rounds` histograms, of the largest rank that is not pooled; -1 if all
 // are. Takes from *wanted the values that rank above them.
-int cambi_narrow(const uint64_t *sums, int rounds, uint64_t *wanted);
+int metric_cambi_narrow(const uint64_t *sums, int rounds, uint64_t *wanted);
 
 // heat_maps.c
-metric_status cambi_create_maps(metric_plan *plan, struct cambi *cambi);
-bool cambi_write_maps(const struct cambi *cambi, const struct metric_window *window);
+metric_status metric_cambi_create_maps(metric_plan *plan, struct cambi *cambi);
+bool metric_cambi_write_maps(const struct cambi *cambi, const struct metric_window *window);
 
 // The value with this rank, in units of 2^-24.
 static inline uint64_t cambi_fixed_value(uint32_t rank)

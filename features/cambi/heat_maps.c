@@ -31,7 +31,7 @@ static bool create_empty(char *path)
     return file >= 0 && !close(file);
 }
 
-metric_status cambi_create_maps(metric_plan *plan, struct cambi *cambi)
+metric_status metric_cambi_create_maps(metric_plan *plan, struct cambi *cambi)
 {
     cambi->map_folder = strdup(plan->path);
     if (!cambi->map_folder)
@@ -68,7 +68,7 @@ static void fill_map(const struct cambi *cambi, const cambi_scale_args *args, co
     }
 }
 
-bool cambi_write_maps(const struct cambi *cambi, const struct metric_window *window)
+bool metric_cambi_write_maps(const struct cambi *cambi, const struct metric_window *window)
 {
     for (int s = 0; s < CAMBI_SCALES; s++) {
         const struct cambi_scale *scale = &cambi->sides[METRIC_ENCODE].scales[s];

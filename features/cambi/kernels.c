@@ -399,7 +399,7 @@ static void select_digit(const void *context, const struct metric_job *job)
     const uint32_t *list = plane_row(&job->planes[CAMBI_IN], (int)job->item);
     const int shift = (CAMBI_DIGITS - 1 - round->digit) * CAMBI_DIGIT_BITS;
     uint64_t wanted = (uint64_t)round->scale->args.pooled, total = 0;
-    const int prefix = list[0] ? cambi_narrow(job->sums, round->digit, &wanted) : -1;
+    const int prefix = list[0] ? metric_cambi_narrow(job->sums, round->digit, &wanted) : -1;
     // Equal values come in runs, so alternate ones go to different counters.
     uint32_t bins[2][CAMBI_BINS] = {{0}};
     for (uint32_t i = 1; prefix >= 0 && i <= list[0]; i++) {
@@ -418,4 +418,4 @@ static void select_digit(const void *context, const struct metric_job *job)
     metric_sum_add(job, CAMBI_TOTAL, total);
 }
 
-const struct cambi_dsp DSP_NAME(cambi_dsp) = {prepare, filter_mode, count, select_digit};
+const struct cambi_dsp DSP_NAME(metric_cambi_dsp) = {prepare, filter_mode, count, select_digit};

@@ -1,7 +1,7 @@
 // From CAMBI's histograms to its scores.
 #include "cambi/cambi.h"
 
-int cambi_narrow(const uint64_t *sums, int rounds, uint64_t *wanted)
+int metric_cambi_narrow(const uint64_t *sums, int rounds, uint64_t *wanted)
 {
     int prefix = 0;
     for (int round = 0; round < rounds; round++, sums += CAMBI_BINS) {
@@ -18,7 +18,7 @@ int cambi_narrow(const uint64_t *sums, int rounds, uint64_t *wanted)
 // The exact sum of the largest values. Each bin of the last histogram holds a single value.
 static uint64_t pooled_total(const uint64_t *sums, uint64_t wanted)
 {
-    const int prefix = cambi_narrow(sums, CAMBI_DIGITS - 1, &wanted);
+    const int prefix = metric_cambi_narrow(sums, CAMBI_DIGITS - 1, &wanted);
     const uint64_t *bins = &sums[CAMBI_TOTAL - CAMBI_BINS];
     uint64_t total = sums[CAMBI_TOTAL];
     for (int digit = CAMBI_BINS - 1; prefix >= 0 && digit >= 0; digit--) {
@@ -42,8 +42,8 @@ static double score_side(const struct cambi_side *side, const uint64_t *sums)
     return weighted / (window * window);
 }
 
-uint32_t cambi_finish(const void *state, const struct metric_request *request,
-                      const struct metric_window *window, double *scores)
+uint32_t metric_cambi_finish(const void *state, const struct metric_request *request,
+                             const struct metric_window *window, double *scores)
 {
     const struct cambi *cambi = state;
     const struct cambi_side *reference = &cambi->sides[METRIC_REFERENCE],
@@ -57,5 +57,7 @@ uint32_t cambi_finish(const void *state, const struct metric_request *request,
     if (window->encode[0][encode->oversized_sum] ||
         (cambi->full_reference && window->reference[0][reference->oversized_sum]))
         return 1 << CAMBI_NOTICE_OVERSIZED;
-    return cambi->map_folder && !cambi_write_maps(cambi, window) ? 1 << CAMBI_NOTICE_UNWRITTEN : 0;
+    return cambi->map_folder && !metric_cambi_write_maps(cambi, window)
+               ? 1 << CAMBI_NOTICE_UNWRITTEN
+               : 0;
 }

@@ -8,7 +8,7 @@ enum {
     WHITE = 940
 };
 
-double cambi_luminance(enum cambi_eotf eotf, int level)
+double metric_cambi_luminance(enum cambi_eotf eotf, int level)
 {
     const double signal = (double)(MIN(MAX(level, BLACK), WHITE) - BLACK) / (WHITE - BLACK);
     if (eotf == CAMBI_PQ) {
@@ -20,10 +20,10 @@ double cambi_luminance(enum cambi_eotf eotf, int level)
     return pow(white - black, 2.4) * pow(signal + black / (white - black), 2.4);
 }
 
-int cambi_dark_limit(enum cambi_eotf eotf, double luminance)
+int metric_cambi_dark_limit(enum cambi_eotf eotf, double luminance)
 {
     int level = BLACK;
-    while (level < WHITE && cambi_luminance(eotf, level) < luminance)
+    while (level < WHITE && metric_cambi_luminance(eotf, level) < luminance)
         level++;
     return level == BLACK ? 0 : level;
 }
@@ -56,13 +56,14 @@ static float reciprocal(int count)
     return (float)(nearbyint(scale / count) / scale);
 }
 
-void cambi_fill_table(uint32_t table[CAMBI_TABLE_WORDS], enum cambi_eotf eotf, double visible_step)
+void metric_cambi_fill_table(uint32_t table[CAMBI_TABLE_WORDS], enum cambi_eotf eotf,
+                             double visible_step)
 {
     // The last step that has each weight, from 1 up.
     static const int weight_ends[] = {1, 2, 3, 5, 7, 11, 15, 22, 32};
     double luminances[WHITE + 1];
     for (int level = 0; level <= WHITE; level++)
-        luminances[level] = cambi_luminance(eotf, level);
+        luminances[level] = metric_cambi_luminance(eotf, level);
     uint32_t weight = 1;
     for (int step = 1; step <= CAMBI_MAX_STEP; step++) {
         weight += step > weight_ends[weight - 1];
@@ -74,7 +75,7 @@ void cambi_fill_table(uint32_t table[CAMBI_TABLE_WORDS], enum cambi_eotf eotf, d
 }
 
 // The positions are accumulated in a float, and its drift is part of the result.
-void cambi_fill_positions(uint32_t *positions, int size, int picture_size)
+void metric_cambi_fill_positions(uint32_t *positions, int size, int picture_size)
 {
     const float step = (float)picture_size / (float)size;
     float position = step / 2 - 0.5F;

@@ -15,25 +15,25 @@ static void visibility_limits(void **state)
     (void)state;
     static const uint32_t brightest[] = {178, 305, 432, 559, 686, 813, 1023};
     uint32_t table[CAMBI_TABLE_WORDS];
-    cambi_fill_table(table, CAMBI_BT1886, 0.019);
+    metric_cambi_fill_table(table, CAMBI_BT1886, 0.019);
     assert_memory_equal(&table[CAMBI_BRIGHTEST + 1], brightest, sizeof brightest);
-    cambi_fill_table(table, CAMBI_PQ, 0.019);
+    metric_cambi_fill_table(table, CAMBI_PQ, 0.019);
     assert_int_equal(table[CAMBI_BRIGHTEST + 1], 233);
     assert_int_equal(table[CAMBI_BRIGHTEST + 2], 1023);
-    assert_nearly(cambi_luminance(CAMBI_BT1886, 500), 58.092417103705536);
-    assert_nearly(cambi_luminance(CAMBI_PQ, 500), 90.15785844505707);
-    assert_int_equal(cambi_dark_limit(CAMBI_BT1886, 0), 0);
-    assert_int_equal(cambi_dark_limit(CAMBI_BT1886, 0.01), 65);
-    assert_int_equal(cambi_dark_limit(CAMBI_BT1886, 0.06), 78);
-    assert_int_equal(cambi_dark_limit(CAMBI_PQ, 0.06), 108);
+    assert_nearly(metric_cambi_luminance(CAMBI_BT1886, 500), 58.092417103705536);
+    assert_nearly(metric_cambi_luminance(CAMBI_PQ, 500), 90.15785844505707);
+    assert_int_equal(metric_cambi_dark_limit(CAMBI_BT1886, 0), 0);
+    assert_int_equal(metric_cambi_dark_limit(CAMBI_BT1886, 0.01), 65);
+    assert_int_equal(metric_cambi_dark_limit(CAMBI_BT1886, 0.06), 78);
+    assert_int_equal(metric_cambi_dark_limit(CAMBI_PQ, 0.06), 108);
 }
 
 static void reciprocals_and_positions_have_libvmaf_s_roundings(void **state)
 {
     (void)state;
     uint32_t table[CAMBI_TABLE_WORDS], positions[854];
-    cambi_fill_table(table, CAMBI_BT1886, 0.019);
-    cambi_fill_positions(positions, COUNT_OF(positions), 1920);
+    metric_cambi_fill_table(table, CAMBI_BT1886, 0.019);
+    metric_cambi_fill_positions(positions, COUNT_OF(positions), 1920);
     uint64_t bits = 0, misrounded = 0, indices = 0;
     for (int count = 1; count <= 4225; count++) {
         bits += table[CAMBI_RECIPROCALS + count];

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-extern const struct metric_shader ciede_difference_shader;
+extern const struct metric_shader metric_ciede_difference_shader;
 
 enum {
     STRIP_ROWS = 16
@@ -50,10 +50,11 @@ static metric_status declare(metric_plan *plan, void *state)
     if (format->layout == METRIC_LAYOUT_400)
         return plan->refuse(plan, METRIC_ERR_FORMAT,
                             "ciede needs chroma, which 4:0:0 pictures lack");
-    *ciede = (struct ciede){describe(format), format->depth > 8, CHOOSE_DSP(ciede_dsp, plan->isa)};
+    *ciede = (struct ciede){describe(format), format->depth > 8,
+                            CHOOSE_DSP(metric_ciede_dsp, plan->isa)};
     struct metric_pass pass = {
         .name = "ciede",
-        .shader = &ciede_difference_shader,
+        .shader = &metric_ciede_difference_shader,
         .constants = {ciede->wide},
         .width = format->width,
         .height = format->height,
@@ -81,8 +82,8 @@ static uint32_t finish(const void *state, const struct metric_request *request,
     return 0;
 }
 
-const struct metric_feature ciede_feature = {
-    .size = sizeof ciede_feature,
+const struct metric_feature metric_ciede_feature = {
+    .size = sizeof metric_ciede_feature,
     .name = "ciede",
     .outputs = outputs,
     .output_count = COUNT_OF(outputs),

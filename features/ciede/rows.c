@@ -82,4 +82,4 @@ static uint64_t row_difference(const ciede_args *args, const struct metric_plane
     return sum;
 }
 
-const struct ciede_dsp DSP_NAME(ciede_dsp) = {row_difference};
+const struct ciede_dsp DSP_NAME(metric_ciede_dsp) = {row_difference};

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-extern const struct metric_shader map_draw_shader, map_range_shader;
+extern const struct metric_shader metric_map_draw_shader, metric_map_range_shader;
 
 static void draw(const void *context, const struct metric_job *job)
 {
@@ -24,13 +24,13 @@ static void draw(const void *context, const struct metric_job *job)
     job->sums[METRIC_MAP_MAX] = float_bits(most);
 }
 
-void map_end(metric_plan *plan, struct map *map)
+void metric_map_end(metric_plan *plan, struct map *map)
 {
     char name[48];
     snprintf(name, sizeof name, "%s map, values", map->name);
     struct metric_pass pass = {
         .name = name,
-        .shader = &map_draw_shader,
+        .shader = &metric_map_draw_shader,
         .width = (uint32_t)map->args.columns,
         .height = (uint32_t)map->args.rows,
         .args = &map->args,
@@ -43,7 +43,7 @@ void map_end(metric_plan *plan, struct map *map)
 
     // The cells stay bound, as that makes it run for every encode.
     snprintf(name, sizeof name, "%s map, range", map->name);
-    pass.shader = &map_range_shader;
+    pass.shader = &metric_map_range_shader;
     pass.width = pass.height = 1;
     pass.reads_sums = true;
     plan->pass(plan, &pass);

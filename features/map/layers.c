@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-extern const struct metric_shader map_mean_shader;
+extern const struct metric_shader metric_map_mean_shader;
 
 static map_cell mean_terms(const struct map_step *step, const struct metric_plane samples[2],
                            map_span across, map_span down)
@@ -43,7 +43,8 @@ static void fill_spans(map_span *spans, int blocks, int block, const struct map_
     }
 }
 
-void map_begin(metric_plan *plan, struct map *map, uint32_t index, const char *name, map_cell start)
+void metric_map_begin(metric_plan *plan, struct map *map, uint32_t index, const char *name,
+                      map_cell start)
 {
     const int columns = divide_up((int)plan->format.width, (int)plan->map_block);
     const int rows = divide_up((int)plan->format.height, (int)plan->map_block);
@@ -56,7 +57,7 @@ void map_begin(metric_plan *plan, struct map *map, uint32_t index, const char *n
     };
 }
 
-void map_add_layer(metric_plan *plan, struct map *map, const struct map_layer *layer)
+void metric_map_add_layer(metric_plan *plan, struct map *map, const struct map_layer *layer)
 {
     const int columns = map->args.columns, rows = map->args.rows;
     metric_buffer table;
@@ -74,7 +75,7 @@ void map_add_layer(metric_plan *plan, struct map *map, const struct map_layer *l
     snprintf(name, sizeof name, "%s map, layer %d", map->name, map->args.layer++);
     const struct metric_pass pass = {
         .name = name,
-        .shader = layer->shader ? layer->shader : &map_mean_shader,
+        .shader = layer->shader ? layer->shader : &metric_map_mean_shader,
         .constants = {layer->constant},
         .width = (uint32_t)columns,
         .height = (uint32_t)rows,

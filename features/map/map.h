@@ -1,7 +1,8 @@
 // Quality maps. A feature leaves terms for its samples in scratch planes, the layers. Each layer
 // adds two integers to every block's cell, and their quotient is the block's value.
 //
-// In `declare`, after the steps that write the layers: map_begin(), map_add_layer(), map_end().
+// In `declare`, after the steps that write the layers: metric_map_begin(), metric_map_add_layer(),
+// metric_map_end().
 #ifndef FEATURES_MAP_H
 #define FEATURES_MAP_H
 
@@ -46,10 +47,10 @@ struct map_layer {
 };
 
 // `index` is the map's among the feature's. `name` must stay valid.
-void map_begin(metric_plan *plan, struct map *map, uint32_t index, const char *name,
-               map_cell start);
-void map_add_layer(metric_plan *plan, struct map *map, const struct map_layer *layer);
-void map_end(metric_plan *plan, struct map *map);
+void metric_map_begin(metric_plan *plan, struct map *map, uint32_t index, const char *name,
+                      map_cell start);
+void metric_map_add_layer(metric_plan *plan, struct map *map, const struct map_layer *layer);
+void metric_map_end(metric_plan *plan, struct map *map);
 
 // A layer that covers the picture from its corner, with samples `step` apart.
 static inline struct map_layer map_layer_of(metric_buffer samples, int width, int height, int step)

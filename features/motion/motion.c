@@ -1,7 +1,7 @@
 // How much the reference changes from frame to frame: options, declaration and scores.
 #include "motion/motion.h"
 
-extern const struct metric_shader motion_distance_shader;
+extern const struct metric_shader metric_motion_distance_shader;
 
 enum {
     STRIP_ROWS = 64,
@@ -87,11 +87,11 @@ static metric_status declare(metric_plan *plan, void *state)
     const uint32_t lag = plan->options[0][OPTION_FIVE_FRAMES] ? 2 : 1;
     *motion = (struct motion){{(int)format->width, (int)format->height, (int)format->depth},
                               (int)lag,
-                              CHOOSE_DSP(motion_dsp, plan->isa)};
+                              CHOOSE_DSP(metric_motion_dsp, plan->isa)};
     plan->reach(plan, lag, lag);
     const struct metric_pass pass = {
         .name = "motion",
-        .shader = &motion_distance_shader,
+        .shader = &metric_motion_distance_shader,
         .constants = {format->depth > 8},
         .width = format->width,
         .height = format->height,
@@ -173,8 +173,8 @@ static uint32_t finish(const void *state, const struct metric_request *request,
     return 0;
 }
 
-const struct metric_feature motion_feature = {
-    .size = sizeof motion_feature,
+const struct metric_feature metric_motion_feature = {
+    .size = sizeof metric_motion_feature,
     .name = "motion",
     .options = options,
     .option_count = COUNT_OF(options),

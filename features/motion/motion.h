@@ -21,6 +21,7 @@ struct motion_dsp {
     uint64_t (*sum_across)(const int32_t *row, int width);
 };
 
-extern const struct motion_dsp motion_dsp_c, motion_dsp_avx2, motion_dsp_avx512;
+extern const struct motion_dsp metric_motion_dsp_c, metric_motion_dsp_avx2,
+    metric_motion_dsp_avx512;
 
 #endif

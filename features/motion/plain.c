@@ -27,4 +27,4 @@ static uint64_t sum_across(const int32_t *row, int width)
     return sum;
 }
 
-const struct motion_dsp motion_dsp_c = {filter_down, sum_across};
+const struct motion_dsp metric_motion_dsp_c = {filter_down, sum_across};

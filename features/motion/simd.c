@@ -27,7 +27,7 @@ SPECIALISED void filter_down_at(bool wide, struct motion_rows rows, int width, i
 static void filter_down(const struct motion_rows *rows, int width, int depth, int32_t *out)
 {
     if (width < LANES)
-        motion_dsp_c.filter_down(rows, width, depth, out);
+        metric_motion_dsp_c.filter_down(rows, width, depth, out);
     else if (depth == 8)
         filter_down_at(false, *rows, width, 8, out);
     else
@@ -46,4 +46,4 @@ static uint64_t sum_across(const int32_t *row, int width)
     return vec_total(sum);
 }
 
-const struct motion_dsp DSP_NAME(motion_dsp) = {filter_down, sum_across};
+const struct motion_dsp DSP_NAME(metric_motion_dsp) = {filter_down, sum_across};

@@ -11,4 +11,4 @@ static uint64_t row_error(const void *reference, const void *encode, int first, 
     return sum;
 }
 
-const struct psnr_dsp psnr_dsp_c = {row_error};
+const struct psnr_dsp metric_psnr_dsp_c = {row_error};

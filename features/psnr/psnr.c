@@ -6,7 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-extern const struct metric_shader psnr_error_shader, psnr_map_shader;
+extern const struct metric_shader metric_psnr_error_shader, metric_psnr_map_shader;
 
 enum {
     STRIP_ROWS = 256
@@ -95,13 +95,13 @@ static void declare_map(metric_plan *plan, struct psnr *psnr)
     struct map_layer layer = map_layer_of(plan->input(plan, METRIC_REFERENCE, 0, 0),
                                           luma->args.width, luma->args.height, 1);
     layer.samples[1] = plan->input(plan, METRIC_ENCODE, 0, 0);
-    layer.shader = &psnr_map_shader;
+    layer.shader = &metric_psnr_map_shader;
     layer.constant = luma->wide;
     layer.run = gather_errors;
     layer.context = luma;
-    map_begin(plan, &psnr->map, 0, maps[0].name, (map_cell){0});
-    map_add_layer(plan, &psnr->map, &layer);
-    map_end(plan, &psnr->map);
+    metric_map_begin(plan, &psnr->map, 0, maps[0].name, (map_cell){0});
+    metric_map_add_layer(plan, &psnr->map, &layer);
+    metric_map_end(plan, &psnr->map);
 }
 
 static metric_status declare(metric_plan *plan, void *state)
@@ -122,10 +122,10 @@ static metric_status declare(metric_plan *plan, void *state)
                                 format->width, format->height);
         struct psnr_plane *plane = &psnr->planes[p];
         *plane = (struct psnr_plane){
-            {(int)width, (int)height}, format->depth > 8, CHOOSE_DSP(psnr_dsp, plan->isa)};
+            {(int)width, (int)height}, format->depth > 8, CHOOSE_DSP(metric_psnr_dsp, plan->isa)};
         const struct metric_pass pass = {
             .name = names[p],
-            .shader = &psnr_error_shader,
+            .shader = &metric_psnr_error_shader,
             .constants = {plane->wide},
             .width = width,
             .height = height,
@@ -197,8 +197,8 @@ static void summarize(const void *state, const struct metric_request *request,
     }
 }
 
-const struct metric_feature psnr_feature = {
-    .size = sizeof psnr_feature,
+const struct metric_feature metric_psnr_feature = {
+    .size = sizeof metric_psnr_feature,
     .name = "psnr",
     .options = options,
     .option_count = COUNT_OF(options),

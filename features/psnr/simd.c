@@ -18,7 +18,7 @@ static uint64_t row_error(const void *reference, const void *encode, int first, 
         sum += words_dot_pairs(difference, difference);
     }
     return long_total(long_sum) + vec_total(sum) +
-           psnr_dsp_c.row_error(reference, encode, x, end, wide);
+           metric_psnr_dsp_c.row_error(reference, encode, x, end, wide);
 }
 
-const struct psnr_dsp DSP_NAME(psnr_dsp) = {row_error};
+const struct psnr_dsp DSP_NAME(metric_psnr_dsp) = {row_error};

@@ -78,4 +78,4 @@ static uint32_t list_terms(const struct metric_plane *planes, int top, int acros
     return (uint32_t)(end - terms);
 }
 
-const struct psnr_hvs_dsp DSP_NAME(psnr_hvs_dsp) = {list_terms};
+const struct psnr_hvs_dsp DSP_NAME(metric_psnr_hvs_dsp) = {list_terms};

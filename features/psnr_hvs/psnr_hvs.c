@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-extern const struct metric_shader psnr_hvs_terms_shader, psnr_hvs_total_shader;
+extern const struct metric_shader metric_psnr_hvs_terms_shader, metric_psnr_hvs_total_shader;
 
 enum {
     MAX_DEPTH = 12,
@@ -92,7 +92,7 @@ static void declare_steps(metric_plan *plan, const struct psnr_hvs_plane *plane,
         plan, METRIC_ENCODE, PSNR_HVS_AT_TERMS + PSNR_HVS_GROUP * block_bytes, groups);
     struct metric_pass terms = {
         .name = names[p][0],
-        .shader = &psnr_hvs_terms_shader,
+        .shader = &metric_psnr_hvs_terms_shader,
         .constants = {plane->wide},
         .width = MIN(groups, GRID_WIDTH),
         .height = (uint32_t)divide_up(plane->args.groups, GRID_WIDTH),
@@ -106,7 +106,7 @@ static void declare_steps(metric_plan *plan, const struct psnr_hvs_plane *plane,
     };
     struct metric_pass total = {
         .name = names[p][1],
-        .shader = &psnr_hvs_total_shader,
+        .shader = &metric_psnr_hvs_total_shader,
         .width = 1,
         .height = 1,
         .args = &plane->args,
@@ -137,13 +137,13 @@ static metric_status declare(metric_plan *plan, void *state)
             .args = {across, across * down, divide_up(across * down, PSNR_HVS_GROUP)},
             .down = down,
             .wide = format->depth > 8,
-            .dsp = CHOOSE_DSP(psnr_hvs_dsp, plan->isa),
+            .dsp = CHOOSE_DSP(metric_psnr_hvs_dsp, plan->isa),
         };
         metric_buffer weights;
         float *table = plan->table(plan, 128 * sizeof *table, &weights);
         if (!table)
             return METRIC_ERR_MEMORY;
-        psnr_hvs_weights(p, table);
+        metric_psnr_hvs_weights(p, table);
         declare_steps(plan, &hvs->planes[p], p, weights);
     }
     return METRIC_OK;
@@ -168,8 +168,8 @@ static uint32_t finish(const void *state, const struct metric_request *request,
     return 0;
 }
 
-const struct metric_feature psnr_hvs_feature = {
-    .size = sizeof psnr_hvs_feature,
+const struct metric_feature metric_psnr_hvs_feature = {
+    .size = sizeof metric_psnr_hvs_feature,
     .name = "psnr_hvs",
     .outputs = outputs,
     .output_count = COUNT_OF(outputs),

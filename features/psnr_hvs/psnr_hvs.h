@@ -11,9 +11,10 @@ struct psnr_hvs_dsp {
                            float *terms);
 };
 
-extern const struct psnr_hvs_dsp psnr_hvs_dsp_c, psnr_hvs_dsp_avx2, psnr_hvs_dsp_avx512;
+extern const struct psnr_hvs_dsp metric_psnr_hvs_dsp_c, metric_psnr_hvs_dsp_avx2,
+    metric_psnr_hvs_dsp_avx512;
 
 // Fills the 128 floats of a plane's table.
-void psnr_hvs_weights(uint32_t plane, float *table);
+void metric_psnr_hvs_weights(uint32_t plane, float *table);
 
 #endif

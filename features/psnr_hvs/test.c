@@ -17,7 +17,7 @@ static void transform_and_weights(void **state)
     transform(block, 8, 1);
     assert_memory_equal(block, wanted, sizeof wanted);
     float table[128];
-    psnr_hvs_weights(0, table);
+    metric_psnr_hvs_weights(0, table);
     assert_exactly(table[PSNR_HVS_MASKING + 1], 0.79191816F);
     assert_exactly(table[PSNR_HVS_MASKING + 63], 0.001796676F);
 }

@@ -32,7 +32,7 @@ static const float sensitivities[3][8][8] = {
      {0.2853454F}},
 };
 
-void psnr_hvs_weights(uint32_t plane, float *table)
+void metric_psnr_hvs_weights(uint32_t plane, float *table)
 {
     for (int i = 0; i < 64; i++) {
         const int v = i / 8, u = i % 8;

@@ -200,5 +200,5 @@ static bool block_variances(const speed_args *args, const float *detail, speed_m
     return true;
 }
 
-const struct speed_algebra DSP_NAME(speed_algebra) = {remove_mean, find_covariance,
-                                                      block_variances};
+const struct speed_algebra DSP_NAME(metric_speed_algebra) = {remove_mean, find_covariance,
+                                                             block_variances};

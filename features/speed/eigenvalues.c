@@ -105,7 +105,7 @@ static void sweep(struct tridiagonal *matrix, int first, int last)
     }
 }
 
-void speed_eigenvalues(speed_matrix covariance, float values[SPEED_ORDER])
+void metric_speed_eigenvalues(speed_matrix covariance, float values[SPEED_ORDER])
 {
     speed_matrix reduced;
     struct tridiagonal matrix = {.diagonal = values};

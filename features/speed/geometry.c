@@ -7,7 +7,7 @@ enum {
     MAX_SOURCES = 9
 };
 
-void speed_make_filter(float length, float width_factor, struct speed_filter *filter)
+void metric_speed_make_filter(float length, float width_factor, struct speed_filter *filter)
 {
     filter->count = (int)ceilf(MAX(length, 3)) | 1;
     const double width = width_factor * (float)filter->count / 5;
@@ -22,7 +22,7 @@ void speed_make_filter(float length, float width_factor, struct speed_filter *fi
         filter->taps[i] /= sum;
 }
 
-int speed_source_count(const struct speed_axis *axis)
+int metric_speed_source_count(const struct speed_axis *axis)
 {
     static const int counts[] = {1, 2, 4, MAX_SOURCES};
     return axis->prescales ? counts[axis->method] : 1;
@@ -48,7 +48,7 @@ static void find_sources(const struct speed_axis *axis, int position, int *indic
 {
     const float ratio = (float)axis->size / (float)axis->scaled_size;
     const float centre = (float)((position + 0.5) * ratio - 0.5);
-    const int count = speed_source_count(axis), below = (int)floorf(centre);
+    const int count = metric_speed_source_count(axis), below = (int)floorf(centre);
     if (count == 1) {
         indices[0] =
             axis->prescales ? MIN((int)((float)position * ratio), axis->size - 1) : position;
@@ -70,7 +70,7 @@ static void find_sources(const struct speed_axis *axis, int position, int *indic
     }
 }
 
-void speed_fill_axis(const struct speed_axis *axis, int taps, uint32_t *table)
+void metric_speed_fill_axis(const struct speed_axis *axis, int taps, uint32_t *table)
 {
     const int entries = axis->scaled_size / SPEED_REDUCTION * taps;
     const int extent = axis->prescales ? axis->scaled_size : MIN(axis->size, axis->scaled_size);
@@ -79,7 +79,7 @@ void speed_fill_axis(const struct speed_axis *axis, int taps, uint32_t *table)
         float weights[MAX_SOURCES] = {0};
         find_sources(axis, mirror(entry / taps * SPEED_REDUCTION + entry % taps - taps / 2, extent),
                      indices, weights);
-        for (int source = 0; source < speed_source_count(axis); source++) {
+        for (int source = 0; source < metric_speed_source_count(axis); source++) {
             table[2 * source * entries + entry] = (uint32_t)indices[source];
             table[(2 * source + 1) * entries + entry] = float_bits(weights[source]);
         }

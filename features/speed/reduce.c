@@ -121,4 +121,4 @@ static void reduce(const void *context, const struct metric_job *job)
     }
 }
 
-const struct speed_reducer DSP_NAME(speed_reducer) = {reduce};
+const struct speed_reducer DSP_NAME(metric_speed_reducer) = {reduce};

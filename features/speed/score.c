@@ -18,7 +18,7 @@ static size_t plane_floats(const speed_args *args)
 }
 
 // The reduced plane, its detail, a row, and the variances of both sides.
-size_t speed_finish_memory(const speed_args *args)
+size_t metric_speed_finish_memory(const speed_args *args)
 {
     return 5 * plane_floats(args) * sizeof(float);
 }
@@ -33,7 +33,7 @@ static bool fit_model(const struct speed *speed, const uint64_t *sums, float *me
     memcpy(reduced, sums, (size - SPEED_SPARE) * sizeof *reduced);
     speed->algebra->remove_mean(speed, reduced, row, detail);
     speed->algebra->covariance(&speed->args, detail, covariance);
-    speed_eigenvalues(covariance, model->eigenvalues);
+    metric_speed_eigenvalues(covariance, model->eigenvalues);
     for (int k = 0; k < SPEED_ORDER; k++) {
         if (model->eigenvalues[k] < SPEED_EPSILON)
             return false;
@@ -97,8 +97,8 @@ static uint32_t score_pair(const struct speed *speed, const double *options, int
     return isnan(*score) ? 1 << SPEED_NOTICE_NOT_A_NUMBER : 0;
 }
 
-uint32_t speed_finish_chroma(const void *state, const struct metric_request *request,
-                             const struct metric_window *window, double *scores)
+uint32_t metric_speed_finish_chroma(const void *state, const struct metric_request *request,
+                                    const struct metric_window *window, double *scores)
 {
     const double *options = request->options, cap = options[SPEED_OPTION_MAX];
     float values[3];
@@ -114,8 +114,8 @@ uint32_t speed_finish_chroma(const void *state, const struct metric_request *req
     return notices[0] | notices[1];
 }
 
-uint32_t speed_finish_temporal(const void *state, const struct metric_request *request,
-                               const struct metric_window *window, double *scores)
+uint32_t metric_speed_finish_temporal(const void *state, const struct metric_request *request,
+                                      const struct metric_window *window, double *scores)
 {
     float score = 0;
     const uint32_t notices =

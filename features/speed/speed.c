@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-extern const struct metric_shader speed_reduce_shader;
+extern const struct metric_shader metric_speed_reduce_shader;
 
 enum {
     LEAST_SIDE = SPEED_PATCH * SPEED_REDUCTION
@@ -110,24 +110,24 @@ static metric_status set_up(metric_plan *plan, struct speed *speed, const char *
         find_axes(plan, name, plane, axes) != METRIC_OK)
         return METRIC_ERR_OPTION;
     struct speed_filter filter;
-    speed_make_filter(9 * scale, 2, &filter);
-    speed_make_filter(2 * scale, 1, &speed->local_mean);
+    metric_speed_make_filter(9 * scale, 2, &filter);
+    metric_speed_make_filter(2 * scale, 1, &speed->local_mean);
     const int depth = (int)plan->format.depth;
     speed_args *args = &speed->args;
     *args = (speed_args){axes[0].scaled_size / SPEED_REDUCTION,
                          axes[1].scaled_size / SPEED_REDUCTION,
                          filter.count,
-                         speed_source_count(&axes[0]),
+                         metric_speed_source_count(&axes[0]),
                          1 << (depth - 1),
                          ldexpf(1, 8 - depth)};
     speed->picture_width = axes[0].size;
     speed->wide = depth > 8;
     speed->difference = plane == 0;
     speed->normalises = axes[0].prescales && axes[0].method == SPEED_LANCZOS;
-    speed->reducer = CHOOSE_DSP(speed_reducer, plan->isa);
-    speed->algebra = CHOOSE_DSP(speed_algebra, plan->isa);
+    speed->reducer = CHOOSE_DSP(metric_speed_reducer, plan->isa);
+    speed->algebra = CHOOSE_DSP(metric_speed_algebra, plan->isa);
     *pass =
-        (struct metric_pass){.shader = &speed_reduce_shader,
+        (struct metric_pass){.shader = &metric_speed_reduce_shader,
                              .constants = {speed->wide, speed->difference, (uint32_t)args->sources},
                              .width = (uint32_t)args->width,
                              .height = (uint32_t)args->height,
@@ -144,9 +144,9 @@ static metric_status set_up(metric_plan *plan, struct speed *speed, const char *
             plan->table(plan, words * sizeof *table, &pass->bindings[SPEED_COLUMNS + axis].buffer);
         if (!table)
             return METRIC_ERR_MEMORY;
-        speed_fill_axis(&axes[axis], args->taps, table);
+        metric_speed_fill_axis(&axes[axis], args->taps, table);
     }
-    plan->finish_memory(plan, speed_finish_memory(args));
+    plan->finish_memory(plan, metric_speed_finish_memory(args));
     if (speed_positions(args->width) * speed_positions(args->height) <= SPEED_ORDER)
         plan->warn(plan, "%s has too few patches to model at the size %ux%u, so it scores 0", name,
                    plan->format.width, plan->format.height);
@@ -225,8 +225,8 @@ static metric_status declare_temporal(metric_plan *plan, void *state)
     return METRIC_OK;
 }
 
-const struct metric_feature speed_chroma_feature = {
-    .size = sizeof speed_chroma_feature,
+const struct metric_feature metric_speed_chroma_feature = {
+    .size = sizeof metric_speed_chroma_feature,
     .name = "speed_chroma",
     .options = chroma_options,
     .option_count = COUNT_OF(chroma_options),
@@ -236,11 +236,11 @@ const struct metric_feature speed_chroma_feature = {
     .notices = notices,
     .notice_count = COUNT_OF(notices),
     .declare = declare_chroma,
-    .finish = speed_finish_chroma,
+    .finish = metric_speed_finish_chroma,
 };
 
-const struct metric_feature speed_temporal_feature = {
-    .size = sizeof speed_temporal_feature,
+const struct metric_feature metric_speed_temporal_feature = {
+    .size = sizeof metric_speed_temporal_feature,
     .name = "speed_temporal",
     .options = temporal_options,
     .option_count = COUNT_OF(temporal_options),
@@ -250,5 +250,5 @@ const struct metric_feature speed_temporal_feature = {
     .notices = notices,
     .notice_count = COUNT_OF(notices),
     .declare = declare_temporal,
-    .finish = speed_finish_temporal,
+    .finish = metric_speed_finish_temporal,
 };

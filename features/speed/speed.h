@@ -72,8 +72,10 @@ struct speed_algebra {
                             float *variances);
 };
 
-extern const struct speed_reducer speed_reducer_c, speed_reducer_avx2, speed_reducer_avx512;
-extern const struct speed_algebra speed_algebra_c, speed_algebra_avx2, speed_algebra_avx512;
+extern const struct speed_reducer metric_speed_reducer_c, metric_speed_reducer_avx2,
+    metric_speed_reducer_avx512;
+extern const struct speed_algebra metric_speed_algebra_c, metric_speed_algebra_avx2,
+    metric_speed_algebra_avx512;
 
 // geometry.c
 struct speed_axis {
@@ -81,19 +83,19 @@ struct speed_axis {
     bool prescales;
     enum speed_method method;
 };
-void speed_make_filter(float length, float width_factor, struct speed_filter *filter);
-int speed_source_count(const struct speed_axis *axis);
-void speed_fill_axis(const struct speed_axis *axis, int taps, uint32_t *table);
+void metric_speed_make_filter(float length, float width_factor, struct speed_filter *filter);
+int metric_speed_source_count(const struct speed_axis *axis);
+void metric_speed_fill_axis(const struct speed_axis *axis, int taps, uint32_t *table);
 
 // eigenvalues.c: in the order in which the iteration leaves them.
-void speed_eigenvalues(speed_matrix covariance, float values[SPEED_ORDER]);
+void metric_speed_eigenvalues(speed_matrix covariance, float values[SPEED_ORDER]);
 
 // score.c
-size_t speed_finish_memory(const speed_args *args);
-uint32_t speed_finish_chroma(const void *state, const struct metric_request *request,
-                             const struct metric_window *window, double *scores);
-uint32_t speed_finish_temporal(const void *state, const struct metric_request *request,
-                               const struct metric_window *window, double *scores);
+size_t metric_speed_finish_memory(const speed_args *args);
+uint32_t metric_speed_finish_chroma(const void *state, const struct metric_request *request,
+                                    const struct metric_window *window, double *scores);
+uint32_t metric_speed_finish_temporal(const void *state, const struct metric_request *request,
+                                      const struct metric_window *window, double *scores);
 
 static inline int speed_block_count(const speed_args *args)
 {

@@ -30,13 +30,13 @@ static void filter_taps(void **state)
     static const float wide[] = {0x1.35db8cp-4F, 0x1.95ed70p-4F, 0x1.ec4b3cp-4F, 0x1.1459b0p-3F,
                                  0x1.1f3866p-3F};
     struct speed_filter filter;
-    speed_make_filter(9, 2, &filter);
+    metric_speed_make_filter(9, 2, &filter);
     assert_int_equal(filter.count, 9);
     assert_memory_equal(filter.taps, wide, sizeof wide);
-    speed_make_filter(2, 1, &filter);
+    metric_speed_make_filter(2, 1, &filter);
     assert_int_equal(filter.count, 3);
     assert_exactly(filter.taps[1], 0x1.55a0dep-1F);
-    speed_make_filter(9 * 1.66667F, 2, &filter);
+    metric_speed_make_filter(9 * 1.66667F, 2, &filter);
     assert_int_equal(filter.count, 17);
 }
 
@@ -53,7 +53,7 @@ static void eigenvalues_of_a_known_matrix(void **state)
             matrix[row][next] = matrix[next][row] = -1;
     }
     float values[SPEED_ORDER];
-    speed_eigenvalues(matrix, values);
+    metric_speed_eigenvalues(matrix, values);
     for (int k = 1; k <= SPEED_ORDER; k++) {
         int found = 0;
         for (int i = 0; i < SPEED_ORDER; i++)

@@ -39,14 +39,14 @@ static metric_status declare(metric_plan *plan, void *state)
     if (require_size(plan, "float_ms_ssim", SSIM_TAPS << LAST) != METRIC_OK)
         return METRIC_ERR_FORMAT;
     ms_ssim->format = plan->format;
-    struct ssim_pair pair = ssim_declare_pictures(plan);
+    struct ssim_pair pair = metric_ssim_declare_pictures(plan);
     for (int level = 0; level < LEVELS; level++) {
         char name[32];
         snprintf(name, sizeof name, "ms-ssim level %d", level);
         if (level > 0)
-            ssim_declare_halving(plan, &ms_ssim->halvings[level - 1], name, &pair);
-        ssim_declare_comparison(plan, &ms_ssim->comparisons[level], name, &pair,
-                                level == LAST || plan->options[0][SSIM_OPTION_LCS]);
+            metric_ssim_declare_halving(plan, &ms_ssim->halvings[level - 1], name, &pair);
+        metric_ssim_declare_comparison(plan, &ms_ssim->comparisons[level], name, &pair,
+                                       level == LAST || plan->options[0][SSIM_OPTION_LCS]);
     }
     return METRIC_OK;
 }
@@ -65,18 +65,21 @@ static uint32_t finish(const void *state, const struct metric_request *request,
     double score = 1;
     for (int level = 0; level < LEVELS; level++) {
         const struct ssim_comparison *step = &ms_ssim->comparisons[level];
-        const double l = scores[OUT_LUMINANCE + level] = ssim_mean(step, window, SSIM_LUMINANCE);
-        const double c = scores[OUT_CONTRAST + level] = ssim_mean(step, window, SSIM_CONTRAST);
-        const double s = scores[OUT_STRUCTURE + level] = ssim_mean(step, window, SSIM_STRUCTURE);
+        const double l = scores[OUT_LUMINANCE + level] =
+            metric_ssim_mean(step, window, SSIM_LUMINANCE);
+        const double c = scores[OUT_CONTRAST + level] =
+            metric_ssim_mean(step, window, SSIM_CONTRAST);
+        const double s = scores[OUT_STRUCTURE + level] =
+            metric_ssim_mean(step, window, SSIM_STRUCTURE);
         const float exponent = exponents[level];
         score *= weigh(l, level == LAST ? exponent : 0) * weigh(c, exponent) * weigh(s, exponent);
     }
-    scores[OUT_SCORE] = ssim_express(score, request->options, &ms_ssim->format);
+    scores[OUT_SCORE] = metric_ssim_express(score, request->options, &ms_ssim->format);
     return 0;
 }
 
-const struct metric_feature float_ms_ssim_feature = {
-    .size = sizeof float_ms_ssim_feature,
+const struct metric_feature metric_float_ms_ssim_feature = {
+    .size = sizeof metric_float_ms_ssim_feature,
     .name = "float_ms_ssim",
     .options = options,
     .option_count = COUNT_OF(options),
@@ -84,6 +87,6 @@ const struct metric_feature float_ms_ssim_feature = {
     .output_count = COUNT_OF(outputs),
     .state_size = sizeof(struct ms_ssim),
     .declare = declare,
-    .reports = ssim_reports,
+    .reports = metric_ssim_reports,
     .finish = finish,
 };

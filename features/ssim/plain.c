@@ -99,4 +99,4 @@ static void shrink(const ssim_shrink_args *args, const uint16_t *samples, float 
     }
 }
 
-const struct ssim_dsp ssim_dsp_c = {average, compare, halve, shrink};
+const struct ssim_dsp metric_ssim_dsp_c = {average, compare, halve, shrink};

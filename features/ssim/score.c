@@ -3,13 +3,14 @@
 
 #include <math.h>
 
-bool ssim_reports(const void *state, const double *options, uint32_t output)
+bool metric_ssim_reports(const void *state, const double *options, uint32_t output)
 {
     (void)state;
     return output == 0 || options[SSIM_OPTION_LCS];
 }
 
-float ssim_mean(const struct ssim_comparison *step, const struct metric_window *window, int term)
+float metric_ssim_mean(const struct ssim_comparison *step, const struct metric_window *window,
+                       int term)
 {
     const ssim_plane *plane = &step->args.source;
     const double positions = (double)(plane->width - SSIM_MARGIN) * (plane->height - SSIM_MARGIN);
@@ -17,7 +18,7 @@ float ssim_mean(const struct ssim_comparison *step, const struct metric_window *
     return (float)(1 - (double)loss / (SSIM_ONE * positions));
 }
 
-double ssim_express(double score, const double *options, const struct metric_format *format)
+double metric_ssim_express(double score, const double *options, const struct metric_format *format)
 {
     if (!options[SSIM_OPTION_DB])
         return score;

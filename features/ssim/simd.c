@@ -209,4 +209,4 @@ static void shrink(const ssim_shrink_args *args, const uint16_t *samples, float 
         shrink_in_order(samples, args->factor, args->weight, to);
 }
 
-const struct ssim_dsp DSP_NAME(ssim_dsp) = {average, compare, halve, shrink};
+const struct ssim_dsp DSP_NAME(metric_ssim_dsp) = {average, compare, halve, shrink};

@@ -41,9 +41,9 @@ static void declare_map(metric_plan *plan, struct ssim *ssim, int factor)
                                     .samples = {ssim->comparison.similarities},
                                     .weight = 1,
                                     .unit = (float)unit};
-    map_begin(plan, &ssim->map, 0, maps[0].name, (map_cell){0, unit});
-    map_add_layer(plan, &ssim->map, &layer);
-    map_end(plan, &ssim->map);
+    metric_map_begin(plan, &ssim->map, 0, maps[0].name, (map_cell){0, unit});
+    metric_map_add_layer(plan, &ssim->map, &layer);
+    metric_map_end(plan, &ssim->map);
 }
 
 static metric_status declare(metric_plan *plan, void *state)
@@ -61,10 +61,10 @@ static metric_status declare(metric_plan *plan, void *state)
                             "but scale=%d makes %dx%d of %dx%d",
                             SSIM_TAPS, SSIM_TAPS, factor, columns, rows, width, height);
     ssim->format = plan->format;
-    struct ssim_pair pair = ssim_declare_pictures(plan);
+    struct ssim_pair pair = metric_ssim_declare_pictures(plan);
     if (factor > 1)
-        ssim_declare_shrinking(plan, &ssim->shrinking, factor, &pair);
-    ssim_declare_comparison(plan, &ssim->comparison, "ssim", &pair, true);
+        metric_ssim_declare_shrinking(plan, &ssim->shrinking, factor, &pair);
+    metric_ssim_declare_comparison(plan, &ssim->comparison, "ssim", &pair, true);
     if (plan->maps)
         declare_map(plan, ssim, factor);
     return METRIC_OK;
@@ -75,13 +75,14 @@ static uint32_t finish(const void *state, const struct metric_request *request,
 {
     const struct ssim *ssim = state;
     for (int term = 0; term < SSIM_SUMS; term++)
-        scores[term] = ssim_mean(&ssim->comparison, window, term);
-    scores[SSIM_PRODUCT] = ssim_express(scores[SSIM_PRODUCT], request->options, &ssim->format);
+        scores[term] = metric_ssim_mean(&ssim->comparison, window, term);
+    scores[SSIM_PRODUCT] =
+        metric_ssim_express(scores[SSIM_PRODUCT], request->options, &ssim->format);
     return 0;
 }
 
-const struct metric_feature float_ssim_feature = {
-    .size = sizeof float_ssim_feature,
+const struct metric_feature metric_float_ssim_feature = {
+    .size = sizeof metric_float_ssim_feature,
     .name = "float_ssim",
     .options = options,
     .option_count = COUNT_OF(options),
@@ -91,6 +92,6 @@ const struct metric_feature float_ssim_feature = {
     .maps = maps,
     .map_count = COUNT_OF(maps),
     .declare = declare,
-    .reports = ssim_reports,
+    .reports = metric_ssim_reports,
     .finish = finish,
 };

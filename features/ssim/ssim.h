@@ -50,7 +50,7 @@ struct ssim_dsp {
     void (*shrink)(const ssim_shrink_args *args, const uint16_t *samples, float *to);
 };
 
-extern const struct ssim_dsp ssim_dsp_c, ssim_dsp_avx2, ssim_dsp_avx512;
+extern const struct ssim_dsp metric_ssim_dsp_c, metric_ssim_dsp_avx2, metric_ssim_dsp_avx512;
 
 static inline float ssim_window_tap(int index)
 {
@@ -93,19 +93,20 @@ static inline uint32_t ssim_tile_count(int width, int height, int tile_height)
     return (uint32_t)(divide_up(width, SSIM_TILE_WIDTH) * divide_up(height, tile_height));
 }
 
-void ssim_compare_run(const void *args, const struct metric_job *job);
-void ssim_halve_run(const void *args, const struct metric_job *job);
-void ssim_shrink_run(const void *args, const struct metric_job *job);
+void metric_ssim_compare_run(const void *args, const struct metric_job *job);
+void metric_ssim_halve_run(const void *args, const struct metric_job *job);
+void metric_ssim_shrink_run(const void *args, const struct metric_job *job);
 
-struct ssim_pair ssim_declare_pictures(metric_plan *plan);
+struct ssim_pair metric_ssim_declare_pictures(metric_plan *plan);
 // These fill `step`, which must lie in the feature's state. Reductions move `pair` on to the
 // result.
-void ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step, const char *name,
-                             const struct ssim_pair *pair, bool with_luminance);
-void ssim_declare_halving(metric_plan *plan, struct ssim_halving *step, const char *name,
-                          struct ssim_pair *pair);
-void ssim_declare_shrinking(metric_plan *plan, struct ssim_shrinking *step, int factor,
-                            struct ssim_pair *pair);
+void metric_ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step,
+                                    const char *name, const struct ssim_pair *pair,
+                                    bool with_luminance);
+void metric_ssim_declare_halving(metric_plan *plan, struct ssim_halving *step, const char *name,
+                                 struct ssim_pair *pair);
+void metric_ssim_declare_shrinking(metric_plan *plan, struct ssim_shrinking *step, int factor,
+                                   struct ssim_pair *pair);
 
 // The definition has the size's parity here, whatever the factor.
 static inline int ssim_shrunk_size(int size, int factor)
@@ -130,10 +131,11 @@ enum {
                "also report the luminance, contrast and structure terms", 0, 0, 1, true, NULL)
 
 // Output 0 is the score, and the others are its factors.
-bool ssim_reports(const void *state, const double *options, uint32_t output);
+bool metric_ssim_reports(const void *state, const double *options, uint32_t output);
 // The mean over the positions of the term that has this index among the sums.
-float ssim_mean(const struct ssim_comparison *step, const struct metric_window *window, int term);
+float metric_ssim_mean(const struct ssim_comparison *step, const struct metric_window *window,
+                       int term);
 // The score as the options want it: linear, or in decibels.
-double ssim_express(double score, const double *options, const struct metric_format *format);
+double metric_ssim_express(double score, const double *options, const struct metric_format *format);
 
 #endif

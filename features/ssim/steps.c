@@ -3,9 +3,10 @@
 
 #include <stdio.h>
 
-extern const struct metric_shader ssim_compare_shader, ssim_halve_shader, ssim_shrink_shader;
+extern const struct metric_shader metric_ssim_compare_shader, metric_ssim_halve_shader,
+    metric_ssim_shrink_shader;
 
-struct ssim_pair ssim_declare_pictures(metric_plan *plan)
+struct ssim_pair metric_ssim_declare_pictures(metric_plan *plan)
 {
     const struct metric_format *format = &plan->format;
     struct ssim_pair pair = {.plane = {.width = (int)format->width,
@@ -29,18 +30,19 @@ static uint32_t comparison_shape(int height)
     return height > 600 ? 0 : height > 300 ? 1 : 2;
 }
 
-void ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step, const char *name,
-                             const struct ssim_pair *pair, bool with_luminance)
+void metric_ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step,
+                                    const char *name, const struct ssim_pair *pair,
+                                    bool with_luminance)
 {
     const int width = pair->plane.width - SSIM_MARGIN, height = pair->plane.height - SSIM_MARGIN;
     *step = (struct ssim_comparison){.args = {pair->plane, with_luminance, plan->maps != 0},
-                                     .dsp = CHOOSE_DSP(ssim_dsp, plan->isa),
+                                     .dsp = CHOOSE_DSP(metric_ssim_dsp, plan->isa),
                                      .first_sum = plan->sums(plan, SSIM_SUMS, "%s losses", name)};
     if (plan->maps)
         step->similarities = declare_floats(plan, METRIC_ENCODE, width, height);
     const struct metric_pass pass = {
         .name = name,
-        .shader = &ssim_compare_shader,
+        .shader = &metric_ssim_compare_shader,
         .constants = {pair->plane.sample_bytes},
         .shape = comparison_shape(height),
         .width = (uint32_t)width,
@@ -53,7 +55,7 @@ void ssim_declare_comparison(metric_plan *plan, struct ssim_comparison *step, co
                      [SSIM_SIMILARITIES] = {step->similarities, true}},
     };
     plan->pass(plan, &pass);
-    declare_kernel_like(plan, &pass, ssim_compare_run, step,
+    declare_kernel_like(plan, &pass, metric_ssim_compare_run, step,
                         ssim_tile_count(width, height, SSIM_TILE_HEIGHT), sizeof(struct ssim_tile));
 }
 
@@ -76,8 +78,8 @@ static void reduce_both_sides(metric_plan *plan, struct metric_pass pass,
     pair->plane = (ssim_plane){(int)pass.width, (int)pass.height, sizeof(float), 1};
 }
 
-void ssim_declare_halving(metric_plan *plan, struct ssim_halving *step, const char *name,
-                          struct ssim_pair *pair)
+void metric_ssim_declare_halving(metric_plan *plan, struct ssim_halving *step, const char *name,
+                                 struct ssim_pair *pair)
 {
     // The weights were rounded one by one, so the filter is not separable.
     *step = (struct ssim_halving){{pair->plane,
@@ -86,36 +88,36 @@ void ssim_declare_halving(metric_plan *plan, struct ssim_halving *step, const ch
                                     {-0.047149F, -0.020867F, 0.006115F, 0.001316F, -0.002090F},
                                     {-0.010146F, -0.004490F, 0.001316F, 0.000283F, -0.000450F},
                                     {0.016114F, 0.007132F, -0.002090F, -0.000450F, 0.000714F}}},
-                                  CHOOSE_DSP(ssim_dsp, plan->isa)};
+                                  CHOOSE_DSP(metric_ssim_dsp, plan->isa)};
     const int width = divide_up(pair->plane.width, 2), height = divide_up(pair->plane.height, 2);
-    const struct metric_pass pass = {.shader = &ssim_halve_shader,
+    const struct metric_pass pass = {.shader = &metric_ssim_halve_shader,
                                      .width = (uint32_t)width,
                                      .height = (uint32_t)height,
                                      .args = &step->args,
                                      .args_size = sizeof step->args};
     const struct metric_kernel kernel = {.name = name,
-                                         .run = ssim_halve_run,
+                                         .run = metric_ssim_halve_run,
                                          .args = step,
                                          .items = ssim_tile_count(width, height, SSIM_HALVED_ROWS),
                                          .local_size = sizeof(struct ssim_halve_tile)};
     reduce_both_sides(plan, pass, &kernel, pair);
 }
 
-void ssim_declare_shrinking(metric_plan *plan, struct ssim_shrinking *step, int factor,
-                            struct ssim_pair *pair)
+void metric_ssim_declare_shrinking(metric_plan *plan, struct ssim_shrinking *step, int factor,
+                                   struct ssim_pair *pair)
 {
     const int width = ssim_shrunk_size(pair->plane.width, factor);
     const int height = ssim_shrunk_size(pair->plane.height, factor), area = factor * factor;
     *step = (struct ssim_shrinking){
         {pair->plane, width, height, factor, pair->plane.unit / (float)area},
-        CHOOSE_DSP(ssim_dsp, plan->isa)};
-    const struct metric_pass pass = {.shader = &ssim_shrink_shader,
+        CHOOSE_DSP(metric_ssim_dsp, plan->isa)};
+    const struct metric_pass pass = {.shader = &metric_ssim_shrink_shader,
                                      .width = (uint32_t)width,
                                      .height = (uint32_t)height,
                                      .args = &step->args,
                                      .args_size = sizeof step->args};
     const struct metric_kernel kernel = {.name = "ssim shrink",
-                                         .run = ssim_shrink_run,
+                                         .run = metric_ssim_shrink_run,
                                          .args = step,
                                          .items = (uint32_t)divide_up(height, SSIM_SHRUNK_ROWS),
                                          .local_size =

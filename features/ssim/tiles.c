@@ -56,7 +56,7 @@ static struct metric_plane part_at(const struct metric_plane *plane, struct area
     return (struct metric_plane){(float *)plane_row(plane, area.top) + area.left, plane->stride};
 }
 
-void ssim_compare_run(const void *args, const struct metric_job *job)
+void metric_ssim_compare_run(const void *args, const struct metric_job *job)
 {
     const struct ssim_comparison *step = args;
     const ssim_plane *plane = &step->args.source;
@@ -85,7 +85,7 @@ void ssim_compare_run(const void *args, const struct metric_job *job)
         metric_sum_add(job, term, (uint64_t)tile->sums[term]);
 }
 
-void ssim_halve_run(const void *args, const struct metric_job *job)
+void metric_ssim_halve_run(const void *args, const struct metric_job *job)
 {
     const struct ssim_halving *step = args;
     const ssim_plane *plane = &step->args.source;
@@ -102,7 +102,7 @@ void ssim_halve_run(const void *args, const struct metric_job *job)
     step->dsp->halve(&step->args, tile, area.height, &part);
 }
 
-void ssim_shrink_run(const void *args, const struct metric_job *job)
+void metric_ssim_shrink_run(const void *args, const struct metric_job *job)
 {
     const struct ssim_shrinking *step = args;
     const ssim_plane *plane = &step->args.source;

@@ -1,7 +1,7 @@
 // VIF's map: a block's numerators at all scales, over its denominators.
 #include "vif/vif.h"
 
-extern const struct metric_shader vif_map_shader;
+extern const struct metric_shader metric_vif_map_shader;
 
 static map_cell block_terms(const struct map_step *step, const struct metric_plane samples[2],
                             map_span across, map_span down)
@@ -23,16 +23,16 @@ static void gather_terms(const void *step, const struct metric_job *job)
     map_gather(step, job, block_terms);
 }
 
-void vif_declare_map(metric_plan *plan, struct map *map, const char *name,
-                     const metric_buffer terms[VIF_SCALES])
+void metric_vif_declare_map(metric_plan *plan, struct map *map, const char *name,
+                            const metric_buffer terms[VIF_SCALES])
 {
-    map_begin(plan, map, 0, name, (map_cell){0});
+    metric_map_begin(plan, map, 0, name, (map_cell){0});
     for (int s = 0; s < VIF_SCALES; s++) {
         struct map_layer layer = map_layer_of(terms[s], (int)plan->format.width >> s,
                                               (int)plan->format.height >> s, 1 << s);
-        layer.shader = &vif_map_shader;
+        layer.shader = &metric_vif_map_shader;
         layer.run = gather_terms;
-        map_add_layer(plan, map, &layer);
+        metric_map_add_layer(plan, map, &layer);
     }
-    map_end(plan, map);
+    metric_map_end(plan, map);
 }

@@ -132,4 +132,4 @@ static void halve(const struct vif_scale *scale, struct vif_tile *tile, vif_row 
     }
 }
 
-const struct vif_dsp vif_dsp_c = {measure_reference, measure_encode, halve, store_terms};
+const struct vif_dsp metric_vif_dsp_c = {measure_reference, measure_encode, halve, store_terms};

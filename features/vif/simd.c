@@ -384,4 +384,5 @@ static void store_terms(const struct vif_scale *scale, struct vif_tile *tile,
         store_terms_at(3, scale, tile, terms);
 }
 
-const struct vif_dsp DSP_NAME(vif_dsp) = {measure_reference, measure_encode, halve, store_terms};
+const struct vif_dsp DSP_NAME(metric_vif_dsp) = {measure_reference, measure_encode, halve,
+                                                 store_terms};

@@ -15,17 +15,17 @@ static void both_packed_logarithms_hold_the_table(void **state)
     (void)state;
     static uint16_t logs[VIF_LOG_ENTRIES + 1];
     static uint32_t steps[VIF_STEP_WORDS];
-    vif_fill_log_tables(logs, steps);
+    metric_vif_fill_log_tables(logs, steps);
     uint32_t crc = UINT32_MAX, total = 0;
     for (uint32_t m = 32768; m < 65536; m++) {
-        const uint32_t value = vif_mantissa_log(m), word = steps[m / 16 % VIF_STEP_WORDS];
+        const uint32_t value = metric_vif_mantissa_log(m), word = steps[m / 16 % VIF_STEP_WORDS];
         assert_int_equal(vif_log(logs, m << 9 | 511), value + 9 * 2048);
         assert_int_equal(30720 + (word >> 16) + (uint32_t)__builtin_popcount(word << (31 - m % 16)),
                          value);
         crc = crc32_of_word(crc, value);
         total += value;
     }
-    assert_int_equal(vif_mantissa_log(50000), 31969);
+    assert_int_equal(metric_vif_mantissa_log(50000), 31969);
     assert_int_equal(total, 1044032097);
     assert_int_equal(~crc, 0x42ad4d4f);
 }

@@ -1,7 +1,7 @@
 // Runs one tile of one scale, with any instruction set.
 #include "vif/vif.h"
 
-uint32_t vif_tile_count(const struct vif_scale *scale)
+uint32_t metric_vif_tile_count(const struct vif_scale *scale)
 {
     return (uint32_t)(divide_up(scale->width, VIF_TILE_WIDTH) *
                       divide_up(scale->height, VIF_TILE_HEIGHT));
@@ -22,7 +22,7 @@ static void load_and_halve(const struct vif_scale *scale, struct vif_tile *tile,
     }
 }
 
-void vif_run(const void *args, const struct metric_job *job)
+void metric_vif_run(const void *args, const struct metric_job *job)
 {
     const struct vif_scale *scale = args;
     struct vif_tile *tile = job->local;

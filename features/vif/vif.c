@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-extern const struct metric_shader vif_scale_shader;
+extern const struct metric_shader metric_vif_scale_shader;
 
 enum {
     OPTION_DEBUG,
@@ -63,7 +63,7 @@ struct buffers {
     metric_buffer reference, encode, next_reference, next_encode, steps, terms;
 };
 
-vif_limit vif_describe_limit(double limit)
+vif_limit metric_vif_describe_limit(double limit)
 {
     const uint32_t square = (uint32_t)(limit * limit);
     return (vif_limit){.bits = double_bits(limit),
@@ -90,12 +90,12 @@ static void declare_steps(metric_plan *plan, const struct vif_scale *scale,
         .width = scale->width, .height = scale->height, .depth = (uint32_t)scale->depth};
     bool fractional = false;
     for (int v = 0; v < scale->variant_count; v++) {
-        args.limits[v] = vif_describe_limit(scale->limits[v]);
+        args.limits[v] = metric_vif_describe_limit(scale->limits[v]);
         fractional |= scale->limits[v] != floor(scale->limits[v]);
     }
     const struct metric_pass pass = {
         .name = names[scale->index],
-        .shader = &vif_scale_shader,
+        .shader = &metric_vif_scale_shader,
         .constants = {(uint32_t)scale->index + (scale->depth > 8), plan->variant_count, fractional,
                       buffers->terms != 0},
         .shape = (uint32_t)MAX(scale->index - 1, 0), // shorter tiles keep a small scale parallel
@@ -112,7 +112,7 @@ static void declare_steps(metric_plan *plan, const struct vif_scale *scale,
                      [VIF_TERMS] = {buffers->terms, true}},
     };
     plan->pass(plan, &pass);
-    declare_kernel_like(plan, &pass, vif_run, scale, vif_tile_count(scale),
+    declare_kernel_like(plan, &pass, metric_vif_run, scale, metric_vif_tile_count(scale),
                         sizeof(struct vif_tile));
 }
 
@@ -128,7 +128,7 @@ static metric_status declare(metric_plan *plan, void *state)
     uint32_t *steps = plan->table(plan, VIF_STEP_WORDS * sizeof *steps, &buffers.steps);
     if (!logs || !steps)
         return METRIC_ERR_MEMORY;
-    vif_fill_log_tables(logs, steps);
+    metric_vif_fill_log_tables(logs, steps);
 
     for (int s = 0; s < VIF_SCALES; s++) {
         struct vif_scale *scale = &vif->scales[s];
@@ -139,7 +139,7 @@ static metric_status declare(metric_plan *plan, void *state)
                                     .depth = s ? 16 : (int)plan->format.depth,
                                     .variant_count = (int)plan->variant_count,
                                     .logs = logs,
-                                    .dsp = CHOOSE_DSP(vif_dsp, plan->isa)};
+                                    .dsp = CHOOSE_DSP(metric_vif_dsp, plan->isa)};
         for (uint32_t v = 0; v < plan->variant_count; v++)
             scale->limits[v] = plan->options[v][OPTION_LIMIT];
         terms[s] = plan->maps ? plan->scratch(plan, METRIC_ENCODE, 4 * width, height) : 0;
@@ -154,7 +154,7 @@ static metric_status declare(metric_plan *plan, void *state)
         declare_steps(plan, scale, &buffers, vif->first_sums[s]);
     }
     if (plan->maps)
-        vif_declare_map(plan, &vif->map, maps[0].name, terms);
+        metric_vif_declare_map(plan, &vif->map, maps[0].name, terms);
     return METRIC_OK;
 }
 
@@ -193,8 +193,8 @@ static uint32_t finish(const void *state, const struct metric_request *request,
     return 0;
 }
 
-const struct metric_feature vif_feature = {
-    .size = sizeof vif_feature,
+const struct metric_feature metric_vif_feature = {
+    .size = sizeof metric_vif_feature,
     .name = "vif",
     .options = options,
     .option_count = COUNT_OF(options),

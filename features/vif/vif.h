@@ -58,19 +58,19 @@ struct vif_dsp {
                         const struct metric_plane *terms);
 };
 
-extern const struct vif_dsp vif_dsp_c, vif_dsp_avx2, vif_dsp_avx512;
+extern const struct vif_dsp metric_vif_dsp_c, metric_vif_dsp_avx2, metric_vif_dsp_avx512;
 
-uint32_t vif_tile_count(const struct vif_scale *scale);
-void vif_run(const void *args, const struct metric_job *job);
+uint32_t metric_vif_tile_count(const struct vif_scale *scale);
+void metric_vif_run(const void *args, const struct metric_job *job);
 
-void vif_declare_map(metric_plan *plan, struct map *map, const char *name,
-                     const metric_buffer terms[VIF_SCALES]);
+void metric_vif_declare_map(metric_plan *plan, struct map *map, const char *name,
+                            const metric_buffer terms[VIF_SCALES]);
 
 // 2048 log2 of a mantissa from 2^15 to 2^16 - 1, as libvmaf rounds it.
-uint32_t vif_mantissa_log(uint32_t mantissa);
+uint32_t metric_vif_mantissa_log(uint32_t mantissa);
 // `logs` needs a spare entry at its end.
-void vif_fill_log_tables(uint16_t *logs, uint32_t *steps);
-vif_limit vif_describe_limit(double limit);
+void metric_vif_fill_log_tables(uint16_t *logs, uint32_t *steps);
+vif_limit metric_vif_describe_limit(double limit);
 
 // 2048 log2 of a value of 2^15 or more.
 static inline uint32_t vif_log(const uint16_t *logs, uint32_t value)

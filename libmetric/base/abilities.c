@@ -1,7 +1,7 @@
 #include "base/abilities.h"
 
-int gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
-                      uint32_t wanted)
+int metric_gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
+                             uint32_t wanted)
 {
     const struct metric_shader *shader = pass->shader;
     if ((shader->rounds_to_even && !gpu->rounds_to_even) ||

@@ -11,7 +11,7 @@ struct gpu_abilities {
 };
 
 // The first of a pass's shapes, counting round from `wanted`, that the GPU can run; or -1.
-int gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
-                      uint32_t wanted);
+int metric_gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
+                             uint32_t wanted);
 
 #endif

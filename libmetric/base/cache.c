@@ -22,7 +22,7 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 // It guards against accidents; the folder is the user's own. Each new scorer hashes its shaders, so
 // it takes whole words.
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+uint64_t metric_hash_bytes(uint64_t hash, const void *data, size_t size)
 {
     const uint8_t *bytes = data;
     size_t at = 0;
@@ -35,7 +35,7 @@ uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
     return mix(hash, size);
 }
 
-void cache_init(struct cache *cache, uint64_t identity)
+void metric_cache_init(struct cache *cache, uint64_t identity)
 {
     const char *base = getenv("XDG_CACHE_HOME"), *below = "";
     if (!base || base[0] != '/') {
@@ -53,9 +53,9 @@ void cache_init(struct cache *cache, uint64_t identity)
 static uint64_t locate(const struct cache *cache, const char *kind, uint64_t key,
                        char path[PATH_MAX])
 {
-    const uint64_t name = hash_bytes(cache->identity, &key, sizeof key);
+    const uint64_t name = metric_hash_bytes(cache->identity, &key, sizeof key);
     snprintf(path, PATH_MAX, "%s/%016" PRIx64 ".%.16s", cache->folder, name, kind);
-    return hash_bytes(name, kind, strlen(kind));
+    return metric_hash_bytes(name, kind, strlen(kind));
 }
 
 // An entry is its data, then the data's checksum.
@@ -70,14 +70,14 @@ static void *read_entry(int file, uint64_t seed, size_t *size)
     *size = (size_t)facts.st_size - sizeof checksum;
     if (data && read(file, data, (size_t)facts.st_size) == facts.st_size) {
         memcpy(&checksum, data + *size, sizeof checksum);
-        if (checksum == hash_bytes(seed, data, *size))
+        if (checksum == metric_hash_bytes(seed, data, *size))
             return data;
     }
     free(data);
     return NULL;
 }
 
-void *cache_load(const struct cache *cache, const char *kind, uint64_t key, size_t *size)
+void *metric_cache_load(const struct cache *cache, const char *kind, uint64_t key, size_t *size)
 {
     char path[PATH_MAX];
     const uint64_t seed = locate(cache, kind, key, path);
@@ -99,13 +99,13 @@ static void make_folders(char *path)
     }
 }
 
-metric_status cache_store(const struct cache *cache, const char *kind, uint64_t key,
-                          const void *data, size_t size, metric_error *error)
+metric_status metric_cache_store(const struct cache *cache, const char *kind, uint64_t key,
+                                 const void *data, size_t size, metric_error *error)
 {
     if (!cache->folder[0])
         return FAIL(error, METRIC_ERR_IO, "there is no cache folder; set XDG_CACHE_HOME or HOME");
     char path[PATH_MAX], temporary[PATH_MAX];
-    const uint64_t checksum = hash_bytes(locate(cache, kind, key, path), data, size);
+    const uint64_t checksum = metric_hash_bytes(locate(cache, kind, key, path), data, size);
     // Writing past this limit would raise a signal that ends the program.
     struct rlimit limit;
     if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < size + sizeof checksum)

@@ -14,12 +14,12 @@ struct cache {
     uint64_t identity;          // of what the entries hold for, such as a device and its driver
 };
 
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
+uint64_t metric_hash_bytes(uint64_t hash, const void *data, size_t size);
 
-void cache_init(struct cache *cache, uint64_t identity);
+void metric_cache_init(struct cache *cache, uint64_t identity);
 // Returns the entry, for the caller to free, or NULL.
-void *cache_load(const struct cache *cache, const char *kind, uint64_t key, size_t *size);
-metric_status cache_store(const struct cache *cache, const char *kind, uint64_t key,
-                          const void *data, size_t size, metric_error *error);
+void *metric_cache_load(const struct cache *cache, const char *kind, uint64_t key, size_t *size);
+metric_status metric_cache_store(const struct cache *cache, const char *kind, uint64_t key,
+                                 const void *data, size_t size, metric_error *error);
 
 #endif

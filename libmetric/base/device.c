@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-metric_device *device_ref(metric_device *device)
+metric_device *metric_device_ref(metric_device *device)
 {
     atomic_fetch_add(&device->references, 1);
     return device;
@@ -21,6 +21,6 @@ void metric_device_close(metric_device **device)
         return;
     if (self->gpu)
         self->gpu_ops->close(self->gpu);
-    workers_destroy(&self->workers);
+    metric_workers_destroy(&self->workers);
     free(self);
 }

@@ -32,6 +32,6 @@ struct metric_device {
     bool is_borrowed;   // the caller's own, whose pictures are likely to be on it
 };
 
-metric_device *device_ref(metric_device *device);
+metric_device *metric_device_ref(metric_device *device);
 
 #endif

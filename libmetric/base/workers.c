@@ -67,7 +67,7 @@ static void *work(void *context)
     return NULL;
 }
 
-metric_status workers_create(uint32_t threads, struct workers **workers, metric_error *error)
+metric_status metric_workers_create(uint32_t threads, struct workers **workers, metric_error *error)
 {
     struct workers *pool = calloc(1, sizeof *pool + threads * sizeof pool->workers[0]);
     if (!pool)
@@ -92,7 +92,7 @@ metric_status workers_create(uint32_t threads, struct workers **workers, metric_
     return METRIC_OK;
 }
 
-void workers_destroy(struct workers **workers)
+void metric_workers_destroy(struct workers **workers)
 {
     struct workers *pool = *workers;
     if (!pool)
@@ -110,12 +110,12 @@ void workers_destroy(struct workers **workers)
     *workers = NULL;
 }
 
-uint32_t workers_thread_count(const struct workers *workers)
+uint32_t metric_workers_thread_count(const struct workers *workers)
 {
     return workers->started + 1;
 }
 
-void workers_post(struct workers *workers, struct task *task)
+void metric_workers_post(struct workers *workers, struct task *task)
 {
     if (!task->items)
         return;
@@ -144,7 +144,7 @@ static struct task **find_own_work(struct workers *pool, const struct task *awai
     return found;
 }
 
-void workers_wait(struct workers *workers, struct task *task)
+void metric_workers_wait(struct workers *workers, struct task *task)
 {
     if (!task_is_busy(task))
         return;

@@ -24,12 +24,13 @@ struct task {
 };
 
 // `threads` counts the caller, who works while it waits.
-metric_status workers_create(uint32_t threads, struct workers **workers, metric_error *error);
-void workers_destroy(struct workers **workers);
-uint32_t workers_thread_count(const struct workers *workers);
+metric_status metric_workers_create(uint32_t threads, struct workers **workers,
+                                    metric_error *error);
+void metric_workers_destroy(struct workers **workers);
+uint32_t metric_workers_thread_count(const struct workers *workers);
 
-void workers_post(struct workers *workers, struct task *task);
-void workers_wait(struct workers *workers, struct task *task);
+void metric_workers_post(struct workers *workers, struct task *task);
+void metric_workers_wait(struct workers *workers, struct task *task);
 
 static inline bool task_is_busy(struct task *task)
 {

@@ -99,7 +99,7 @@ static metric_status collect(struct executor *base, uint64_t count, metric_error
     for (; base->measured < self->submitted; base->measured++) {
         struct task *task = &self->slots[base->measured % base->depth].task;
         if (base->measured < count)
-            workers_wait(self->workers, task);
+            metric_workers_wait(self->workers, task);
         else if (task_is_busy(task))
             break;
     }
@@ -124,7 +124,7 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
     slot->frame = frame;
     slot->end_step = 0;
     slot->task.items = next_wave(slot);
-    workers_post(self->workers, &slot->task);
+    metric_workers_post(self->workers, &slot->task);
     return METRIC_OK;
 }
 
@@ -132,8 +132,8 @@ static metric_status check_guards(struct executor *base, metric_error *error)
 {
     struct cpu_executor *self = (struct cpu_executor *)base;
     for (uint32_t s = 0; s < base->depth; s++)
-        TRY(arena_check(&self->layout.arena, self->slots[s].scratch, error));
-    return arena_check(&self->local_arena, self->local, error);
+        TRY(metric_arena_check(&self->layout.arena, self->slots[s].scratch, error));
+    return metric_arena_check(&self->local_arena, self->local, error);
 }
 
 static void destroy(struct executor *base)
@@ -143,14 +143,14 @@ static void destroy(struct executor *base)
     for (uint32_t s = 0; s < base->depth; s++)
         free(self->slots[s].scratch);
     free(self->local);
-    arena_free(&self->local_arena);
-    scratch_layout_free(&self->layout);
+    metric_arena_free(&self->local_arena);
+    metric_scratch_layout_free(&self->layout);
     free(self);
 }
 
 static uint32_t choose_depth(const struct cpu_executor *self)
 {
-    const uint64_t threads = workers_thread_count(self->workers);
+    const uint64_t threads = metric_workers_thread_count(self->workers);
     if (threads == 1)
         return 1;
     const struct metric_format *format = &self->plan->format;
@@ -172,14 +172,14 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
 {
     const struct plan *plan = self->plan;
     const bool guard = params->scorer.flags & METRIC_SCORER_GUARD;
-    TRY(scratch_layout_init(&self->layout, plan, self->site, error));
+    TRY(metric_scratch_layout_init(&self->layout, plan, self->site, error));
     size_t local_size = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
         if (plan->steps[s].site == self->site)
             local_size = MAX(local_size, plan->steps[s].kernel.local_size);
     }
-    for (uint32_t t = 0; t < workers_thread_count(self->workers); t++)
-        arena_place(&self->local_arena, local_size);
+    for (uint32_t t = 0; t < metric_workers_thread_count(self->workers); t++)
+        metric_arena_place(&self->local_arena, local_size);
     self->local = allocate_working_memory(self->local_arena.size, guard);
     if (!self->local || self->local_arena.out_of_memory)
         return FAIL_MEMORY(error);
@@ -200,8 +200,8 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
     return METRIC_OK;
 }
 
-metric_status cpu_executor_create(const struct executor_params *params, enum site site,
-                                  struct executor **executor, metric_error *error)
+metric_status metric_cpu_executor_create(const struct executor_params *params, enum site site,
+                                         struct executor **executor, metric_error *error)
 {
     struct cpu_executor *self = calloc(1, sizeof *self + MAX_SLOTS * sizeof self->slots[0]);
     if (!self)

@@ -3,7 +3,7 @@
 
 #include "plan/executor.h"
 
-metric_status cpu_executor_create(const struct executor_params *params, enum site site,
-                                  struct executor **executor, metric_error *error);
+metric_status metric_cpu_executor_create(const struct executor_params *params, enum site site,
+                                         struct executor **executor, metric_error *error);
 
 #endif

@@ -68,9 +68,8 @@ def embed(lock: dict[PurePosixPath, str], output: str, folder: str = "") -> None
         rows = (",".join(map(str, data[at : at + 32])) for at in range(0, len(data), 32))
         arrays.append(f"static const char {symbol}[] = {{\n" + ",\n".join(rows) + "};\n")
         entries.append(f'    {{"{name.stem}", {symbol}, sizeof {symbol}}},\n')
-    table = (
-        "const struct builtin_model builtin_models[] = {\n" + "".join(entries) + "    {0},\n};\n"
-    )
+    table = "const struct builtin_model metric_builtin_models[] = {\n"
+    table += "".join(entries) + "    {0},\n};\n"
     Path(output).write_text('#include "model/model.h"\n' + "".join(arrays) + table)
 
 

@@ -14,7 +14,7 @@ enum {
 
 const char *metric_model_builtin(uint32_t index)
 {
-    for (const struct builtin_model *model = builtin_models; model->version; model++) {
+    for (const struct builtin_model *model = metric_builtin_models; model->version; model++) {
         if (!index--)
             return model->version;
     }
@@ -24,9 +24,9 @@ const char *metric_model_builtin(uint32_t index)
 static metric_status load_builtin(metric_model *model, const char *version, uint32_t flags,
                                   metric_error *error)
 {
-    for (const struct builtin_model *builtin = builtin_models; builtin->version; builtin++) {
+    for (const struct builtin_model *builtin = metric_builtin_models; builtin->version; builtin++) {
         if (!strcmp(builtin->version, version))
-            return model_parse(model, builtin->text, builtin->size, flags, error);
+            return metric_model_parse(model, builtin->text, builtin->size, flags, error);
     }
     if (!metric_model_builtin(0))
         return FAIL(error, METRIC_ERR_MODEL,
@@ -38,7 +38,7 @@ static metric_status load_builtin(metric_model *model, const char *version, uint
                     "libvmaf's floating-point extractors are not built; the nearest is vmaf_%s",
                     version + strlen("vmaf_float_"));
     metric_explain(error, "no such built-in model; there are:");
-    for (const struct builtin_model *builtin = builtin_models; builtin->version; builtin++)
+    for (const struct builtin_model *builtin = metric_builtin_models; builtin->version; builtin++)
         metric_explain_more(error, " %s", builtin->version);
     return METRIC_ERR_MODEL;
 }
@@ -60,7 +60,7 @@ static metric_status load_file(metric_model *model, const char *path, uint32_t f
     else if (size > MAX_FILE_BYTES)
         status = FAIL(error, METRIC_ERR_MODEL, "larger than %d MiB", MAX_FILE_BYTES >> 20);
     else
-        status = model_parse(model, text, size, flags, error);
+        status = metric_model_parse(model, text, size, flags, error);
     free(text);
     fclose(file);
     return status;
@@ -137,7 +137,7 @@ metric_status metric_model_override(metric_model *model, const char *const *over
     if (!self)
         return FAIL_MEMORY(error);
     atomic_init(&self->references, 1);
-    self->base = model_ref(model->base ? model->base : model);
+    self->base = metric_model_ref(model->base ? model->base : model);
     self->name = model->name;
     self->members = model->members;
     self->member_count = model->member_count;
@@ -148,7 +148,7 @@ metric_status metric_model_override(metric_model *model, const char *const *over
     return status;
 }
 
-metric_model *model_ref(metric_model *model)
+metric_model *metric_model_ref(metric_model *model)
 {
     atomic_fetch_add(&model->references, 1);
     return model;

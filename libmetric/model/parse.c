@@ -195,7 +195,7 @@ static metric_status read_member(metric_model *model, const json_t *object, uint
     const char *text = json_string_value(member(dict, "model"));
     if (!text)
         return MALFORMED("there is no regressor text under the key \"model\"");
-    return svm_parse(&regressor->svm, text, regressor->input_count, error);
+    return metric_svm_parse(&regressor->svm, text, regressor->input_count, error);
 }
 
 static metric_status read_collection(metric_model *model, json_t *root, uint32_t flags,
@@ -268,8 +268,8 @@ static size_t next_byte(void *buffer, size_t capacity, void *context)
     return 1;
 }
 
-metric_status model_parse(metric_model *model, const char *text, size_t size, uint32_t flags,
-                          metric_error *error)
+metric_status metric_model_parse(metric_model *model, const char *text, size_t size, uint32_t flags,
+                                 metric_error *error)
 {
     if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
         return MALFORMED("the file is UTF-16; save it as UTF-8");

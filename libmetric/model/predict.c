@@ -27,7 +27,7 @@ static void correct_chroma(const struct regressor *regressor, double *inputs)
     inputs[speed] = normalise(regressor, speed + 1, loss);
 }
 
-double predict_raw(const struct regressor *regressor, const double *features)
+double metric_predict_raw(const struct regressor *regressor, const double *features)
 {
     const uint32_t count = regressor->input_count;
     double inputs[MAX_INPUTS] = {0};
@@ -77,7 +77,7 @@ static double transformed(const struct transform *transform, double raw)
     return score;
 }
 
-double predict_final(const struct regressor *regressor, double raw)
+double metric_predict_final(const struct regressor *regressor, double raw)
 {
     double score = regressor->transform.enabled ? transformed(&regressor->transform, raw) : raw;
     if (regressor->clips && score < regressor->clip[0])
@@ -106,7 +106,8 @@ static double percentile(const double *sorted, uint32_t count, double percent)
     return sorted[(size_t)below] * (above - at) + sorted[(size_t)above] * (at - below);
 }
 
-void predict_statistics(const metric_model *model, double *raw, double statistics[STAT_COUNT])
+void metric_predict_statistics(const metric_model *model, double *raw,
+                               double statistics[STAT_COUNT])
 {
     const struct regressor *first = &model->members[1];
     const uint32_t count = model->member_count - 1;
@@ -116,10 +117,11 @@ void predict_statistics(const metric_model *model, double *raw, double statistic
     const double mean = sum / count;
     for (uint32_t i = 0; i < count; i++)
         squares += (raw[i] - mean) * (raw[i] - mean);
-    const double rise = predict_final(first, mean + 0.01) - predict_final(first, mean - 0.01);
+    const double rise =
+        metric_predict_final(first, mean + 0.01) - metric_predict_final(first, mean - 0.01);
     sort(raw, count);
-    statistics[STAT_BAGGING] = predict_final(first, mean);
+    statistics[STAT_BAGGING] = metric_predict_final(first, mean);
     statistics[STAT_STDDEV] = sqrt(squares / count) * (rise / 0.02);
-    statistics[STAT_CI_LOW] = predict_final(first, percentile(raw, count, 2.5));
-    statistics[STAT_CI_HIGH] = predict_final(first, percentile(raw, count, 97.5));
+    statistics[STAT_CI_LOW] = metric_predict_final(first, percentile(raw, count, 2.5));
+    statistics[STAT_CI_HIGH] = metric_predict_final(first, percentile(raw, count, 97.5));
 }

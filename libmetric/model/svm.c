@@ -85,7 +85,8 @@ static metric_status read_all(struct svm *svm, char *text, uint32_t inputs, metr
     return METRIC_OK;
 }
 
-metric_status svm_parse(struct svm *svm, const char *text, uint32_t inputs, metric_error *error)
+metric_status metric_svm_parse(struct svm *svm, const char *text, uint32_t inputs,
+                               metric_error *error)
 {
     char *copy = strdup(text);
     if (!copy)

@@ -10,7 +10,7 @@
 #include <cpuid.h>
 #endif
 
-enum metric_isa host_isa(uint32_t cpu_mask)
+enum metric_isa metric_host_isa(uint32_t cpu_mask)
 {
 #if METRIC_X86_SIMD
     if (cpu_mask & METRIC_CPU_AVX2 || !__builtin_cpu_supports("avx2"))
@@ -24,13 +24,13 @@ enum metric_isa host_isa(uint32_t cpu_mask)
 #endif
 }
 
-const char *host_isa_name(enum metric_isa isa)
+const char *metric_host_isa_name(enum metric_isa isa)
 {
     static const char *const names[] = {"plain C", "AVX2", "AVX-512"};
     return names[isa];
 }
 
-void host_processor_name(char *name, size_t capacity)
+void metric_host_processor_name(char *name, size_t capacity)
 {
     snprintf(name, capacity, "CPU");
 #if METRIC_X86_SIMD
@@ -62,7 +62,7 @@ static uint32_t quota_cores(void)
     return period ? (uint32_t)((quota + period - 1) / period) : 0;
 }
 
-uint32_t host_core_count(void)
+uint32_t metric_host_core_count(void)
 {
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
 #ifdef CPU_COUNT

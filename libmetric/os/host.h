@@ -4,10 +4,10 @@
 
 #include <metric/feature.h>
 
-enum metric_isa host_isa(uint32_t cpu_mask);
-const char *host_isa_name(enum metric_isa isa);
-void host_processor_name(char *name, size_t capacity);
+enum metric_isa metric_host_isa(uint32_t cpu_mask);
+const char *metric_host_isa_name(enum metric_isa isa);
+void metric_host_processor_name(char *name, size_t capacity);
 // Honours the affinity mask and a container's quota.
-uint32_t host_core_count(void);
+uint32_t metric_host_core_count(void);
 
 #endif

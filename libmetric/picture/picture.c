@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-metric_status format_check(const struct metric_format *format, metric_error *error)
+metric_status metric_format_check(const struct metric_format *format, metric_error *error)
 {
     if (!format->width || !format->height || format->width > METRIC_MAX_SIDE ||
         format->height > METRIC_MAX_SIDE)
@@ -17,7 +17,7 @@ metric_status format_check(const struct metric_format *format, metric_error *err
     return METRIC_OK;
 }
 
-uint32_t format_plane_count(const struct metric_format *format)
+uint32_t metric_format_plane_count(const struct metric_format *format)
 {
     return format->layout == METRIC_LAYOUT_400 ? 1 : 3;
 }
@@ -25,33 +25,33 @@ uint32_t format_plane_count(const struct metric_format *format)
 void metric_plane_size(const struct metric_format *format, uint32_t plane, uint32_t *width,
                        uint32_t *height)
 {
-    const bool exists = plane < format_plane_count(format);
+    const bool exists = plane < metric_format_plane_count(format);
     const uint32_t half_x = plane && format->layout != METRIC_LAYOUT_444;
     const uint32_t half_y = plane && format->layout == METRIC_LAYOUT_420;
     *width = exists ? (format->width + half_x) >> half_x : 0;
     *height = exists ? (format->height + half_y) >> half_y : 0;
 }
 
-uint32_t format_stride(const struct metric_format *format, uint32_t plane)
+uint32_t metric_format_stride(const struct metric_format *format, uint32_t plane)
 {
     uint32_t width, height;
     metric_plane_size(format, plane, &width, &height);
     return (uint32_t)round_up((uint64_t)width * format_sample_bytes(format), METRIC_ROW_ALIGNMENT);
 }
 
-size_t format_plane_bytes(const struct metric_format *format, uint32_t plane)
+size_t metric_format_plane_bytes(const struct metric_format *format, uint32_t plane)
 {
     uint32_t width, height;
     metric_plane_size(format, plane, &width, &height);
-    return (size_t)format_stride(format, plane) * height;
+    return (size_t)metric_format_stride(format, plane) * height;
 }
 
-size_t format_lay_out(const struct metric_format *format, uint32_t planes, size_t offsets[3])
+size_t metric_format_lay_out(const struct metric_format *format, uint32_t planes, size_t offsets[3])
 {
     size_t size = 0;
     for (uint32_t p = 0; p < 3; p++) {
         offsets[p] = size;
-        size += planes >> p & 1 ? format_plane_bytes(format, p) : 0;
+        size += planes >> p & 1 ? metric_format_plane_bytes(format, p) : 0;
     }
     return size;
 }
@@ -79,8 +79,8 @@ static metric_status wrap(const metric_picture *described, const struct metric_f
 {
     if (!format || !planes || !picture)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the format, the planes or the picture is NULL");
-    TRY(format_check(format, error));
-    const uint32_t count = MIN(format_plane_count(format), described->semiplanar ? 2U : 3U);
+    TRY(metric_format_check(format, error));
+    const uint32_t count = MIN(metric_format_plane_count(format), described->semiplanar ? 2U : 3U);
     for (uint32_t p = 0; p < count; p++) {
         if (planes[p].data)
             TRY(check_plane(format, p, p && described->semiplanar, &planes[p], error));
@@ -115,7 +115,7 @@ metric_status metric_picture_wrap_semiplanar(const struct metric_format *format,
     return wrap(&described, format, planes, picture, error);
 }
 
-bool picture_has_plane(const metric_picture *picture, uint32_t plane)
+bool metric_picture_has_plane(const metric_picture *picture, uint32_t plane)
 {
     if (picture->resident)
         return picture->resident->addresses[plane];
@@ -145,7 +145,7 @@ void metric_picture_unref(metric_picture **picture)
     if (!self || atomic_fetch_sub(&self->references, 1) > 1)
         return;
     if (self->pool) {
-        picture_pool_recycle(self);
+        metric_picture_pool_recycle(self);
         return;
     }
     if (self->release)

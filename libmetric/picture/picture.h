@@ -27,18 +27,19 @@ struct metric_picture {
     metric_picture *next_free;
 };
 
-metric_status format_check(const struct metric_format *format, metric_error *error);
-uint32_t format_plane_count(const struct metric_format *format);
+metric_status metric_format_check(const struct metric_format *format, metric_error *error);
+uint32_t metric_format_plane_count(const struct metric_format *format);
 // The stride of a plane in pool pictures, and on the GPU.
-uint32_t format_stride(const struct metric_format *format, uint32_t plane);
-size_t format_plane_bytes(const struct metric_format *format, uint32_t plane);
+uint32_t metric_format_stride(const struct metric_format *format, uint32_t plane);
+size_t metric_format_plane_bytes(const struct metric_format *format, uint32_t plane);
 // Places the planes that have a METRIC_PLANE_* bit one after the other, and returns their size.
-size_t format_lay_out(const struct metric_format *format, uint32_t planes, size_t offsets[3]);
+size_t metric_format_lay_out(const struct metric_format *format, uint32_t planes,
+                             size_t offsets[3]);
 
 // Those of the METRIC_PLANE_* bits that exist in a format.
 static inline uint32_t format_planes(const struct metric_format *format, uint32_t planes)
 {
-    return planes & ((1U << format_plane_count(format)) - 1);
+    return planes & ((1U << metric_format_plane_count(format)) - 1);
 }
 
 static inline uint32_t format_sample_bytes(const struct metric_format *format)
@@ -52,15 +53,15 @@ static inline size_t picture_plane_offset(const metric_picture *picture, uint32_
     return (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data);
 }
 
-bool picture_has_plane(const metric_picture *picture, uint32_t plane);
+bool metric_picture_has_plane(const metric_picture *picture, uint32_t plane);
 // picture_copy.c. `to` is planar, and `planes` are METRIC_PLANE_* bits.
-void picture_copy(struct workers *workers, const void *owner, const metric_picture *from,
-                  const metric_picture *to, uint32_t planes);
+void metric_picture_copy(struct workers *workers, const void *owner, const metric_picture *from,
+                         const metric_picture *to, uint32_t planes);
 
 // picture_pool.c. Whether the device's GPU can upload the picture from where it is.
-bool picture_is_pooled_on(const metric_picture *picture, const metric_device *device);
+bool metric_picture_is_pooled_on(const metric_picture *picture, const metric_device *device);
 // Whether the host can still read it. Vulkan may wipe mapped memory when a device is lost.
-bool picture_outlived_gpu(const metric_picture *picture);
-void picture_pool_recycle(metric_picture *picture);
+bool metric_picture_outlived_gpu(const metric_picture *picture);
+void metric_picture_pool_recycle(metric_picture *picture);
 
 #endif

@@ -55,12 +55,12 @@ static void copy_band(void *context, uint32_t band, uint32_t thread)
     }
 }
 
-void picture_copy(struct workers *workers, const void *owner, const metric_picture *from,
-                  const metric_picture *to, uint32_t planes)
+void metric_picture_copy(struct workers *workers, const void *owner, const metric_picture *from,
+                         const metric_picture *to, uint32_t planes)
 {
     struct copy copy = {from, to, planes,
-                        (uint32_t)(format_plane_bytes(&from->format, 0) / BAND_BYTES + 1)};
+                        (uint32_t)(metric_format_plane_bytes(&from->format, 0) / BAND_BYTES + 1)};
     struct task task = {.run = copy_band, .context = &copy, .owner = owner, .items = copy.bands};
-    workers_post(workers, &task);
-    workers_wait(workers, &task);
+    metric_workers_post(workers, &task);
+    metric_workers_wait(workers, &task);
 }

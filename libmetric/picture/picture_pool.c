@@ -35,18 +35,18 @@ metric_status metric_picture_pool_create(metric_device *device, const struct met
 {
     if (!device || !format || !pool)
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_picture_pool_create was given NULL");
-    TRY(format_check(format, error));
+    TRY(metric_format_check(format, error));
     metric_picture_pool *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_MEMORY(error);
     atomic_init(&self->references, 1);
     pthread_mutex_init(&self->lock, NULL);
-    self->device = device_ref(device);
+    self->device = metric_device_ref(device);
     self->format = *format;
     self->planes = format_planes(format, planes);
     // The spare bytes allow for scalers that write whole vectors.
-    self->picture_bytes =
-        round_up(format_lay_out(format, self->planes, self->offsets) + 64 + sizeof(uint64_t), 4096);
+    self->picture_bytes = round_up(
+        metric_format_lay_out(format, self->planes, self->offsets) + 64 + sizeof(uint64_t), 4096);
     *pool = self;
     return METRIC_OK;
 }
@@ -82,7 +82,8 @@ static metric_status block_create(metric_picture_pool *pool, size_t count, struc
         for (uint32_t p = 0; p < 3; p++) {
             uint8_t *data = block->memory.data + i * pool->picture_bytes + pool->offsets[p];
             if (pool->planes >> p & 1)
-                picture->planes[p] = (struct metric_plane){data, format_stride(&pool->format, p)};
+                picture->planes[p] =
+                    (struct metric_plane){data, metric_format_stride(&pool->format, p)};
         }
     }
     *created = block;
@@ -125,17 +126,17 @@ metric_status metric_picture_pool_get(metric_picture_pool *pool, metric_picture 
     return METRIC_OK;
 }
 
-bool picture_is_pooled_on(const metric_picture *picture, const metric_device *device)
+bool metric_picture_is_pooled_on(const metric_picture *picture, const metric_device *device)
 {
     return picture->memory.handle && picture->pool->device == device;
 }
 
-bool picture_outlived_gpu(const metric_picture *picture)
+bool metric_picture_outlived_gpu(const metric_picture *picture)
 {
     return !picture->resident && (!picture->canary || *picture->canary == CANARY);
 }
 
-void picture_pool_recycle(metric_picture *picture)
+void metric_picture_pool_recycle(metric_picture *picture)
 {
     metric_picture_pool *pool = picture->pool;
     pthread_mutex_lock(&pool->lock);

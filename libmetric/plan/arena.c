@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-size_t arena_place(struct arena *arena, size_t size)
+size_t metric_arena_place(struct arena *arena, size_t size)
 {
     const size_t offset = MAX(arena->size, GUARD_BYTES);
     struct arena_region *region = APPEND(arena->regions, arena->region_count);
@@ -14,7 +14,8 @@ size_t arena_place(struct arena *arena, size_t size)
     return offset;
 }
 
-metric_status arena_check(const struct arena *arena, const uint8_t *memory, metric_error *error)
+metric_status metric_arena_check(const struct arena *arena, const uint8_t *memory,
+                                 metric_error *error)
 {
     size_t at = 0;
     for (uint32_t r = 0; r <= arena->region_count; r++) {
@@ -29,7 +30,7 @@ metric_status arena_check(const struct arena *arena, const uint8_t *memory, metr
     return METRIC_OK;
 }
 
-void arena_free(struct arena *arena)
+void metric_arena_free(struct arena *arena)
 {
     free(arena->regions);
     *arena = (struct arena){0};
@@ -46,12 +47,12 @@ static void place_scratch(struct scratch_layout *layout, const struct plan *plan
     for (; encodes; encodes &= encodes - 1) {
         const bool shared = *first && buffer->side == METRIC_REFERENCE;
         offsets[first_encode(encodes)] =
-            shared ? *first : arena_place(&layout->arena, buffer->size);
+            shared ? *first : metric_arena_place(&layout->arena, buffer->size);
     }
 }
 
-metric_status scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                  enum site site, metric_error *error)
+metric_status metric_scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
+                                         enum site site, metric_error *error)
 {
     layout->offsets = calloc((size_t)plan->buffer_count * plan->encodes + 1, sizeof(size_t));
     if (!layout->offsets)
@@ -67,9 +68,9 @@ metric_status scratch_layout_init(struct scratch_layout *layout, const struct pl
     return layout->arena.out_of_memory ? FAIL_MEMORY(error) : METRIC_OK;
 }
 
-void scratch_layout_free(struct scratch_layout *layout)
+void metric_scratch_layout_free(struct scratch_layout *layout)
 {
-    arena_free(&layout->arena);
+    metric_arena_free(&layout->arena);
     free(layout->offsets);
     layout->offsets = NULL;
 }

@@ -17,14 +17,15 @@ struct arena {
     size_t size;
     struct arena_region *regions;
     uint32_t region_count;
-    bool out_of_memory; // set by a failed arena_place()
+    bool out_of_memory; // set by a failed metric_arena_place()
 };
 
 // Returns the offset of a new region, which is a multiple of GUARD_BYTES.
-size_t arena_place(struct arena *arena, size_t size);
+size_t metric_arena_place(struct arena *arena, size_t size);
 // Checks that all that lies between the regions of `memory` still holds GUARD_VALUE.
-metric_status arena_check(const struct arena *arena, const uint8_t *memory, metric_error *error);
-void arena_free(struct arena *arena);
+metric_status metric_arena_check(const struct arena *arena, const uint8_t *memory,
+                                 metric_error *error);
+void metric_arena_free(struct arena *arena);
 
 // Where one frame's scratch lies, for one site's steps.
 struct scratch_layout {
@@ -32,9 +33,9 @@ struct scratch_layout {
     size_t *offsets; // by buffer and encode
 };
 
-metric_status scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                  enum site site, metric_error *error);
-void scratch_layout_free(struct scratch_layout *layout);
+metric_status metric_scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
+                                         enum site site, metric_error *error);
+void metric_scratch_layout_free(struct scratch_layout *layout);
 
 static inline size_t scratch_offset(const struct scratch_layout *layout, const struct plan *plan,
                                     metric_buffer buffer, uint32_t encode)

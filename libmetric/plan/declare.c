@@ -71,13 +71,13 @@ static metric_buffer add_buffer(metric_plan *api, const struct plan_buffer *buff
 
 static metric_buffer input(metric_plan *api, enum metric_side side, uint32_t plane, uint32_t age)
 {
-    if (side > METRIC_ENCODE || plane >= format_plane_count(&api->format) ||
+    if (side > METRIC_ENCODE || plane >= metric_format_plane_count(&api->format) ||
         age > METRIC_MAX_REACH) {
         break_contract(api, "reads a plane that does not exist");
         return 0;
     }
-    const uint32_t stride = format_stride(&api->format, plane);
-    const size_t size = format_plane_bytes(&api->format, plane);
+    const uint32_t stride = metric_format_stride(&api->format, plane);
+    const size_t size = metric_format_plane_bytes(&api->format, plane);
     return add_buffer(api,
                       &(struct plan_buffer){BUFFER_INPUT, side, plane, age, stride, size, NULL});
 }
@@ -251,8 +251,8 @@ static void pass(metric_plan *api, const struct metric_pass *declared)
         memcpy(step->args, declared->args, declared->args_size);
 }
 
-metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_isa isa,
-                                 metric_error *error)
+metric_status metric_plan_declare_group(struct plan *plan, uint32_t group, enum metric_isa isa,
+                                        metric_error *error)
 {
     struct plan_group *declared = &plan->groups[group];
     struct declaration self = {

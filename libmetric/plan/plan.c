@@ -8,16 +8,16 @@ enum {
     MAX_INSTANCES = 256 // a model file could otherwise ask for 64,000, each with its buffers
 };
 
-metric_status plan_add(struct plan *plan, const struct request *request, bool first_wins,
-                       uint32_t *instance, metric_error *error)
+metric_status metric_plan_add(struct plan *plan, const struct request *request, bool first_wins,
+                              uint32_t *instance, metric_error *error)
 {
     char suffix[SUFFIX_CAPACITY], other[SUFFIX_CAPACITY];
-    request_suffix(request, suffix);
+    metric_request_suffix(request, suffix);
     for (*instance = 0; *instance < plan->instance_count; ++*instance) {
         struct request *earlier = &plan->instances[*instance].request;
-        request_suffix(earlier, other);
+        metric_request_suffix(earlier, other);
         if (earlier->feature == request->feature && !strcmp(suffix, other))
-            return first_wins ? METRIC_OK : request_unite(earlier, request, error);
+            return first_wins ? METRIC_OK : metric_request_unite(earlier, request, error);
     }
     if (plan->instance_count == MAX_INSTANCES)
         return FAIL(error, METRIC_ERR_OPTION,
@@ -36,13 +36,13 @@ static metric_status join_group(struct plan *plan, uint32_t index, metric_error 
     for (uint32_t g = 0; g < plan->group_count; g++) {
         struct plan_group *group = &plan->groups[g];
         const struct request *leader = &plan->instances[group->variants[0]].request;
-        if (!requests_agree(leader, &instance->request, METRIC_CLASS_SHAPE))
+        if (!metric_requests_agree(leader, &instance->request, METRIC_CLASS_SHAPE))
             continue;
         for (uint32_t v = 0; v < METRIC_MAX_VARIANTS; v++) {
             if (v == group->variant_count)
                 group->variants[group->variant_count++] = index;
             const struct request *variant = &plan->instances[group->variants[v]].request;
-            if (requests_agree(variant, &instance->request, METRIC_CLASS_VARIANT)) {
+            if (metric_requests_agree(variant, &instance->request, METRIC_CLASS_VARIANT)) {
                 instance->group = g;
                 instance->variant = v;
                 return METRIC_OK;
@@ -91,7 +91,7 @@ static bool passes_can_run(const struct plan *plan, uint32_t group,
          step++) {
         if (step->group != group || step->site != SITE_GPU)
             continue;
-        if (!machine->gpu || gpu_fitting_shape(machine->gpu, &step->pass, 0) < 0)
+        if (!machine->gpu || metric_gpu_fitting_shape(machine->gpu, &step->pass, 0) < 0)
             return false;
         any = true;
     }
@@ -189,13 +189,14 @@ static void order_steps(struct plan *plan)
     }
 }
 
-metric_status plan_build(struct plan *plan, const struct plan_machine *machine, metric_error *error)
+metric_status metric_plan_build(struct plan *plan, const struct plan_machine *machine,
+                                metric_error *error)
 {
     for (uint32_t i = 0; i < plan->instance_count; i++)
         TRY(join_group(plan, i, error));
     for (uint32_t g = 0; g < plan->group_count; g++) {
         TRY(split_group(plan, g, error));
-        TRY(plan_declare_group(plan, g, machine->isa, error));
+        TRY(metric_plan_declare_group(plan, g, machine->isa, error));
     }
     place_groups(plan, machine);
     settle_steps(plan);
@@ -206,7 +207,7 @@ metric_status plan_build(struct plan *plan, const struct plan_machine *machine, 
     return METRIC_OK;
 }
 
-void plan_free(struct plan *plan)
+void metric_plan_free(struct plan *plan)
 {
     for (uint32_t g = 0; g < plan->group_count; g++) {
         const struct plan_group *group = &plan->groups[g];
@@ -221,12 +222,12 @@ void plan_free(struct plan *plan)
     free(plan->buffers);
     free(plan->steps);
     free(plan->sums);
-    registry_free(&plan->registry);
+    metric_registry_free(&plan->registry);
     *plan = (struct plan){0};
 }
 
-uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side side,
-                     enum frame_use use)
+uint32_t metric_plan_planes(const struct plan *plan, enum site site, enum metric_side side,
+                            enum frame_use use)
 {
     uint32_t planes = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
@@ -243,17 +244,17 @@ uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side s
     return planes;
 }
 
-uint32_t plan_all_planes(const struct plan *plan)
+uint32_t metric_plan_all_planes(const struct plan *plan)
 {
     uint32_t planes = 0;
     for (enum site site = SITE_CPU; site <= SITE_TWIN; site++) {
-        planes |= plan_planes(plan, site, METRIC_REFERENCE, FRAME_SCORED);
-        planes |= plan_planes(plan, site, METRIC_ENCODE, FRAME_SCORED);
+        planes |= metric_plan_planes(plan, site, METRIC_REFERENCE, FRAME_SCORED);
+        planes |= metric_plan_planes(plan, site, METRIC_ENCODE, FRAME_SCORED);
     }
     return planes;
 }
 
-bool plan_uses(const struct plan *plan, enum site site)
+bool metric_plan_uses(const struct plan *plan, enum site site)
 {
     for (uint32_t s = 0; s < plan->step_count; s++) {
         if (plan->steps[s].site == site)
@@ -262,7 +263,7 @@ bool plan_uses(const struct plan *plan, enum site site)
     return false;
 }
 
-void plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity)
+void metric_plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity)
 {
     snprintf(name, capacity, "no such sum");
     for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {

@@ -102,8 +102,8 @@ struct plan {
 };
 
 // Adds a request, or joins it to the instance with the same output names.
-metric_status plan_add(struct plan *plan, const struct request *request, bool first_wins,
-                       uint32_t *instance, metric_error *error);
+metric_status metric_plan_add(struct plan *plan, const struct request *request, bool first_wins,
+                              uint32_t *instance, metric_error *error);
 // What there is to run on.
 struct plan_machine {
     enum metric_isa isa;
@@ -113,20 +113,20 @@ struct plan_machine {
 };
 
 // Groups the instances, has each group declare its work, and orders that work.
-metric_status plan_build(struct plan *plan, const struct plan_machine *machine,
-                         metric_error *error);
-void plan_free(struct plan *plan);
+metric_status metric_plan_build(struct plan *plan, const struct plan_machine *machine,
+                                metric_error *error);
+void metric_plan_free(struct plan *plan);
 
 // The METRIC_PLANE_* bits that a site's steps read from one side of a frame, now or later.
-uint32_t plan_planes(const struct plan *plan, enum site site, enum metric_side side,
-                     enum frame_use use);
-uint32_t plan_all_planes(const struct plan *plan);
-bool plan_uses(const struct plan *plan, enum site site);
-void plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity);
+uint32_t metric_plan_planes(const struct plan *plan, enum site site, enum metric_side side,
+                            enum frame_use use);
+uint32_t metric_plan_all_planes(const struct plan *plan);
+bool metric_plan_uses(const struct plan *plan, enum site site);
+void metric_plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity);
 
 // In declare.c: runs one group's `declare`.
-metric_status plan_declare_group(struct plan *plan, uint32_t group, enum metric_isa isa,
-                                 metric_error *error);
+metric_status metric_plan_declare_group(struct plan *plan, uint32_t group, enum metric_isa isa,
+                                        metric_error *error);
 
 static inline const struct plan_buffer *plan_buffer(const struct plan *plan, metric_buffer handle)
 {

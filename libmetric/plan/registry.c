@@ -26,11 +26,12 @@ static const char *taken_name(const struct registry *registry, const struct metr
     uint32_t index;
     for (uint32_t o = 0; o < feature->output_count; o++) {
         const char *name = model_name(&feature->outputs[o]);
-        if (registry_find_output(registry, name, &other, &index, NULL) == METRIC_OK)
+        if (metric_registry_find_output(registry, name, &other, &index, NULL) == METRIC_OK)
             return name;
     }
     for (uint32_t m = 0; m < feature->map_count; m++) {
-        if (registry_find_map(registry, feature->maps[m].name, &other, &index, NULL) == METRIC_OK)
+        if (metric_registry_find_map(registry, feature->maps[m].name, &other, &index, NULL) ==
+            METRIC_OK)
             return feature->maps[m].name;
     }
     return find(registry, feature->name) ? feature->name : NULL;
@@ -40,7 +41,7 @@ static metric_status add_features(struct registry *registry,
                                   const struct metric_feature *const *features, metric_error *error)
 {
     for (const struct metric_feature *const *f = features; *f; f++) {
-        const char *taken = features == builtin_features ? NULL : taken_name(registry, *f);
+        const char *taken = features == metric_builtin_features ? NULL : taken_name(registry, *f);
         if (taken)
             return FAIL(error, METRIC_ERR_PLUGIN,
                         "the plugin's feature %s uses the name \"%s\", which is taken", (*f)->name,
@@ -54,10 +55,10 @@ static metric_status add_features(struct registry *registry,
     return METRIC_OK;
 }
 
-metric_status registry_init(struct registry *registry, metric_plugin *const *plugins,
-                            uint32_t plugin_count, metric_error *error)
+metric_status metric_registry_init(struct registry *registry, metric_plugin *const *plugins,
+                                   uint32_t plugin_count, metric_error *error)
 {
-    TRY(add_features(registry, builtin_features, error));
+    TRY(add_features(registry, metric_builtin_features, error));
     for (uint32_t p = 0; p < plugin_count; p++) {
         if (!plugins || !plugins[p])
             return FAIL(error, METRIC_ERR_ARGUMENT, "plugin %u is NULL", p);
@@ -72,7 +73,7 @@ metric_status registry_init(struct registry *registry, metric_plugin *const *plu
     return METRIC_OK;
 }
 
-void registry_free(struct registry *registry)
+void metric_registry_free(struct registry *registry)
 {
     for (uint32_t p = 0; p < registry->plugin_count; p++)
         metric_plugin_unload(&registry->plugins[p]);
@@ -98,8 +99,8 @@ static const char *nearest_feature(const struct registry *registry, const char *
     return !strncmp(name, "float_", prefix) && find(registry, name + prefix) ? name + prefix : NULL;
 }
 
-metric_status registry_find(const struct registry *registry, const char *name,
-                            const struct metric_feature **feature, metric_error *error)
+metric_status metric_registry_find(const struct registry *registry, const char *name,
+                                   const struct metric_feature **feature, metric_error *error)
 {
     *feature = find(registry, name);
     if (*feature)
@@ -113,9 +114,9 @@ metric_status registry_find(const struct registry *registry, const char *name,
     return METRIC_ERR_OPTION;
 }
 
-metric_status registry_find_output(const struct registry *registry, const char *name,
-                                   const struct metric_feature **feature, uint32_t *output,
-                                   metric_error *error)
+metric_status metric_registry_find_output(const struct registry *registry, const char *name,
+                                          const struct metric_feature **feature, uint32_t *output,
+                                          metric_error *error)
 {
     for (uint32_t f = 0; f < registry->feature_count; f++) {
         *feature = registry->features[f];
@@ -132,9 +133,9 @@ metric_status registry_find_output(const struct registry *registry, const char *
     return FAIL(error, METRIC_ERR_MODEL, "no feature of this library gives %s", name);
 }
 
-metric_status registry_find_map(const struct registry *registry, const char *name,
-                                const struct metric_feature **feature, uint32_t *map,
-                                metric_error *error)
+metric_status metric_registry_find_map(const struct registry *registry, const char *name,
+                                       const struct metric_feature **feature, uint32_t *map,
+                                       metric_error *error)
 {
     metric_explain(error, "unknown map \"%s\"; there are:", name);
     for (uint32_t f = 0; f < registry->feature_count; f++) {

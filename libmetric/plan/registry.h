@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 // Generated from the list in features/meson.build; ends with NULL.
-extern const struct metric_feature *const builtin_features[];
+extern const struct metric_feature *const metric_builtin_features[];
 
 struct metric_plugin {
     atomic_uint references;
@@ -23,18 +23,18 @@ struct registry {
 };
 
 // Fails if two features, outputs or maps have one name. `registry` starts zeroed.
-metric_status registry_init(struct registry *registry, metric_plugin *const *plugins,
-                            uint32_t plugin_count, metric_error *error);
-void registry_free(struct registry *registry);
+metric_status metric_registry_init(struct registry *registry, metric_plugin *const *plugins,
+                                   uint32_t plugin_count, metric_error *error);
+void metric_registry_free(struct registry *registry);
 
-metric_status registry_find(const struct registry *registry, const char *name,
-                            const struct metric_feature **feature, metric_error *error);
+metric_status metric_registry_find(const struct registry *registry, const char *name,
+                                   const struct metric_feature **feature, metric_error *error);
 // Finds an output by the name that model files give it.
-metric_status registry_find_output(const struct registry *registry, const char *name,
-                                   const struct metric_feature **feature, uint32_t *output,
-                                   metric_error *error);
-metric_status registry_find_map(const struct registry *registry, const char *name,
-                                const struct metric_feature **feature, uint32_t *map,
-                                metric_error *error);
+metric_status metric_registry_find_output(const struct registry *registry, const char *name,
+                                          const struct metric_feature **feature, uint32_t *output,
+                                          metric_error *error);
+metric_status metric_registry_find_map(const struct registry *registry, const char *name,
+                                       const struct metric_feature **feature, uint32_t *map,
+                                       metric_error *error);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void request_init(struct request *request, const struct metric_feature *feature)
+void metric_request_init(struct request *request, const struct metric_feature *feature)
 {
     *request = (struct request){.feature = feature};
     for (uint32_t i = 0; i < feature->option_count; i++)
@@ -48,7 +48,7 @@ static metric_status set_path(struct request *request, uint32_t index,
     return METRIC_OK;
 }
 
-void request_clear_path(struct request *request)
+void metric_request_clear_path(struct request *request)
 {
     request->path[0] = '\0';
     for (uint32_t i = 0; i < request->feature->option_count; i++) {
@@ -86,8 +86,8 @@ static metric_status parse_value(const struct metric_option *option, const struc
     return METRIC_OK;
 }
 
-metric_status request_set(struct request *request, const struct setting *setting,
-                          const struct log *log, metric_error *error)
+metric_status metric_request_set(struct request *request, const struct setting *setting,
+                                 const struct log *log, metric_error *error)
 {
     const struct metric_feature *feature = request->feature;
     for (uint32_t i = 0; i < feature->option_count; i++) {
@@ -112,8 +112,8 @@ static metric_status parse_in_place(struct request *request, const struct regist
                                     metric_error *error)
 {
     const struct metric_feature *feature;
-    TRY(registry_find(registry, strsep(&text, "="), &feature, error));
-    request_init(request, feature);
+    TRY(metric_registry_find(registry, strsep(&text, "="), &feature, error));
+    metric_request_init(request, feature);
     while (text && *text) {
         char *value = strsep(&text, ":");
         const char *key = strsep(&value, "=");
@@ -121,14 +121,14 @@ static metric_status parse_in_place(struct request *request, const struct regist
             return FAIL(error, METRIC_ERR_OPTION, "the option \"%s\" of %s has no value", key,
                         feature->name);
         const struct setting setting = {.key = key, .value = value, .lenient = lenient};
-        TRY(request_set(request, &setting, log, error));
+        TRY(metric_request_set(request, &setting, log, error));
     }
     return METRIC_OK;
 }
 
-metric_status request_parse(struct request *request, const struct registry *registry,
-                            const char *text, bool lenient, const struct log *log,
-                            metric_error *error)
+metric_status metric_request_parse(struct request *request, const struct registry *registry,
+                                   const char *text, bool lenient, const struct log *log,
+                                   metric_error *error)
 {
     char *copy = strdup(text);
     if (!copy)
@@ -138,7 +138,7 @@ metric_status request_parse(struct request *request, const struct registry *regi
     return status;
 }
 
-void request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY])
+void metric_request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY])
 {
     suffix[0] = '\0';
     for (uint32_t i = 0; i < request->feature->option_count; i++) {
@@ -157,7 +157,8 @@ void request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY])
     }
 }
 
-metric_status request_unite(struct request *first, const struct request *later, metric_error *error)
+metric_status metric_request_unite(struct request *first, const struct request *later,
+                                   metric_error *error)
 {
     if (first->path[0] && later->path[0] && strcmp(first->path, later->path) != 0)
         return FAIL(error, METRIC_ERR_OPTION, "%s is requested twice with different paths",
@@ -177,8 +178,8 @@ metric_status request_unite(struct request *first, const struct request *later, 
     return METRIC_OK;
 }
 
-bool requests_agree(const struct request *a, const struct request *b,
-                    enum metric_option_class sharing)
+bool metric_requests_agree(const struct request *a, const struct request *b,
+                           enum metric_option_class sharing)
 {
     if (a->feature != b->feature || strcmp(a->path, b->path) != 0)
         return false;

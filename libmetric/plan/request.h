@@ -24,21 +24,21 @@ struct setting {
     bool from_file; // a model file must not make us write anywhere
 };
 
-void request_init(struct request *request, const struct metric_feature *feature);
-metric_status request_set(struct request *request, const struct setting *setting,
-                          const struct log *log, metric_error *error);
-void request_clear_path(struct request *request);
+void metric_request_init(struct request *request, const struct metric_feature *feature);
+metric_status metric_request_set(struct request *request, const struct setting *setting,
+                                 const struct log *log, metric_error *error);
+void metric_request_clear_path(struct request *request);
 // Reads "name" or "name=key=value:key=value".
-metric_status request_parse(struct request *request, const struct registry *registry,
-                            const char *text, bool lenient, const struct log *log,
-                            metric_error *error);
+metric_status metric_request_parse(struct request *request, const struct registry *registry,
+                                   const char *text, bool lenient, const struct log *log,
+                                   metric_error *error);
 
 // What follows each output's name. With the feature, it identifies an instance.
-void request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY]);
+void metric_request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY]);
 // Joins a later request for the same instance into the first.
-metric_status request_unite(struct request *first, const struct request *later,
-                            metric_error *error);
-bool requests_agree(const struct request *a, const struct request *b,
-                    enum metric_option_class sharing);
+metric_status metric_request_unite(struct request *first, const struct request *later,
+                                   metric_error *error);
+bool metric_requests_agree(const struct request *a, const struct request *b,
+                           enum metric_option_class sharing);
 
 #endif

@@ -53,19 +53,20 @@ static metric_status check(const struct shader_files *files, struct checked_shad
     const struct metric_plugin_file *file = files->shader;
     const bool glsl = file->kind == METRIC_FILE_GLSL;
     struct shader_facts facts;
-    TRY(shader_read_directives(&facts, file->name, glsl ? file->begin : file->directives,
-                               glsl ? file_size(file) : strlen(file->directives), error));
+    TRY(metric_shader_read_directives(&facts, file->name, glsl ? file->begin : file->directives,
+                                      glsl ? file_size(file) : strlen(file->directives), error));
     uint32_t *words;
     size_t word_count;
-    TRY(glsl ? glsl_compile(files, &words, &word_count, error)
+    TRY(glsl ? metric_glsl_compile(files, &words, &word_count, error)
              : read_spirv(file, &words, &word_count, error));
     struct module module = {0};
-    metric_status status = shader_audit(&facts, file->name, words, word_count, &module, error);
+    metric_status status =
+        metric_shader_audit(&facts, file->name, words, word_count, &module, error);
     if (status == METRIC_OK)
         status = keep(&facts, &module, words, checked, error);
-    module_free(&module);
+    metric_module_free(&module);
     free(words);
     return status;
 }
 
-METRIC_API const struct compiler metric_compiler = {METRIC_VERSION, toolkit_identity, check};
+METRIC_API const struct compiler metric_compiler = {METRIC_VERSION, metric_toolkit_identity, check};

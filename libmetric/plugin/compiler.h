@@ -39,10 +39,10 @@ static inline size_t checked_shader_size(size_t word_count)
 }
 
 // Within the module. The first two are generated; the toolkit ends with a file that has no name.
-extern const struct metric_plugin_file toolkit_files[];
-extern const char toolkit_identity[];
+extern const struct metric_plugin_file metric_toolkit_files[];
+extern const char metric_toolkit_identity[];
 // The caller frees the words.
-metric_status glsl_compile(const struct shader_files *files, uint32_t **words, size_t *word_count,
-                           metric_error *error);
+metric_status metric_glsl_compile(const struct shader_files *files, uint32_t **words,
+                                  size_t *word_count, metric_error *error);
 
 #endif

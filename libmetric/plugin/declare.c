@@ -95,7 +95,7 @@ static void add_pass(metric_plan *plan, const struct metric_pass *theirs)
         self->pass(plan, &pass);
 }
 
-metric_status plugin_declare(metric_plan *plan, void *state)
+metric_status metric_plugin_declare(metric_plan *plan, void *state)
 {
     const struct hosted_feature *hosted = (const struct hosted_feature *)plan->feature;
     struct declaring self = {.feature = hosted->feature,

@@ -25,8 +25,8 @@ def main() -> None:
         entries.append(
             f'{{.name = "metric/{file.name}", .begin = {start}, .end = {start} + {len(text)}}},'
         )
-    lines += ["const struct metric_plugin_file toolkit_files[] = {", *entries, "{0}};"]
-    lines.append(f'const char toolkit_identity[] = "{digest.hexdigest()}";')
+    lines += ["const struct metric_plugin_file metric_toolkit_files[] = {", *entries, "{0}};"]
+    lines.append(f'const char metric_toolkit_identity[] = "{digest.hexdigest()}";')
     Path(output).write_text("\n".join(lines) + "\n")
 
 

@@ -208,7 +208,7 @@ static metric_status read_feature(struct hosted_feature *hosted, metric_error *e
     TRY(read_maps(hosted, error));
     TRY(read_notices(hosted, error));
     hosted->declare = feature->declare;
-    feature->declare = plugin_declare;
+    feature->declare = metric_plugin_declare;
     feature->size = sizeof *feature;
     return METRIC_OK;
 }
@@ -234,7 +234,7 @@ static metric_status add_feature(struct plugin *plugin, uint32_t index, metric_e
     return status;
 }
 
-metric_status plugin_read_features(struct plugin *plugin, metric_error *error)
+metric_status metric_plugin_read_features(struct plugin *plugin, metric_error *error)
 {
     const struct metric_feature *const *features = plugin->manifest.features;
     uint32_t count = 0;

@@ -38,7 +38,7 @@ static const struct metric_plugin_file *find_own(const struct shader_files *file
 static const struct metric_plugin_file *find(const struct shader_files *files, const char *name,
                                              const char *includer)
 {
-    for (const struct metric_plugin_file *file = toolkit_files; file->name; file++) {
+    for (const struct metric_plugin_file *file = metric_toolkit_files; file->name; file++) {
         if (!strcmp(file->name, name))
             return file;
     }
@@ -142,8 +142,8 @@ static bool has_precise_values(const uint32_t *words, size_t word_count)
 
 // The optimiser drops `precise` from the loops that it unrolls, so such shaders are left to
 // drivers.
-metric_status glsl_compile(const struct shader_files *files, uint32_t **words, size_t *word_count,
-                           metric_error *error)
+metric_status metric_glsl_compile(const struct shader_files *files, uint32_t **words,
+                                  size_t *word_count, metric_error *error)
 {
     TRY(compile(files, shaderc_optimization_level_zero, words, word_count, error));
     if (has_precise_values(*words, *word_count))
@@ -154,8 +154,8 @@ metric_status glsl_compile(const struct shader_files *files, uint32_t **words, s
 
 #else
 
-metric_status glsl_compile(const struct shader_files *files, uint32_t **words, size_t *word_count,
-                           metric_error *error)
+metric_status metric_glsl_compile(const struct shader_files *files, uint32_t **words,
+                                  size_t *word_count, metric_error *error)
 {
     *words = NULL;
     *word_count = 0;

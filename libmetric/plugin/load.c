@@ -12,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void plugin_copy(void *ours, size_t our_size, const void *theirs, size_t their_size, size_t index)
+void metric_plugin_copy(void *ours, size_t our_size, const void *theirs, size_t their_size,
+                        size_t index)
 {
     memset(ours, 0, our_size);
     memcpy(ours, (const char *)theirs + index * their_size, their_size);
@@ -41,8 +42,8 @@ static metric_status read_manifest(struct plugin *plugin,
             return REFUSE("its manifest has a wrong size for struct %s; use METRIC_PLUGIN()",
                           names[i]);
     }
-    plugin_copy(&plugin->manifest, sizeof ours, manifest,
-                manifest->sizes[SIZE_OF_metric_plugin_manifest], 0);
+    metric_plugin_copy(&plugin->manifest, sizeof ours, manifest,
+                       manifest->sizes[SIZE_OF_metric_plugin_manifest], 0);
     return METRIC_OK;
 }
 
@@ -57,8 +58,8 @@ static void destroy(metric_plugin *handle)
     free(plugin);
 }
 
-metric_status plugin_create(void *library, const struct metric_plugin_manifest *manifest,
-                            uint32_t flags, metric_plugin **created, metric_error *error)
+metric_status metric_plugin_create(void *library, const struct metric_plugin_manifest *manifest,
+                                   uint32_t flags, metric_plugin **created, metric_error *error)
 {
     struct plugin *plugin = calloc(1, sizeof *plugin);
     if (!plugin) {
@@ -72,9 +73,9 @@ metric_status plugin_create(void *library, const struct metric_plugin_manifest *
     plugin->library = library;
     metric_status status = read_manifest(plugin, manifest, error);
     if (status == METRIC_OK)
-        status = plugin_read_features(plugin, error);
+        status = metric_plugin_read_features(plugin, error);
     if (status == METRIC_OK)
-        status = plugin_read_shaders(plugin, !(flags & METRIC_PLUGIN_NO_CACHE), error);
+        status = metric_plugin_read_shaders(plugin, !(flags & METRIC_PLUGIN_NO_CACHE), error);
     if (status == METRIC_OK)
         *created = &plugin->handle;
     else
@@ -129,7 +130,8 @@ static metric_status load(const struct metric_plugin_params *params, metric_plug
     const struct metric_plugin_manifest *(*entry)(uint32_t abi);
     *(void **)&entry = dlsym(library, "metric_plugin_entry");
     if (entry)
-        return plugin_create(library, entry(METRIC_PLUGIN_ABI), params->flags, plugin, error);
+        return metric_plugin_create(library, entry(METRIC_PLUGIN_ABI), params->flags, plugin,
+                                    error);
     dlclose(library);
     return REFUSE("it does not export metric_plugin_entry(), which METRIC_PLUGIN() defines");
 }

@@ -50,7 +50,7 @@ static metric_status open_module(const char *path, const struct compiler **compi
     return METRIC_OK;
 }
 
-metric_status compiler_open(const struct compiler **compiler, metric_error *error)
+metric_status metric_compiler_open(const struct compiler **compiler, metric_error *error)
 {
     const char *named = secure_getenv("METRIC_COMPILER");
     if (named && named[0])

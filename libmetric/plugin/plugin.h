@@ -20,7 +20,7 @@ enum contract_struct {
 #define REFUSE(...) FAIL(error, METRIC_ERR_PLUGIN, __VA_ARGS__)
 
 struct hosted_feature {
-    struct metric_feature feature; // its `declare` is plugin_declare()
+    struct metric_feature feature; // its `declare` is metric_plugin_declare()
     const struct plugin *plugin;
     metric_status (*declare)(metric_plan *plan, void *state);
     struct metric_option options[METRIC_MAX_OPTIONS];
@@ -48,20 +48,23 @@ struct plugin {
 
 // Copies element `index` of an array of the plugin's. What it was built without becomes zero.
 #define PLUGIN_COPY(plugin, type, ours, theirs, index)                                             \
-    plugin_copy(ours, sizeof(struct type), theirs, (plugin)->manifest.sizes[SIZE_OF_##type], index)
-void plugin_copy(void *ours, size_t our_size, const void *theirs, size_t their_size, size_t index);
+    metric_plugin_copy(ours, sizeof(struct type), theirs,                                          \
+                       (plugin)->manifest.sizes[SIZE_OF_##type], index)
+void metric_plugin_copy(void *ours, size_t our_size, const void *theirs, size_t their_size,
+                        size_t index);
 
 // In load.c: takes over `library`, which can be NULL, even if it fails.
-metric_status plugin_create(void *library, const struct metric_plugin_manifest *manifest,
-                            uint32_t flags, metric_plugin **created, metric_error *error);
+metric_status metric_plugin_create(void *library, const struct metric_plugin_manifest *manifest,
+                                   uint32_t flags, metric_plugin **created, metric_error *error);
 // In features.c and shaders.c.
-metric_status plugin_read_features(struct plugin *plugin, metric_error *error);
-metric_status plugin_read_shaders(struct plugin *plugin, bool use_cache, metric_error *error);
+metric_status metric_plugin_read_features(struct plugin *plugin, metric_error *error);
+metric_status metric_plugin_read_shaders(struct plugin *plugin, bool use_cache,
+                                         metric_error *error);
 // Whether an entry of the cache can be used as it is.
-bool checked_shader_is_whole(const struct checked_shader *checked, size_t size);
+bool metric_checked_shader_is_whole(const struct checked_shader *checked, size_t size);
 // In declare.c.
-metric_status plugin_declare(metric_plan *plan, void *state);
+metric_status metric_plugin_declare(metric_plan *plan, void *state);
 // In locate.c. The module stays in the process from then on.
-metric_status compiler_open(const struct compiler **compiler, metric_error *error);
+metric_status metric_compiler_open(const struct compiler **compiler, metric_error *error);
 
 #endif

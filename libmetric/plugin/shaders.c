@@ -38,7 +38,7 @@ static metric_status read_files(struct plugin *plugin, metric_error *error)
 
 static uint64_t hash_field(uint64_t hash, const void *data, size_t size)
 {
-    return hash_bytes(hash_bytes(hash, &size, sizeof size), data, size);
+    return metric_hash_bytes(metric_hash_bytes(hash, &size, sizeof size), data, size);
 }
 
 static uint64_t hash_file(uint64_t hash, const struct metric_plugin_file *file)
@@ -60,7 +60,7 @@ static uint64_t content_key(const struct shader_files *files)
     return hash;
 }
 
-bool checked_shader_is_whole(const struct checked_shader *checked, size_t size)
+bool metric_checked_shader_is_whole(const struct checked_shader *checked, size_t size)
 {
     if (size < sizeof *checked || !checked->word_count ||
         size != checked_shader_size(checked->word_count))
@@ -82,8 +82,8 @@ static metric_status obtain(const struct compiler *compiler, const struct cache 
 {
     const uint64_t key = content_key(files);
     size_t size;
-    struct checked_shader *stored = cache_load(cache, "shader", key, &size);
-    if (stored && checked_shader_is_whole(stored, size)) {
+    struct checked_shader *stored = metric_cache_load(cache, "shader", key, &size);
+    if (stored && metric_checked_shader_is_whole(stored, size)) {
         *checked = stored;
         return METRIC_OK;
     }
@@ -91,7 +91,8 @@ static metric_status obtain(const struct compiler *compiler, const struct cache 
     const metric_status status = compiler->check(files, checked, error);
     if (status != METRIC_OK)
         return status == METRIC_ERR_MEMORY ? status : METRIC_ERR_PLUGIN;
-    cache_store(cache, "shader", key, *checked, checked_shader_size((*checked)->word_count), NULL);
+    metric_cache_store(cache, "shader", key, *checked, checked_shader_size((*checked)->word_count),
+                       NULL);
     return METRIC_OK;
 }
 
@@ -113,7 +114,7 @@ static void describe(struct hosted_shader *hosted)
     memcpy(hosted->shader.permitted, facts->permitted, sizeof facts->permitted);
 }
 
-metric_status plugin_read_shaders(struct plugin *plugin, bool use_cache, metric_error *error)
+metric_status metric_plugin_read_shaders(struct plugin *plugin, bool use_cache, metric_error *error)
 {
     TRY(read_files(plugin, error));
     const struct compiler *compiler = NULL;
@@ -122,10 +123,10 @@ metric_status plugin_read_shaders(struct plugin *plugin, bool use_cache, metric_
         if (plugin->files[i].kind == METRIC_FILE_INCLUDE)
             continue;
         if (!compiler) {
-            TRY(compiler_open(&compiler, error));
+            TRY(metric_compiler_open(&compiler, error));
             if (use_cache)
-                cache_init(&cache,
-                           hash_bytes(HASH_SEED, compiler->identity, strlen(compiler->identity)));
+                metric_cache_init(&cache, metric_hash_bytes(HASH_SEED, compiler->identity,
+                                                            strlen(compiler->identity)));
         }
         const struct shader_files files = {&plugin->files[i], plugin->files, plugin->file_count};
         TRY(obtain(compiler, &cache, &files, &plugin->shaders[i].checked, error));

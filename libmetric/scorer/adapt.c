@@ -9,7 +9,8 @@ static bool is_readable(const metric_scorer *self, const metric_picture *picture
     return !picture->semiplanar || (low_aligned && self->planes == METRIC_PLANE_Y);
 }
 
-metric_status scorer_adapt(metric_scorer *self, metric_picture *picture, metric_picture **adapted)
+metric_status metric_scorer_adapt(metric_scorer *self, metric_picture *picture,
+                                  metric_picture **adapted)
 {
     if (is_readable(self, picture)) {
         *adapted = metric_picture_ref(picture);
@@ -21,6 +22,6 @@ metric_status scorer_adapt(metric_scorer *self, metric_picture *picture, metric_
     TRY(metric_picture_pool_get(self->planar, adapted, &self->cause));
     if (picture->resident)
         return picture->resident->fetch(picture->resident, *adapted, &self->cause);
-    picture_copy(self->device->workers, self, picture, *adapted, self->planes);
+    metric_picture_copy(self->device->workers, self, picture, *adapted, self->planes);
     return METRIC_OK;
 }

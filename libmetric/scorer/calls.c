@@ -32,7 +32,7 @@ static metric_status check_picture(const metric_scorer *self, const metric_pictu
                     theirs->width, theirs->height, theirs->depth, theirs->layout, ours->width,
                     ours->height, ours->depth, ours->layout);
     for (uint32_t p = 0; p < 3; p++) {
-        if (self->planes >> p & 1 && !picture_has_plane(picture, p))
+        if (self->planes >> p & 1 && !metric_picture_has_plane(picture, p))
             return FAIL(error, METRIC_ERR_FORMAT, "a picture lacks plane %u, which is needed", p);
     }
     return METRIC_OK;
@@ -72,7 +72,7 @@ metric_status metric_scorer_send(metric_scorer *scorer, metric_picture *referenc
         return FAIL(error, METRIC_ERR_ARGUMENT,
                     "frame %" PRIu64 " needs the context from frame %" PRIu64 " on", index,
                     index - needed);
-    return report(scorer, scorer_enqueue(scorer, reference, encodes, false), error);
+    return report(scorer, metric_scorer_enqueue(scorer, reference, encodes, false), error);
 }
 
 metric_status metric_scorer_send_context(metric_scorer *scorer, metric_picture *reference,
@@ -81,10 +81,10 @@ metric_status metric_scorer_send_context(metric_scorer *scorer, metric_picture *
     uint32_t live;
     TRY(check_frame(scorer, reference, encodes, &live, error));
     for (enum site site = SITE_CPU; !encodes && site <= SITE_GPU; site++) {
-        if (plan_planes(&scorer->plan, site, METRIC_ENCODE, FRAME_CONTEXT))
+        if (metric_plan_planes(&scorer->plan, site, METRIC_ENCODE, FRAME_CONTEXT))
             return FAIL(error, METRIC_ERR_ARGUMENT, "a feature needs the encodes' context too");
     }
-    return report(scorer, scorer_enqueue(scorer, reference, encodes, true), error);
+    return report(scorer, metric_scorer_enqueue(scorer, reference, encodes, true), error);
 }
 
 metric_status metric_scorer_restart(metric_scorer *scorer, uint64_t index, metric_error *error)
@@ -92,26 +92,26 @@ metric_status metric_scorer_restart(metric_scorer *scorer, uint64_t index, metri
     TRY(check_usable(scorer, error));
     if (index > INT64_MAX / 2)
         return FAIL(error, METRIC_ERR_ARGUMENT, "no clip has a frame %" PRIu64, index);
-    TRY(report(scorer, scorer_drain(scorer), error));
-    scorer_begin_range(scorer, index);
+    TRY(report(scorer, metric_scorer_drain(scorer), error));
+    metric_scorer_begin_range(scorer, index);
     scorer->received.scores = NULL;
     return METRIC_OK;
 }
 
 static metric_status end_clip(metric_scorer *self)
 {
-    TRY(scorer_drain(self));
-    scorer_note_backend(self);
+    TRY(metric_scorer_drain(self));
+    metric_scorer_note_backend(self);
     for (uint32_t e = 0; e < self->plan.encodes; e++) {
         const struct metric_total *totals = totals_of(&self->plan, self->totals, e);
-        outputs_summarize(&self->outputs, e, totals + 1, totals[0].low, self->values,
-                          self->aggregates + (size_t)e * self->outputs.aggregate_count);
+        metric_outputs_summarize(&self->outputs, e, totals + 1, totals[0].low, self->values,
+                                 self->aggregates + (size_t)e * self->outputs.aggregate_count);
     }
     if (self->flags & METRIC_SCORER_GUARD && self->gpu)
         TRY(self->gpu->check_guards(self->gpu, &self->cause));
     if (self->flags & METRIC_SCORER_GUARD && self->cpu)
         TRY(self->cpu->check_guards(self->cpu, &self->cause));
-    return outputs_read_notices(&self->outputs, self->notices, true, &self->cause);
+    return metric_outputs_read_notices(&self->outputs, self->notices, true, &self->cause);
 }
 
 metric_status metric_scorer_flush(metric_scorer *scorer, metric_error *error)
@@ -127,13 +127,14 @@ metric_status metric_scorer_receive(metric_scorer *scorer, bool wait,
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_scorer_receive was given NULL");
     scorer->received.scores = NULL;
     if (!scorer->outbox.count && scorer->failure == METRIC_OK)
-        scorer->failure = scorer_fill_outbox(scorer, wait);
+        scorer->failure = metric_scorer_fill_outbox(scorer, wait);
     if (!scorer->outbox.count) {
         TRY(report(scorer, scorer->failure, error));
         return scorer->range.ended ? METRIC_END : METRIC_AGAIN;
     }
-    const uint64_t *words = outbox_take(&scorer->outbox);
-    const uint64_t *sums = words + 1 + scorer_score_count(scorer) + maps_words(&scorer->maps);
+    const uint64_t *words = metric_outbox_take(&scorer->outbox);
+    const uint64_t *sums =
+        words + 1 + scorer_score_count(scorer) + metric_maps_words(&scorer->maps);
     scorer->received = (struct metric_frame){
         .size = sizeof scorer->received,
         .index = words[0],
@@ -152,7 +153,7 @@ metric_status metric_scorer_peek(metric_scorer *scorer, uint64_t index,
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_scorer_peek was given NULL");
     scorer->received.scores = NULL;
     const struct ring_entry *entry;
-    TRY(report(scorer, scorer_peek(scorer, index, &entry), error));
+    TRY(report(scorer, metric_scorer_peek_entry(scorer, index, &entry), error));
     if (!entry)
         return METRIC_AGAIN;
     scorer->peeked = (struct metric_frame){
@@ -172,7 +173,8 @@ const struct metric_map *metric_scorer_map(metric_scorer *scorer, uint32_t encod
     if (!frame->scores || encode >= scorer->plan.encodes || index >= scorer->maps.count ||
         frame->index - range->first_index + range->first_position >= range->ends[encode])
         return NULL;
-    return maps_view(&scorer->maps, frame->scores + scorer_score_count(scorer), encode, index);
+    return metric_maps_view(&scorer->maps, frame->scores + scorer_score_count(scorer), encode,
+                            index);
 }
 
 static bool is_flushed(const metric_scorer *scorer)
@@ -197,7 +199,7 @@ const char *metric_scorer_total(const metric_scorer *scorer, uint32_t encode, ui
     // The name is a scratch pad, no part of the scorer's state.
     char *name = ((metric_scorer *)scorer)->total_name;
     const struct metric_total *found =
-        totals_find(&scorer->plan, scorer->totals, encode, index, name);
+        metric_totals_find(&scorer->plan, scorer->totals, encode, index, name);
     if (!found)
         return NULL;
     *total = *found;
@@ -211,7 +213,8 @@ metric_status metric_scorer_add_total(metric_scorer *scorer, uint32_t encode, ui
     if (scorer->range.ended || !total)
         return FAIL(error, METRIC_ERR_ARGUMENT, "a total is NULL, or was added after the flush");
     char name[SUM_NAME_CAPACITY];
-    struct metric_total *found = totals_find(&scorer->plan, scorer->totals, encode, index, name);
+    struct metric_total *found =
+        metric_totals_find(&scorer->plan, scorer->totals, encode, index, name);
     if (!found)
         return FAIL(error, METRIC_ERR_ARGUMENT, "encode %u has no total %u", encode, index);
     total_add(found, *total);

@@ -6,7 +6,7 @@
 
 static const struct metric_feature *const *features_of(const metric_plugin *plugin)
 {
-    return plugin ? plugin->features : builtin_features;
+    return plugin ? plugin->features : metric_builtin_features;
 }
 
 static const struct metric_feature *find(const metric_plugin *plugin, const char *name)

@@ -28,8 +28,8 @@ static void finish_instance(const struct plan *plan, size_t index,
     }
 }
 
-metric_status outputs_read_notices(const struct outputs *outputs, notice_counts *notices, bool last,
-                                   metric_error *error)
+metric_status metric_outputs_read_notices(const struct outputs *outputs, notice_counts *notices,
+                                          bool last, metric_error *error)
 {
     const struct plan *plan = outputs->plan;
     for (uint32_t i = 0; i < plan->instance_count; i++) {
@@ -56,15 +56,15 @@ static void predict_model(const struct bound_model *bound, double *values)
         double features[MAX_INPUTS];
         for (uint32_t i = 0; i < model->members[m].input_count; i++)
             features[i] = values[bound->inputs[m][i]];
-        raw[m] = predict_raw(&model->members[m], features);
-        scores[m] = predict_final(&model->members[m], raw[m]);
+        raw[m] = metric_predict_raw(&model->members[m], features);
+        scores[m] = metric_predict_final(&model->members[m], raw[m]);
     }
     if (model->member_count > 1)
-        predict_statistics(model, &raw[1], &scores[model->member_count]);
+        metric_predict_statistics(model, &raw[1], &scores[model->member_count]);
 }
 
-void outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
-                   uint32_t encode, const struct finisher *finisher, double *scores)
+void metric_outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
+                          uint32_t encode, const struct finisher *finisher, double *scores)
 {
     const struct plan *plan = outputs->plan;
     double *values = finisher->values;
@@ -76,9 +76,9 @@ void outputs_score(const struct outputs *outputs, const struct neighbours *neigh
         scores[o] = values[outputs->per_frame[o].value];
 }
 
-void outputs_summarize(const struct outputs *outputs, uint32_t encode,
-                       const struct metric_total *totals, uint64_t frames, double *values,
-                       double *aggregates)
+void metric_outputs_summarize(const struct outputs *outputs, uint32_t encode,
+                              const struct metric_total *totals, uint64_t frames, double *values,
+                              double *aggregates)
 {
     const struct plan *plan = outputs->plan;
     for (size_t i = 0; i < plan->instance_count; i++) {

@@ -9,7 +9,7 @@ static struct ring_entry *entry_of(const metric_scorer *self, uint64_t position)
     return &self->ring[position % self->ring_size];
 }
 
-void scorer_finish_item(void *context, uint32_t encode, uint32_t thread)
+void metric_scorer_finish_item(void *context, uint32_t encode, uint32_t thread)
 {
     const struct ring_entry *entry = context;
     const metric_scorer *self = entry->scorer;
@@ -30,20 +30,20 @@ void scorer_finish_item(void *context, uint32_t encode, uint32_t thread)
     const struct finisher finisher = {self->values + (size_t)thread * self->outputs.value_count,
                                       self->finish_memory + thread * self->plan.finish_memory,
                                       entry->notices};
-    outputs_score(&self->outputs, &neighbours, encode, &finisher, scores);
+    metric_outputs_score(&self->outputs, &neighbours, encode, &finisher, scores);
 }
 
 static metric_status post_scores(metric_scorer *self, const struct ring_entry *entry)
 {
-    uint64_t *words = outbox_add(&self->outbox);
+    uint64_t *words = metric_outbox_add(&self->outbox);
     if (!words)
         return FAIL_MEMORY(&self->cause);
     const uint64_t *end = words + self->outbox.entry_words;
     *words++ = entry->frame.index;
     memcpy(words, entry->scores, scorer_score_count(self) * sizeof(double));
     words += scorer_score_count(self);
-    maps_copy(&self->maps, entry->frame.sums, words);
-    words += maps_words(&self->maps);
+    metric_maps_copy(&self->maps, entry->frame.sums, words);
+    words += metric_maps_words(&self->maps);
     memcpy(words, entry->frame.sums, (size_t)(end - words) * sizeof *words);
     return METRIC_OK;
 }
@@ -54,15 +54,15 @@ static metric_status retire(metric_scorer *self, uint64_t count)
     for (; self->scored < self->finishing; self->scored++) {
         struct ring_entry *entry = entry_of(self, self->scored);
         if (self->scored < count)
-            workers_wait(self->device->workers, &entry->finish);
+            metric_workers_wait(self->device->workers, &entry->finish);
         else if (task_is_busy(&entry->finish))
             break;
-        TRY(outputs_read_notices(&self->outputs, self->notices, false, &self->cause));
+        TRY(metric_outputs_read_notices(&self->outputs, self->notices, false, &self->cause));
         if (entry->frame.use == FRAME_SCORED)
             TRY(post_scores(self, entry));
         for (uint32_t e = 0; entry->frame.use != FRAME_CONTEXT && e < self->plan.encodes; e++) {
             if (entry->position < self->range.ends[e])
-                totals_add_frame(&self->plan, self->totals, e, entry->frame.sums);
+                metric_totals_add_frame(&self->plan, self->totals, e, entry->frame.sums);
         }
     }
     return METRIC_OK;
@@ -104,7 +104,7 @@ static void start_finishing(metric_scorer *self, struct ring_entry *entry, notic
     entry->known = self->measured;
     entry->notices = notices;
     entry->finish.items = entry->frame.use == FRAME_SCORED ? self->plan.encodes : 0;
-    workers_post(self->device->workers, &entry->finish);
+    metric_workers_post(self->device->workers, &entry->finish);
 }
 
 // Does all that needs no waiting, and waits until `count` frames are scored.
@@ -116,7 +116,7 @@ static metric_status advance(metric_scorer *self, uint64_t count)
     return retire(self, count);
 }
 
-void scorer_begin_range(metric_scorer *self, uint64_t first_index)
+void metric_scorer_begin_range(metric_scorer *self, uint64_t first_index)
 {
     self->range.first_position = self->sent;
     self->range.first_index = first_index;
@@ -124,13 +124,13 @@ void scorer_begin_range(metric_scorer *self, uint64_t first_index)
     for (uint32_t e = 0; e < self->plan.encodes; e++)
         self->range.ends[e] = UINT64_MAX;
     self->outbox.count = 0;
-    totals_clear(&self->plan, self->totals);
+    metric_totals_clear(&self->plan, self->totals);
     for (size_t i = 0; i < (size_t)self->plan.instance_count * METRIC_MAX_NOTICES; i++)
         self->notices[i / METRIC_MAX_NOTICES][i % METRIC_MAX_NOTICES] = 0;
 }
 
-metric_status scorer_enqueue(metric_scorer *self, metric_picture *reference,
-                             metric_picture *const encodes[], bool is_context)
+metric_status metric_scorer_enqueue(metric_scorer *self, metric_picture *reference,
+                                    metric_picture *const encodes[], bool is_context)
 {
     // The ring entry is free once no frame that is still to be scored can reach its last user.
     const uint64_t position = self->sent, horizon = position + METRIC_MAX_REACH + 1;
@@ -146,13 +146,13 @@ metric_status scorer_enqueue(metric_scorer *self, metric_picture *reference,
                                ? &entry_of(self, position - age)->frame
                                : NULL;
     self->sent++;
-    TRY(scorer_adapt(self, reference, &frame->pictures[0]));
+    TRY(metric_scorer_adapt(self, reference, &frame->pictures[0]));
     for (uint32_t e = 0; e < self->plan.encodes; e++) {
         if (encodes && !encodes[e] && self->range.ends[e] > position)
             self->range.ends[e] = position;
         // The reference stands in for a missing encode, so the executors need not know.
-        TRY(scorer_adapt(self, encodes && encodes[e] ? encodes[e] : frame->pictures[0],
-                         &frame->pictures[1 + e]));
+        TRY(metric_scorer_adapt(self, encodes && encodes[e] ? encodes[e] : frame->pictures[0],
+                                &frame->pictures[1 + e]));
     }
     if (self->gpu)
         TRY(self->gpu->submit(self->gpu, frame, &self->cause));
@@ -161,13 +161,14 @@ metric_status scorer_enqueue(metric_scorer *self, metric_picture *reference,
     return METRIC_OK;
 }
 
-metric_status scorer_drain(metric_scorer *self)
+metric_status metric_scorer_drain(metric_scorer *self)
 {
     self->range.ended = true;
     return advance(self, self->sent);
 }
 
-metric_status scorer_peek(metric_scorer *self, uint64_t index, const struct ring_entry **entry)
+metric_status metric_scorer_peek_entry(metric_scorer *self, uint64_t index,
+                                       const struct ring_entry **entry)
 {
     *entry = NULL;
     TRY(measure(self, self->sent));
@@ -178,12 +179,12 @@ metric_status scorer_peek(metric_scorer *self, uint64_t index, const struct ring
     struct ring_entry *found = entry_of(self, self->sent - (next - index));
     notice_counts *notices = self->notices + self->plan.instance_count;
     start_finishing(self, found, notices);
-    workers_wait(self->device->workers, &found->finish);
+    metric_workers_wait(self->device->workers, &found->finish);
     *entry = found->frame.use == FRAME_SCORED ? found : NULL;
-    return outputs_read_notices(&self->outputs, notices, false, &self->cause);
+    return metric_outputs_read_notices(&self->outputs, notices, false, &self->cause);
 }
 
-metric_status scorer_fill_outbox(metric_scorer *self, bool wait)
+metric_status metric_scorer_fill_outbox(metric_scorer *self, bool wait)
 {
     TRY(advance(self, 0));
     // Frames that are not scored put nothing in it.

@@ -7,15 +7,15 @@ static metric_status request_map(struct plan *plan, const char *name, struct map
                                  metric_error *error)
 {
     const struct metric_feature *feature;
-    TRY(registry_find_map(&plan->registry, name, &feature, &source->map, error));
+    TRY(metric_registry_find_map(&plan->registry, name, &feature, &source->map, error));
     source->instance = 0;
     while (source->instance < plan->instance_count &&
            plan->instances[source->instance].request.feature != feature)
         source->instance++;
     if (source->instance == plan->instance_count) {
         struct request request;
-        request_init(&request, feature);
-        TRY(plan_add(plan, &request, false, &source->instance, error));
+        metric_request_init(&request, feature);
+        TRY(metric_plan_add(plan, &request, false, &source->instance, error));
     }
     // The first request for a feature is the first variant of its group.
     plan->instances[source->instance].maps |= 1U << source->map;
@@ -34,13 +34,13 @@ static void drop_other_instances(struct maps *maps, struct plan *plan)
                 maps->sources[m].instance = kept;
         }
         plan->instances[kept] = plan->instances[i];
-        request_clear_path(&plan->instances[kept++].request);
+        metric_request_clear_path(&plan->instances[kept++].request);
     }
     plan->instance_count = kept;
 }
 
-metric_status maps_request(struct maps *maps, struct plan *plan,
-                           const struct metric_scorer_params *params, metric_error *error)
+metric_status metric_maps_request(struct maps *maps, struct plan *plan,
+                                  const struct metric_scorer_params *params, metric_error *error)
 {
     const uint32_t block = plan->map_block = params->map_block ? params->map_block : 16;
     if (block < 8 || block > 64 || block & (block - 1))
@@ -64,18 +64,18 @@ metric_status maps_request(struct maps *maps, struct plan *plan,
     return maps->views ? METRIC_OK : FAIL_MEMORY(error);
 }
 
-void maps_free(struct maps *maps)
+void metric_maps_free(struct maps *maps)
 {
     free(maps->sources);
     free(maps->views);
 }
 
-size_t maps_words(const struct maps *maps)
+size_t metric_maps_words(const struct maps *maps)
 {
     return ((size_t)maps->plan->encodes * maps->count * plan_map_length(maps->plan) + 1) / 2;
 }
 
-void maps_copy(const struct maps *maps, const uint64_t *sums, void *copy)
+void metric_maps_copy(const struct maps *maps, const uint64_t *sums, void *copy)
 {
     const struct plan *plan = maps->plan;
     const uint32_t length = plan_map_length(plan);
@@ -90,8 +90,8 @@ void maps_copy(const struct maps *maps, const uint64_t *sums, void *copy)
     }
 }
 
-const struct metric_map *maps_view(struct maps *maps, const void *copy, uint32_t encode,
-                                   uint32_t index)
+const struct metric_map *metric_maps_view(struct maps *maps, const void *copy, uint32_t encode,
+                                          uint32_t index)
 {
     const struct plan *plan = maps->plan;
     const struct map_source *source = &maps->sources[index];

@@ -16,15 +16,15 @@ struct maps {
     struct metric_map *views; // `count` for each encode
 };
 
-// After the other requests, and before plan_build().
-metric_status maps_request(struct maps *maps, struct plan *plan,
-                           const struct metric_scorer_params *params, metric_error *error);
-void maps_free(struct maps *maps);
+// After the other requests, and before metric_plan_build().
+metric_status metric_maps_request(struct maps *maps, struct plan *plan,
+                                  const struct metric_scorer_params *params, metric_error *error);
+void metric_maps_free(struct maps *maps);
 
 // The size of one frame's maps, for all encodes, in units of 8 bytes.
-size_t maps_words(const struct maps *maps);
-void maps_copy(const struct maps *maps, const uint64_t *sums, void *copy);
-const struct metric_map *maps_view(struct maps *maps, const void *copy, uint32_t encode,
-                                   uint32_t index);
+size_t metric_maps_words(const struct maps *maps);
+void metric_maps_copy(const struct maps *maps, const uint64_t *sums, void *copy);
+const struct metric_map *metric_maps_view(struct maps *maps, const void *copy, uint32_t encode,
+                                          uint32_t index);
 
 #endif

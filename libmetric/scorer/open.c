@@ -20,7 +20,7 @@ static bool cpu_finishes_first(const metric_device *device, uint64_t workload)
     // VMAF's luma samples per second and thread, by instruction set; see the performance page.
     static const double rates[] = {9e6, 55e6, 73e6};
     const double gpu_start_seconds = 0.25;
-    const double rate = rates[device->isa] * MIN(device->info.threads, host_core_count());
+    const double rate = rates[device->isa] * MIN(device->info.threads, metric_host_core_count());
     return workload && (double)workload / rate < gpu_start_seconds;
 }
 
@@ -30,10 +30,10 @@ static metric_status open_backend(metric_device *device, const struct metric_dev
     device->is_borrowed = borrowed;
     device->may_fall_back = params->backend == METRIC_BACKEND_AUTO && !params->name && !borrowed;
     if (params->backend == METRIC_BACKEND_VULKAN || params->name || borrowed)
-        return vulkan_open(device, params, borrowed, error);
+        return metric_vulkan_open(device, params, borrowed, error);
     if (params->backend == METRIC_BACKEND_AUTO && !cpu_finishes_first(device, params->workload)) {
         metric_error cause;
-        const metric_status status = vulkan_open(device, params, NULL, &cause);
+        const metric_status status = metric_vulkan_open(device, params, NULL, &cause);
         if (status == METRIC_OK)
             return METRIC_OK;
         if (status != METRIC_ERR_NO_DEVICE)
@@ -41,8 +41,9 @@ static metric_status open_backend(metric_device *device, const struct metric_dev
                         "the GPU cannot be opened, so the CPU is used: %s", cause.message);
     }
     device->info.backend = METRIC_BACKEND_CPU;
-    host_processor_name(device->info.name, sizeof device->info.name);
-    snprintf(device->info.driver, sizeof device->info.driver, "%s", host_isa_name(device->isa));
+    metric_host_processor_name(device->info.name, sizeof device->info.name);
+    snprintf(device->info.driver, sizeof device->info.driver, "%s",
+             metric_host_isa_name(device->isa));
     return METRIC_OK;
 }
 
@@ -77,12 +78,12 @@ static metric_status open_device(const struct metric_device_params *params,
     if (!self)
         return FAIL_MEMORY(error);
     atomic_init(&self->references, 1);
-    self->isa = host_isa(ours.cpu_mask);
-    const uint32_t threads = ours.threads ? ours.threads : host_core_count();
-    metric_status status = workers_create(MIN(threads, MAX_THREADS), &self->workers, error);
+    self->isa = metric_host_isa(ours.cpu_mask);
+    const uint32_t threads = ours.threads ? ours.threads : metric_host_core_count();
+    metric_status status = metric_workers_create(MIN(threads, MAX_THREADS), &self->workers, error);
     if (status == METRIC_OK) {
         self->info.size = sizeof self->info;
-        self->info.threads = workers_thread_count(self->workers);
+        self->info.threads = metric_workers_thread_count(self->workers);
         status = open_backend(self, &ours, borrowed, error);
     }
     if (status != METRIC_OK)

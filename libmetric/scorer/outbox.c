@@ -10,7 +10,7 @@ static uint64_t *entry_at(const struct outbox *box, size_t position)
     return box->entries + (box->first + position) % box->capacity * box->entry_words;
 }
 
-uint64_t *outbox_add(struct outbox *box)
+uint64_t *metric_outbox_add(struct outbox *box)
 {
     if (box->count == box->capacity) {
         const size_t capacity = MAX(2 * box->capacity, 4);
@@ -28,7 +28,7 @@ uint64_t *outbox_add(struct outbox *box)
     return entry_at(box, box->count++);
 }
 
-const uint64_t *outbox_take(struct outbox *box)
+const uint64_t *metric_outbox_take(struct outbox *box)
 {
     const uint64_t *entry = entry_at(box, 0);
     box->first = (box->first + 1) % box->capacity;

@@ -11,8 +11,8 @@ struct outbox {
 };
 
 // The new last entry, or NULL if memory runs out.
-uint64_t *outbox_add(struct outbox *box);
+uint64_t *metric_outbox_add(struct outbox *box);
 // Removes the first entry, which stays readable until the next is added.
-const uint64_t *outbox_take(struct outbox *box);
+const uint64_t *metric_outbox_take(struct outbox *box);
 
 #endif

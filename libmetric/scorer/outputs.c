@@ -18,9 +18,9 @@ static metric_status request_input(const struct requester *requester, const metr
 {
     struct input_request wanted;
     uint32_t instance;
-    TRY(input_request_init(&wanted, &requester->plan->registry, model, input, requester->lenient,
-                           &requester->log, error));
-    TRY(plan_add(requester->plan, &wanted.request, requester->lenient, &instance, error));
+    TRY(metric_input_request_init(&wanted, &requester->plan->registry, model, input,
+                                  requester->lenient, &requester->log, error));
+    TRY(metric_plan_add(requester->plan, &wanted.request, requester->lenient, &instance, error));
     *value = instance * METRIC_MAX_OUTPUTS + wanted.output;
     return METRIC_OK;
 }
@@ -31,7 +31,7 @@ static metric_status request_model(struct outputs *outputs, const struct request
     struct bound_model *bound = APPEND(outputs->models, outputs->model_count);
     if (!bound)
         return FAIL_MEMORY(error);
-    bound->model = model_ref(model);
+    bound->model = metric_model_ref(model);
     bound->inputs = calloc(model->member_count, sizeof *bound->inputs);
     if (!bound->inputs)
         return FAIL_MEMORY(error);
@@ -51,8 +51,8 @@ static void drop_models(struct outputs *outputs)
     }
 }
 
-metric_status outputs_request(struct outputs *outputs, struct plan *plan,
-                              const struct metric_scorer_params *params, metric_error *error)
+metric_status metric_outputs_request(struct outputs *outputs, struct plan *plan,
+                                     const struct metric_scorer_params *params, metric_error *error)
 {
     const struct requester requester = {
         plan, {params->warn, params->warn_context}, params->flags & METRIC_SCORER_LENIENT};
@@ -73,9 +73,9 @@ metric_status outputs_request(struct outputs *outputs, struct plan *plan,
             return FAIL(error, METRIC_ERR_ARGUMENT, "feature %u is NULL", f);
         struct request request;
         uint32_t instance;
-        TRY(request_parse(&request, &plan->registry, params->features[f], requester.lenient,
-                          &requester.log, error));
-        TRY(plan_add(plan, &request, requester.lenient, &instance, error));
+        TRY(metric_request_parse(&request, &plan->registry, params->features[f], requester.lenient,
+                                 &requester.log, error));
+        TRY(metric_plan_add(plan, &request, requester.lenient, &instance, error));
     }
     if (!plan->instance_count && !params->map_count)
         return FAIL(error, METRIC_ERR_OPTION, "there is no model and no feature to score");
@@ -114,7 +114,7 @@ static metric_status name_instance(struct outputs *outputs, uint32_t index, bool
     const struct plan_group *group = &outputs->plan->groups[outputs->plan->instances[index].group];
     const struct metric_feature *feature = request->feature;
     char suffix[SUFFIX_CAPACITY];
-    request_suffix(request, suffix);
+    metric_request_suffix(request, suffix);
     for (uint32_t o = 0; o < feature->output_count; o++) {
         const struct metric_feature_output *declared = &feature->outputs[o];
         if (declared->late != late ||
@@ -158,7 +158,7 @@ static metric_status name_model_value(struct outputs *outputs, uint32_t index, u
                       error);
 }
 
-metric_status outputs_name(struct outputs *outputs, metric_error *error)
+metric_status metric_outputs_name(struct outputs *outputs, metric_error *error)
 {
     const struct plan *plan = outputs->plan;
     for (int late = 0; late < 2; late++) {
@@ -186,7 +186,7 @@ static void free_list(struct output *list, uint32_t count)
     free(list);
 }
 
-void outputs_free(struct outputs *outputs)
+void metric_outputs_free(struct outputs *outputs)
 {
     drop_models(outputs);
     free(outputs->models);

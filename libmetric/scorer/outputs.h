@@ -32,12 +32,13 @@ struct neighbours {
     const uint64_t *sums[2 * METRIC_MAX_REACH + 1];
 };
 
-// Before plan_build(): adds the requests of the models, then those of the features.
-metric_status outputs_request(struct outputs *outputs, struct plan *plan,
-                              const struct metric_scorer_params *params, metric_error *error);
+// Before metric_plan_build(): adds the requests of the models, then those of the features.
+metric_status metric_outputs_request(struct outputs *outputs, struct plan *plan,
+                                     const struct metric_scorer_params *params,
+                                     metric_error *error);
 // After it: names the outputs, in the order of libvmaf's reports.
-metric_status outputs_name(struct outputs *outputs, metric_error *error);
-void outputs_free(struct outputs *outputs);
+metric_status metric_outputs_name(struct outputs *outputs, metric_error *error);
+void metric_outputs_free(struct outputs *outputs);
 
 typedef _Atomic uint64_t notice_counts[METRIC_MAX_NOTICES];
 
@@ -49,13 +50,13 @@ struct finisher {
 };
 
 // Can run on any thread.
-void outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
-                   uint32_t encode, const struct finisher *finisher, double *scores);
+void metric_outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
+                          uint32_t encode, const struct finisher *finisher, double *scores);
 // Fails if a frame had a notice that is an error. With `last`, it gives the warnings.
-metric_status outputs_read_notices(const struct outputs *outputs, notice_counts *notices, bool last,
-                                   metric_error *error);
-void outputs_summarize(const struct outputs *outputs, uint32_t encode,
-                       const struct metric_total *totals, uint64_t frames, double *values,
-                       double *aggregates);
+metric_status metric_outputs_read_notices(const struct outputs *outputs, notice_counts *notices,
+                                          bool last, metric_error *error);
+void metric_outputs_summarize(const struct outputs *outputs, uint32_t encode,
+                              const struct metric_total *totals, uint64_t frames, double *values,
+                              double *aggregates);
 
 #endif

@@ -6,25 +6,25 @@
 #include <stdio.h>
 #include <string.h>
 
-metric_status input_request_init(struct input_request *self, const struct registry *registry,
-                                 const metric_model *model, const struct model_input *input,
-                                 bool lenient, const struct log *log, metric_error *error)
+metric_status metric_input_request_init(struct input_request *self, const struct registry *registry,
+                                        const metric_model *model, const struct model_input *input,
+                                        bool lenient, const struct log *log, metric_error *error)
 {
     const struct metric_feature *feature;
-    TRY(registry_find_output(registry, input->name, &feature, &self->output, error));
+    TRY(metric_registry_find_output(registry, input->name, &feature, &self->output, error));
     if (feature->outputs[self->output].aggregate)
         return FAIL(error, METRIC_ERR_MODEL, "%s has no value for each frame", input->name);
-    request_init(&self->request, feature);
+    metric_request_init(&self->request, feature);
     for (uint32_t i = 0; i < input->option_count; i++) {
         const struct model_option *option = &input->options[i];
         const struct setting setting = {option->key, option->value, option->exact, true, true};
-        TRY(request_set(&self->request, &setting, log, error));
+        TRY(metric_request_set(&self->request, &setting, log, error));
     }
     for (uint32_t i = 0; i < model->override_count; i++) {
         const struct model_option *option = &model->overrides[i];
         const struct setting setting = {option->key, option->value, false, lenient, false};
         if (!strcmp(option->feature, feature->name))
-            TRY(request_set(&self->request, &setting, log, error));
+            TRY(metric_request_set(&self->request, &setting, log, error));
     }
     return METRIC_OK;
 }
@@ -43,7 +43,7 @@ struct scope {
 // Returns `status`.
 static metric_status scope_leave(struct scope *scope, metric_status status)
 {
-    registry_free(&scope->registry);
+    metric_registry_free(&scope->registry);
     metric_c_locale_leave(&scope->locale);
     return status;
 }
@@ -52,7 +52,7 @@ static metric_status scope_enter(struct scope *scope, metric_error *error)
 {
     if (!metric_c_locale_enter(&scope->locale))
         return FAIL_MEMORY(error);
-    const metric_status status = registry_init(&scope->registry, NULL, 0, error);
+    const metric_status status = metric_registry_init(&scope->registry, NULL, 0, error);
     return status == METRIC_OK ? METRIC_OK : scope_leave(scope, status);
 }
 
@@ -61,11 +61,11 @@ static metric_status name_input(const struct registry *registry, const metric_mo
                                 metric_error *error)
 {
     struct input_request wanted;
-    TRY(input_request_init(&wanted, registry, model, input, true, &(struct log){0}, error));
+    TRY(metric_input_request_init(&wanted, registry, model, input, true, &(struct log){0}, error));
     const struct metric_feature_output *output = &wanted.request.feature->outputs[wanted.output];
     char suffix[SUFFIX_CAPACITY] = "";
     if (!output->unsuffixed)
-        request_suffix(&wanted.request, suffix);
+        metric_request_suffix(&wanted.request, suffix);
     const size_t length = (size_t)snprintf(name, capacity, "%s%s", output->name, suffix);
     return length < capacity
                ? METRIC_OK
@@ -95,11 +95,11 @@ metric_status metric_model_predict(const metric_model *model, const double *inpu
                     model->member_count, count);
     double raw[MAX_MEMBERS];
     for (uint32_t m = 0; m < members; inputs += model->members[m++].input_count) {
-        raw[m] = predict_raw(&model->members[m], inputs);
-        scores[m] = predict_final(&model->members[m], raw[m]);
+        raw[m] = metric_predict_raw(&model->members[m], inputs);
+        scores[m] = metric_predict_final(&model->members[m], raw[m]);
     }
     if (members > 1)
-        predict_statistics(model, &raw[1], &scores[members]);
+        metric_predict_statistics(model, &raw[1], &scores[members]);
     return METRIC_OK;
 }
 
@@ -110,6 +110,6 @@ metric_status metric_feature_check(const char *request, metric_error *error)
     struct scope scope = {0};
     struct request parsed;
     TRY(scope_enter(&scope, error));
-    return scope_leave(
-        &scope, request_parse(&parsed, &scope.registry, request, false, &(struct log){0}, error));
+    return scope_leave(&scope, metric_request_parse(&parsed, &scope.registry, request, false,
+                                                    &(struct log){0}, error));
 }

@@ -12,8 +12,8 @@ struct input_request {
 };
 
 // Applies the file's options, then the model's overrides. Needs the C locale.
-metric_status input_request_init(struct input_request *self, const struct registry *registry,
-                                 const metric_model *model, const struct model_input *input,
-                                 bool lenient, const struct log *log, metric_error *error);
+metric_status metric_input_request_init(struct input_request *self, const struct registry *registry,
+                                        const metric_model *model, const struct model_input *input,
+                                        bool lenient, const struct log *log, metric_error *error);
 
 #endif

@@ -25,24 +25,24 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
         const struct metric_format *coded = &params->coded_formats[e];
         if (!coded->width)
             continue;
-        TRY(format_check(coded, error));
+        TRY(metric_format_check(coded, error));
         self->plan.coded[e] = (struct metric_format){coded->width, coded->height, coded->depth, 0};
     }
     const metric_device *device = self->device;
     const struct plan_machine machine = {
         device->isa, device->info.threads, device->gpu ? &device->gpu_abilities : NULL,
         params->flags & METRIC_SCORER_ALL_SHADERS || device->is_borrowed};
-    TRY(registry_init(&self->plan.registry, params->plugins, params->plugin_count, error));
+    TRY(metric_registry_init(&self->plan.registry, params->plugins, params->plugin_count, error));
     struct c_locale locale;
     if (!metric_c_locale_enter(&locale))
         return FAIL_MEMORY(error);
-    metric_status status = outputs_request(&self->outputs, &self->plan, params, error);
+    metric_status status = metric_outputs_request(&self->outputs, &self->plan, params, error);
     if (status == METRIC_OK)
-        status = maps_request(&self->maps, &self->plan, params, error);
+        status = metric_maps_request(&self->maps, &self->plan, params, error);
     if (status == METRIC_OK)
-        status = plan_build(&self->plan, &machine, error);
+        status = metric_plan_build(&self->plan, &machine, error);
     if (status == METRIC_OK)
-        status = outputs_name(&self->outputs, error);
+        status = metric_outputs_name(&self->outputs, error);
     metric_c_locale_leave(&locale);
     return status;
 }
@@ -59,7 +59,7 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     const size_t encodes = plan->encodes, sums = encodes * plan->sum_count;
     const size_t scores = encodes * self->outputs.count;
     const uint32_t depth = MAX(self->cpu ? self->cpu->depth : 0, self->gpu ? self->gpu->depth : 0);
-    const size_t threads = workers_thread_count(self->device->workers);
+    const size_t threads = metric_workers_thread_count(self->device->workers);
     // Beside those in the executors, there are frames being finished, and their neighbours.
     const uint32_t size =
         depth + MAX(depth / 2, (uint32_t)(threads / encodes) + 1) + 2 * METRIC_MAX_REACH + 1;
@@ -72,7 +72,7 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     for (uint32_t i = 0; i < size; i++) {
         struct ring_entry *entry = &self->ring[i];
         entry->scorer = self;
-        entry->finish.run = scorer_finish_item;
+        entry->finish.run = metric_scorer_finish_item;
         entry->finish.context = entry;
         entry->finish.owner = self;
         entry->frame.pictures = allocate_zeroed(1 + encodes, sizeof(metric_picture *));
@@ -84,18 +84,18 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     self->values = allocate_zeroed(threads * self->outputs.value_count, sizeof(double));
     self->finish_memory = metric_allocate_aligned(threads * plan->finish_memory);
     self->notices = allocate_zeroed(2 * (size_t)plan->instance_count, sizeof *self->notices);
-    self->totals = totals_create(plan);
+    self->totals = metric_totals_create(plan);
     self->aggregates = allocate_zeroed(encodes * self->outputs.aggregate_count, sizeof(double));
-    self->outbox.entry_words =
-        1 + scores + maps_words(&self->maps) + (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
+    self->outbox.entry_words = 1 + scores + metric_maps_words(&self->maps) +
+                               (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
     return self->values && self->finish_memory && self->notices && self->totals && self->aggregates
                ? METRIC_OK
                : FAIL_MEMORY(error);
 }
 
-void scorer_note_backend(metric_scorer *self)
+void metric_scorer_note_backend(metric_scorer *self)
 {
-    if (supervisor_gpu(self->gpu))
+    if (metric_supervisor_gpu(self->gpu))
         return;
     self->reads_on_host = true;
     for (uint32_t o = 0; o < self->outputs.count; o++)
@@ -108,20 +108,20 @@ static metric_status init(metric_scorer *self, const struct metric_scorer_params
     self->subsample = MAX(params->subsample, 1);
     self->flags = params->flags;
     TRY(make_plan(self, params, error));
-    self->planes = plan_all_planes(&self->plan);
+    self->planes = metric_plan_all_planes(&self->plan);
     const struct executor_params executor = {
         self->device,
         &self->plan,
         {params->flags, params->batch, params->shape, params->verify},
         self};
-    if (plan_uses(&self->plan, SITE_CPU))
-        TRY(cpu_executor_create(&executor, SITE_CPU, &self->cpu, error));
-    if (plan_uses(&self->plan, SITE_GPU))
-        TRY(supervisor_create(&executor, &self->gpu, error));
+    if (metric_plan_uses(&self->plan, SITE_CPU))
+        TRY(metric_cpu_executor_create(&executor, SITE_CPU, &self->cpu, error));
+    if (metric_plan_uses(&self->plan, SITE_GPU))
+        TRY(metric_supervisor_create(&executor, &self->gpu, error));
     self->reads_on_host = self->cpu || params->verify;
-    scorer_note_backend(self);
+    metric_scorer_note_backend(self);
     TRY(make_ring(self, error));
-    scorer_begin_range(self, 0);
+    metric_scorer_begin_range(self, 0);
     return METRIC_OK;
 }
 
@@ -132,7 +132,7 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_scorer_create was given NULL");
     struct metric_scorer_params ours;
     TRY(metric_params_read(&ours, sizeof ours, params, error));
-    TRY(format_check(&ours.format, error));
+    TRY(metric_format_check(&ours.format, error));
     if (ours.encodes > METRIC_MAX_ENCODES || ours.batch > METRIC_MAX_BATCH)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the limits are %d encodes and %d frames a batch",
                     METRIC_MAX_ENCODES, METRIC_MAX_BATCH);
@@ -141,7 +141,7 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
     metric_scorer *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_MEMORY(error);
-    self->device = device_ref(device);
+    self->device = metric_device_ref(device);
     const metric_status status = init(self, &ours, error);
     if (status != METRIC_OK)
         metric_scorer_destroy(&self);
@@ -156,7 +156,7 @@ void metric_scorer_destroy(metric_scorer **scorer)
     if (!self)
         return;
     for (uint32_t i = 0; i < self->ring_size; i++)
-        workers_wait(self->device->workers, &self->ring[i].finish);
+        metric_workers_wait(self->device->workers, &self->ring[i].finish);
     executor_destroy(&self->cpu);
     executor_destroy(&self->gpu);
     for (uint32_t i = 0; i < self->ring_size; i++) {
@@ -175,9 +175,9 @@ void metric_scorer_destroy(metric_scorer **scorer)
     free(self->totals);
     free(self->aggregates);
     free(self->outbox.entries);
-    maps_free(&self->maps);
-    outputs_free(&self->outputs);
-    plan_free(&self->plan);
+    metric_maps_free(&self->maps);
+    metric_outputs_free(&self->outputs);
+    metric_plan_free(&self->plan);
     metric_device_close(&self->device);
     free(self);
 }
@@ -211,13 +211,13 @@ uint32_t metric_scorer_sum_count(const metric_scorer *scorer)
 void metric_scorer_name_sum(const metric_scorer *scorer, uint32_t index, char *name,
                             size_t capacity)
 {
-    plan_name_sum(&scorer->plan, index, name, capacity);
+    metric_plan_name_sum(&scorer->plan, index, name, capacity);
 }
 
 const struct metric_pass_info *metric_scorer_pass(const metric_scorer *scorer, uint32_t index)
 {
-    struct executor *gpu = supervisor_gpu(scorer->gpu);
-    return gpu ? vulkan_executor_pass(gpu, index) : NULL;
+    struct executor *gpu = metric_supervisor_gpu(scorer->gpu);
+    return gpu ? metric_vulkan_executor_pass(gpu, index) : NULL;
 }
 
 metric_status metric_scorer_store_shape(metric_scorer *scorer, uint32_t pass, uint32_t shape,
@@ -226,5 +226,6 @@ metric_status metric_scorer_store_shape(metric_scorer *scorer, uint32_t pass, ui
     const struct metric_pass_info *info = metric_scorer_pass(scorer, pass);
     if (!info || !shape || shape > info->shape_count)
         return FAIL(error, METRIC_ERR_ARGUMENT, "there is no pass %u with a shape %u", pass, shape);
-    return vulkan_executor_store_shape(supervisor_gpu(scorer->gpu), pass, shape - 1, error);
+    return metric_vulkan_executor_store_shape(metric_supervisor_gpu(scorer->gpu), pass, shape - 1,
+                                              error);
 }

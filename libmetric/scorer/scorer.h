@@ -64,22 +64,24 @@ struct metric_scorer {
 // In all that follows, failures go to `cause`.
 
 // scorer.c: has the outputs say so if the CPU has taken over.
-void scorer_note_backend(metric_scorer *self);
+void metric_scorer_note_backend(metric_scorer *self);
 
 // adapt.c: gives a new reference, to the picture itself or to a copy.
-metric_status scorer_adapt(metric_scorer *self, metric_picture *picture, metric_picture **adapted);
+metric_status metric_scorer_adapt(metric_scorer *self, metric_picture *picture,
+                                  metric_picture **adapted);
 
 // flow.c
-void scorer_finish_item(void *context, uint32_t item, uint32_t thread);
-void scorer_begin_range(metric_scorer *self, uint64_t first_index);
+void metric_scorer_finish_item(void *context, uint32_t item, uint32_t thread);
+void metric_scorer_begin_range(metric_scorer *self, uint64_t first_index);
 // With NULL for `encodes` the reference stands in for them; a single NULL also ends that encode.
-metric_status scorer_enqueue(metric_scorer *self, metric_picture *reference,
-                             metric_picture *const encodes[], bool is_context);
+metric_status metric_scorer_enqueue(metric_scorer *self, metric_picture *reference,
+                                    metric_picture *const encodes[], bool is_context);
 // Scores all frames, as the last of their clip.
-metric_status scorer_drain(metric_scorer *self);
+metric_status metric_scorer_drain(metric_scorer *self);
 // NULL in *entry if the frame is final, or not to be scored.
-metric_status scorer_peek(metric_scorer *self, uint64_t index, const struct ring_entry **entry);
-metric_status scorer_fill_outbox(metric_scorer *self, bool wait);
+metric_status metric_scorer_peek_entry(metric_scorer *self, uint64_t index,
+                                       const struct ring_entry **entry);
+metric_status metric_scorer_fill_outbox(metric_scorer *self, bool wait);
 
 static inline size_t scorer_score_count(const metric_scorer *self)
 {

@@ -8,8 +8,8 @@ enum {
     MAX_FRAMES = METRIC_MAX_REACH + SCORED_FRAMES
 };
 
-metric_status compare_sums(const struct plan *plan, const uint64_t *gpu, const uint64_t *twin,
-                           metric_error *error)
+metric_status metric_compare_sums(const struct plan *plan, const uint64_t *gpu,
+                                  const uint64_t *twin, metric_error *error)
 {
     for (uint32_t e = 0; e < plan->encodes; e++, gpu += plan->sum_count, twin += plan->sum_count) {
         for (const struct plan_group *g = plan->groups; g < plan->groups + plan->group_count; g++) {
@@ -17,7 +17,7 @@ metric_status compare_sums(const struct plan *plan, const uint64_t *gpu, const u
                 if (gpu[i] == twin[i])
                     continue;
                 char name[SUM_NAME_CAPACITY];
-                plan_name_sum(plan, i, name, sizeof name);
+                metric_plan_name_sum(plan, i, name, sizeof name);
                 return FAIL(error, METRIC_ERR_MISMATCH,
                             "\"%s\" is %" PRIu64 " on the GPU, but %" PRIu64 " on the CPU", name,
                             gpu[i], twin[i]);
@@ -102,8 +102,8 @@ static metric_status prepare(struct trial *trial, metric_device *device, metric_
     trial->sums = calloc(2 * sum_count * trial->count + 1, sizeof *trial->sums);
     if (!trial->sums)
         return FAIL_MEMORY(error);
-    TRY(metric_picture_pool_create(device, &plan->format, plan_all_planes(plan), &trial->pool,
-                                   error));
+    TRY(metric_picture_pool_create(device, &plan->format, metric_plan_all_planes(plan),
+                                   &trial->pool, error));
     for (uint32_t f = 0; f < trial->count; f++) {
         metric_picture **pictures = trial->pictures[f];
         for (int side = 0; side < 2; side++) {
@@ -139,8 +139,8 @@ static metric_status measure(struct executor **executor, struct frame *frames, u
     return status;
 }
 
-metric_status self_test(const struct executor_params *params, struct executor **gpu,
-                        struct executor **twin, metric_error *error)
+metric_status metric_self_test(const struct executor_params *params, struct executor **gpu,
+                               struct executor **twin, metric_error *error)
 {
     struct trial trial = {.plan = params->plan, .count = params->plan->max_age + SCORED_FRAMES};
     metric_status status = prepare(&trial, params->device, error);
@@ -149,7 +149,8 @@ metric_status self_test(const struct executor_params *params, struct executor **
     if (status == METRIC_OK)
         status = measure(twin, trial.frames[1], trial.count, error);
     for (uint32_t f = 0; status == METRIC_OK && f < trial.count; f++)
-        status = compare_sums(trial.plan, trial.frames[0][f].sums, trial.frames[1][f].sums, error);
+        status = metric_compare_sums(trial.plan, trial.frames[0][f].sums, trial.frames[1][f].sums,
+                                     error);
     for (uint32_t f = 0; f < trial.count; f++) {
         metric_picture_unref(&trial.pictures[f][0]);
         metric_picture_unref(&trial.pictures[f][1]);

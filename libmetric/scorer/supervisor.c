@@ -43,7 +43,7 @@ static metric_status collect_from(const struct member *member, uint64_t count, m
 static metric_status create_twin(struct supervisor *self, metric_error *error)
 {
     struct executor *twin;
-    TRY(cpu_executor_create(&self->params, SITE_TWIN, &twin, error));
+    TRY(metric_cpu_executor_create(&self->params, SITE_TWIN, &twin, error));
     self->twin.executor = twin;
     return METRIC_OK;
 }
@@ -53,7 +53,7 @@ static metric_status submit_instead(struct supervisor *self, struct frame *frame
 {
     for (uint32_t age = 0; age <= self->params.plan->max_age && frame->aged[age]; age++) {
         for (uint32_t p = 0; p <= self->params.plan->encodes; p++) {
-            if (!picture_outlived_gpu(frame->aged[age]->pictures[p]))
+            if (!metric_picture_outlived_gpu(frame->aged[age]->pictures[p]))
                 return FAIL(error, METRIC_ERR_DEVICE,
                             "the GPU has failed, and frame %" PRIu64 " was lost with it",
                             frame->aged[age]->index);
@@ -95,7 +95,8 @@ static metric_status finish_checks(struct supervisor *self, uint64_t count, metr
             break;
         }
         const struct frame *frame = self->frames[check->number % self->base.depth];
-        if (compare_sums(self->params.plan, frame->sums, check->frame.sums, error) != METRIC_OK) {
+        if (metric_compare_sums(self->params.plan, frame->sums, check->frame.sums, error) !=
+            METRIC_OK) {
             metric_explain_context(error, "%s gave a wrong result for frame %" PRIu64,
                                    self->params.device->info.name, frame->index);
             return METRIC_ERR_MISMATCH;
@@ -182,14 +183,14 @@ static void destroy(struct executor *base)
 
 static metric_status test_gpu(struct supervisor *self, metric_error *error)
 {
-    metric_status status = vulkan_executor_verdict(self->gpu.executor, error);
+    metric_status status = metric_vulkan_executor_verdict(self->gpu.executor, error);
     if (status == METRIC_AGAIN) {
         TRY(create_twin(self, error));
-        status = self_test(&self->params, &self->gpu.executor, &self->twin.executor, error);
+        status = metric_self_test(&self->params, &self->gpu.executor, &self->twin.executor, error);
         executor_destroy(&self->twin.executor);
         if (status == METRIC_OK || status == METRIC_ERR_MISMATCH)
-            vulkan_executor_store_verdict(self->gpu.executor,
-                                          status == METRIC_OK ? "" : error->message);
+            metric_vulkan_executor_store_verdict(self->gpu.executor,
+                                                 status == METRIC_OK ? "" : error->message);
     }
     if (status == METRIC_ERR_MISMATCH)
         metric_explain_context(error, "%s fails the self-test", self->params.device->info.name);
@@ -198,7 +199,7 @@ static metric_status test_gpu(struct supervisor *self, metric_error *error)
 
 static metric_status start_gpu(struct supervisor *self, metric_error *error)
 {
-    TRY(vulkan_executor_create(&self->params, &self->gpu.executor, error));
+    TRY(metric_vulkan_executor_create(&self->params, &self->gpu.executor, error));
     if (!(self->params.scorer.flags & METRIC_SCORER_NO_SELF_TEST))
         TRY(test_gpu(self, error));
     self->gpu.lead = (int64_t)self->gpu.executor->measured;
@@ -236,8 +237,8 @@ static metric_status init(struct supervisor *self, metric_error *error)
     return self->frames ? METRIC_OK : FAIL_MEMORY(error);
 }
 
-metric_status supervisor_create(const struct executor_params *params, struct executor **executor,
-                                metric_error *error)
+metric_status metric_supervisor_create(const struct executor_params *params,
+                                       struct executor **executor, metric_error *error)
 {
     struct supervisor *self = calloc(1, sizeof *self);
     if (!self)
@@ -254,7 +255,7 @@ metric_status supervisor_create(const struct executor_params *params, struct exe
     return METRIC_OK;
 }
 
-struct executor *supervisor_gpu(const struct executor *executor)
+struct executor *metric_supervisor_gpu(const struct executor *executor)
 {
     return executor ? ((const struct supervisor *)executor)->gpu.executor : NULL;
 }

@@ -6,9 +6,9 @@
 
 #include "plan/executor.h"
 
-metric_status supervisor_create(const struct executor_params *params, struct executor **executor,
-                                metric_error *error);
+metric_status metric_supervisor_create(const struct executor_params *params,
+                                       struct executor **executor, metric_error *error);
 // The GPU's executor, or NULL once the CPU has taken over.
-struct executor *supervisor_gpu(const struct executor *executor);
+struct executor *metric_supervisor_gpu(const struct executor *executor);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct metric_total *totals_create(const struct plan *plan)
+struct metric_total *metric_totals_create(const struct plan *plan)
 {
     return calloc((size_t)plan->encodes * (1 + plan->sum_count), sizeof(struct metric_total));
 }
@@ -16,7 +16,7 @@ static bool is_totalled(const struct plan *plan, const struct plan_sums *run, ui
     return group->feature->summarize && group->encodes >> encode & 1 && !run->is_map;
 }
 
-void totals_clear(const struct plan *plan, struct metric_total *totals)
+void metric_totals_clear(const struct plan *plan, struct metric_total *totals)
 {
     for (uint32_t e = 0; e < plan->encodes; e++) {
         struct metric_total *own = totals_of(plan, totals, e);
@@ -28,8 +28,8 @@ void totals_clear(const struct plan *plan, struct metric_total *totals)
     }
 }
 
-void totals_add_frame(const struct plan *plan, struct metric_total *totals, uint32_t encode,
-                      const uint64_t *sums)
+void metric_totals_add_frame(const struct plan *plan, struct metric_total *totals, uint32_t encode,
+                             const uint64_t *sums)
 {
     totals = totals_of(plan, totals, encode);
     sums += (size_t)encode * plan->sum_count;
@@ -41,8 +41,9 @@ void totals_add_frame(const struct plan *plan, struct metric_total *totals, uint
     }
 }
 
-struct metric_total *totals_find(const struct plan *plan, struct metric_total *totals,
-                                 uint32_t encode, uint32_t index, char name[SUM_NAME_CAPACITY])
+struct metric_total *metric_totals_find(const struct plan *plan, struct metric_total *totals,
+                                        uint32_t encode, uint32_t index,
+                                        char name[SUM_NAME_CAPACITY])
 {
     if (encode >= plan->encodes)
         return NULL;
@@ -53,7 +54,7 @@ struct metric_total *totals_find(const struct plan *plan, struct metric_total *t
     for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {
         const uint32_t count = is_totalled(plan, run, encode) ? run->count : 0;
         if (index < count) {
-            plan_name_sum(plan, run->first + index, name, SUM_NAME_CAPACITY);
+            metric_plan_name_sum(plan, run->first + index, name, SUM_NAME_CAPACITY);
             return &totals[1 + run->first + index];
         }
         index -= count;

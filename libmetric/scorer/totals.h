@@ -5,14 +5,15 @@
 #include "plan/plan.h"
 
 // For each encode: the number of frames, then a total for each sum. NULL if memory runs out.
-struct metric_total *totals_create(const struct plan *plan);
-void totals_clear(const struct plan *plan, struct metric_total *totals);
+struct metric_total *metric_totals_create(const struct plan *plan);
+void metric_totals_clear(const struct plan *plan, struct metric_total *totals);
 // `sums` are the whole frame's.
-void totals_add_frame(const struct plan *plan, struct metric_total *totals, uint32_t encode,
-                      const uint64_t *sums);
+void metric_totals_add_frame(const struct plan *plan, struct metric_total *totals, uint32_t encode,
+                             const uint64_t *sums);
 // The index-th of an encode's totals that aggregates are made from, or NULL past the last.
-struct metric_total *totals_find(const struct plan *plan, struct metric_total *totals,
-                                 uint32_t encode, uint32_t index, char name[SUM_NAME_CAPACITY]);
+struct metric_total *metric_totals_find(const struct plan *plan, struct metric_total *totals,
+                                        uint32_t encode, uint32_t index,
+                                        char name[SUM_NAME_CAPACITY]);
 
 static inline struct metric_total *totals_of(const struct plan *plan, struct metric_total *totals,
                                              uint32_t encode)

@@ -1,4 +1,4 @@
-// One level of ADM, from the wavelet to the row sums. C twin: adm_run() with adm_dsp_c.
+// One level of ADM, from the wavelet to the row sums. C twin: metric_adm_run() with metric_adm_dsp_c.
 //
 // Each invocation walks along one row of the bands, so the wavelet repeats no work and a row's
 // sums need no reduction; only the maskers' neighbours cross between lanes. The first and the last
@@ -191,7 +191,7 @@ uint64_t masked_cube(uint signal, int threshold, int band)
     return uint64_t((adm_product(square, excess) + int64_t(1 << shift >> 1)) >> (shift & 31));
 }
 
-// C twin: adm_store_sizes().
+// C twin: metric_adm_store_sizes().
 void store_sizes(int x, int threshold)
 {
     [[unroll]] for (int band = 0; band < 3; band++) {

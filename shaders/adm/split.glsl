@@ -1,5 +1,5 @@
-// Splits ADM's distorted coefficients into the kept and the extra part. C twins: adm_aligned(),
-// adm_ratio() and adm_limit(). A vector holds the bands H, V and D.
+// Splits ADM's distorted coefficients into the kept and the extra part. C twins: metric_adm_aligned(),
+// adm_ratio() and metric_adm_limit(). A vector holds the bands H, V and D.
 #include "adm/layout.h"
 #include "metric/soft.glsl"
 

@@ -18,7 +18,7 @@ const int GROUP = 16, GROUPS = CAMBI_BINS / GROUP;
 shared uint bins[CAMBI_BINS], groups[GROUPS];
 
 // Finds the digit of the `wanted`-th largest rank in an earlier round's histogram, and takes those
-// above it from `wanted`. It is -1 if there are no more values than are wanted. C twin: cambi_narrow().
+// above it from `wanted`. It is -1 if there are no more values than are wanted. C twin: metric_cambi_narrow().
 int narrow(int round, inout uint wanted)
 {
     int lane = int(gl_LocalInvocationIndex);

@@ -1,4 +1,4 @@
-// The blurred absolute difference of two reference frames. C twin: motion_run() with motion_dsp_c.
+// The blurred absolute difference of two reference frames. C twin: motion_run() with metric_motion_dsp_c.
 //
 // Each invocation walks down a strip 8 samples wide, with the last five rows of differences in
 // registers. A shape's THREADS are TILE_X / 8 side by side, and the rest below each other.

@@ -1,4 +1,4 @@
-// The squared error of one plane. C twin: psnr_run() with psnr_dsp_c.
+// The squared error of one plane. C twin: psnr_run() with metric_psnr_dsp_c.
 //
 // Each invocation takes 16 samples of a row at a time. A shape's THREADS are TILE_X / 16 side by
 // side, and the rest below each other.

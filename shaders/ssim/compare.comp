@@ -1,4 +1,4 @@
-// Compares two planes at every position of the window. C twin: ssim_compare_run() with ssim_dsp_c.
+// Compares two planes at every position of the window. C twin: metric_ssim_compare_run() with metric_ssim_dsp_c.
 //
 // A workgroup walks down its tile, and stages ROWS rows of samples and products at a time. Each
 // invocation owns a column, so TILE_X is THREADS. It filters a row across, and adds the result to

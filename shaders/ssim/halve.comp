@@ -1,4 +1,4 @@
-// The next level of one picture's pyramid. C twin: ssim_halve_run() with ssim_dsp_c.
+// The next level of one picture's pyramid. C twin: metric_ssim_halve_run() with metric_ssim_dsp_c.
 //
 // A workgroup stages the samples under its tile, four to a vector. Each invocation then makes a run
 // of one row. A shape needs a whole number of runs in TILE_X, and an invocation for each run of the

@@ -1,4 +1,4 @@
-// The means of one picture's squares of samples. C twin: ssim_shrink_run() with ssim_dsp_c.
+// The means of one picture's squares of samples. C twin: metric_ssim_shrink_run() with metric_ssim_dsp_c.
 //
 // Each invocation makes one mean. TILE_X * TILE_Y is THREADS.
 #version 450

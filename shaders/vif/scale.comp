@@ -1,4 +1,4 @@
-// One scale of VIF, and the planes of the next. C twin: vif_run() with vif_dsp_c.
+// One scale of VIF, and the planes of the next. C twin: metric_vif_run() with metric_vif_dsp_c.
 //
 // A workgroup walks down its tile, ROWS rows at a time. Each invocation filters one column out of
 // registers into shared memory; after a barrier each filters a run of one row and adds its terms.

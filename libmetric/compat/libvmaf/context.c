@@ -14,13 +14,13 @@ int vmaf_init(VmafContext **vmaf, VmafConfiguration cfg)
 {
     if (!vmaf)
         return -EINVAL;
-    log_set_level(cfg.log_level);
+    metric_vmaf_log_set_level(cfg.log_level);
     VmafContext *self = *vmaf = calloc(1, sizeof *self);
     if (!self)
         return -ENOMEM;
     pthread_mutex_init(&self->lock, NULL);
-    allowance_init(&self->allowance);
-    const int code = stream_init(&self->stream, &cfg);
+    metric_vmaf_allowance_init(&self->allowance);
+    const int code = metric_vmaf_stream_init(&self->stream, &cfg);
     if (code) {
         vmaf_close(self);
         *vmaf = NULL;
@@ -32,9 +32,9 @@ int vmaf_close(VmafContext *vmaf)
 {
     if (!vmaf)
         return -EINVAL;
-    allowance_destroy(&vmaf->allowance);
-    stream_free(&vmaf->stream);
-    series_free(&vmaf->pairs);
+    metric_vmaf_allowance_destroy(&vmaf->allowance);
+    metric_vmaf_stream_free(&vmaf->stream);
+    metric_vmaf_series_free(&vmaf->pairs);
     pthread_mutex_destroy(&vmaf->lock);
     free(vmaf);
     return 0;
@@ -44,7 +44,7 @@ int vmaf_use_features_from_model(VmafContext *vmaf, VmafModel *model)
 {
     if (!vmaf || !model)
         return -EINVAL;
-    RETURN_LOCKED(vmaf, requests_add_model(&vmaf->stream.requests, model));
+    RETURN_LOCKED(vmaf, metric_vmaf_requests_add_model(&vmaf->stream.requests, model));
 }
 
 int vmaf_use_features_from_model_collection(VmafContext *vmaf, VmafModelCollection *collection)
@@ -54,7 +54,7 @@ int vmaf_use_features_from_model_collection(VmafContext *vmaf, VmafModelCollecti
 
 static int use_feature(VmafContext *vmaf, const char *extractor, VmafFeatureDictionary *dict)
 {
-    CHECK(requests_add_feature(&vmaf->stream.requests, extractor, dict));
+    CHECK(metric_vmaf_requests_add_feature(&vmaf->stream.requests, extractor, dict));
     return vmaf_feature_dictionary_free(&dict);
 }
 
@@ -67,12 +67,12 @@ int vmaf_use_feature(VmafContext *vmaf, const char *extractor, VmafFeatureDictio
 
 static int import_score(struct stream *stream, const char *name, double value, unsigned index)
 {
-    struct column *column = scores_column(&stream->scores, name);
-    if (stream_measures(stream, column))
-        CHECK(stream_settle(stream, index));
-    if (scores_get(&stream->scores, name, index, &(double){0}))
+    struct column *column = metric_vmaf_scores_column(&stream->scores, name);
+    if (metric_vmaf_stream_measures(stream, column))
+        CHECK(metric_vmaf_stream_settle(stream, index));
+    if (metric_vmaf_scores_get(&stream->scores, name, index, &(double){0}))
         return REFUSE("%s has a score for picture %u already", name, index);
-    return scores_put(&stream->scores, column, index, value);
+    return metric_vmaf_scores_put(&stream->scores, column, index, value);
 }
 
 int vmaf_import_feature_score(VmafContext *vmaf, const char *name, double value, unsigned index)
@@ -84,19 +84,19 @@ int vmaf_import_feature_score(VmafContext *vmaf, const char *name, double value,
 
 int vmaf_preallocate_pictures(VmafContext *vmaf, VmafPictureConfiguration cfg)
 {
-    return vmaf ? allowance_set(&vmaf->allowance, cfg) : -EINVAL;
+    return vmaf ? metric_vmaf_allowance_set(&vmaf->allowance, cfg) : -EINVAL;
 }
 
 int vmaf_fetch_preallocated_picture(VmafContext *vmaf, VmafPicture *pic)
 {
-    return vmaf && pic ? allowance_fetch(&vmaf->allowance, pic) : -EINVAL;
+    return vmaf && pic ? metric_vmaf_allowance_fetch(&vmaf->allowance, pic) : -EINVAL;
 }
 
 static int flush(VmafContext *vmaf)
 {
     if (!vmaf->pairs.count && !vmaf->stream.threaded && requests_count(&vmaf->stream.requests))
         return REFUSE("no pictures have been read");
-    CHECK(stream_flush(&vmaf->stream));
+    CHECK(metric_vmaf_stream_flush(&vmaf->stream));
     vmaf->flushed = true;
     vmaf->flush_time = clock();
     return 0;
@@ -108,19 +108,19 @@ static int read_pictures(VmafContext *vmaf, VmafPicture *ref, VmafPicture *dist,
         return REFUSE("the context has been flushed");
     if (!ref)
         return flush(vmaf);
-    if (series_get(&vmaf->pairs, index, &(double){0}))
+    if (metric_vmaf_series_get(&vmaf->pairs, index, &(double){0}))
         return REFUSE("picture %u has been read already", index);
     if (!vmaf->pairs.count)
         vmaf->first_read = clock();
     struct pair pair = {0};
-    int code = picture_share(ref, &pair.reference);
+    int code = metric_vmaf_picture_share(ref, &pair.reference);
     if (!code)
-        code = picture_share(dist, &pair.encode);
+        code = metric_vmaf_picture_share(dist, &pair.encode);
     if (!code)
-        code = stream_read(&vmaf->stream, pair, index);
-    pair_release(&pair);
+        code = metric_vmaf_stream_read(&vmaf->stream, pair, index);
+    metric_vmaf_pair_release(&pair);
     CHECK(code);
-    CHECK(series_put(&vmaf->pairs, index, 0));
+    CHECK(metric_vmaf_series_put(&vmaf->pairs, index, 0));
     // Both structs can be copies of one picture.
     if (dist->ref != ref->ref)
         vmaf_picture_unref(dist);

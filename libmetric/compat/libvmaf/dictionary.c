@@ -8,8 +8,8 @@ static size_t key_length(const char *entry)
     return strcspn(entry, "=");
 }
 
-int dictionary_put(VmafFeatureDictionary *dict, const char *prefix, const char *entry,
-                   bool *changed)
+int metric_vmaf_dictionary_put(VmafFeatureDictionary *dict, const char *prefix, const char *entry,
+                               bool *changed)
 {
     char **entries = realloc(dict->entries, (dict->count + 1) * sizeof *entries), *text;
     if (!entries)
@@ -28,7 +28,7 @@ int dictionary_put(VmafFeatureDictionary *dict, const char *prefix, const char *
     return 0;
 }
 
-void dictionary_clear(VmafFeatureDictionary *dict)
+void metric_vmaf_dictionary_clear(VmafFeatureDictionary *dict)
 {
     for (uint32_t i = 0; i < dict->count; i++)
         free(dict->entries[i]);
@@ -48,7 +48,7 @@ int vmaf_feature_dictionary_set(VmafFeatureDictionary **dict, const char *key, c
     // No option has a "=" in its name, so such a key must stay an unknown one.
     for (size_t i = 0; key[i]; i++)
         entry[i] = key[i] == '=' ? '?' : key[i];
-    const int code = dictionary_put(*dict, "", entry, &(bool){false});
+    const int code = metric_vmaf_dictionary_put(*dict, "", entry, &(bool){false});
     free(entry);
     return code;
 }
@@ -58,18 +58,18 @@ int vmaf_feature_dictionary_free(VmafFeatureDictionary **dict)
     if (!dict)
         return -EINVAL;
     if (*dict)
-        dictionary_clear(*dict);
+        metric_vmaf_dictionary_clear(*dict);
     free(*dict);
     *dict = NULL;
     return 0;
 }
 
-bool extractor_exists(const char *extractor)
+bool metric_vmaf_extractor_exists(const char *extractor)
 {
     return metric_feature_output(extractor, 0);
 }
 
-bool extractor_has_option(const char *extractor, const char *entry)
+bool metric_vmaf_extractor_has_option(const char *extractor, const char *entry)
 {
     const size_t length = key_length(entry);
     struct metric_option_info option = {.size = sizeof option};
@@ -77,7 +77,7 @@ bool extractor_has_option(const char *extractor, const char *entry)
         if (strlen(option.name) == length && !strncmp(option.name, entry, length))
             return true;
     }
-    log_message(VMAF_LOG_LEVEL_WARNING, "%s has no option \"%.*s\"; it is ignored", extractor,
-                (int)length, entry);
+    metric_vmaf_log_message(VMAF_LOG_LEVEL_WARNING, "%s has no option \"%.*s\"; it is ignored",
+                            extractor, (int)length, entry);
     return false;
 }

@@ -10,12 +10,12 @@ struct VmafFeatureDictionary {
 };
 
 // Sets PREFIXkey from an entry, and sets *changed unless it had that value already.
-int dictionary_put(VmafFeatureDictionary *dict, const char *prefix, const char *entry,
-                   bool *changed);
-void dictionary_clear(VmafFeatureDictionary *dict);
+int metric_vmaf_dictionary_put(VmafFeatureDictionary *dict, const char *prefix, const char *entry,
+                               bool *changed);
+void metric_vmaf_dictionary_clear(VmafFeatureDictionary *dict);
 
-bool extractor_exists(const char *extractor);
+bool metric_vmaf_extractor_exists(const char *extractor);
 // Warns if it has not.
-bool extractor_has_option(const char *extractor, const char *entry);
+bool metric_vmaf_extractor_has_option(const char *extractor, const char *entry);
 
 #endif

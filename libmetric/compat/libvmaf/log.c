@@ -6,12 +6,12 @@
 // For the whole process, because models and pictures have no context.
 static _Atomic int shown_level = VMAF_LOG_LEVEL_INFO;
 
-void log_set_level(enum VmafLogLevel level)
+void metric_vmaf_log_set_level(enum VmafLogLevel level)
 {
     shown_level = (int)level;
 }
 
-void log_message(enum VmafLogLevel level, const char *format, ...)
+void metric_vmaf_log_message(enum VmafLogLevel level, const char *format, ...)
 {
     static const char *const names[] = {"", "ERROR", "WARNING", "INFO", "DEBUG"};
     static const int colours[] = {0, 31, 33, 32, 34};
@@ -30,8 +30,8 @@ void log_message(enum VmafLogLevel level, const char *format, ...)
     funlockfile(stderr);
 }
 
-void log_warning(void *context, const char *message)
+void metric_vmaf_log_warning(void *context, const char *message)
 {
     (void)context;
-    log_message(VMAF_LOG_LEVEL_WARNING, "%s", message);
+    metric_vmaf_log_message(VMAF_LOG_LEVEL_WARNING, "%s", message);
 }

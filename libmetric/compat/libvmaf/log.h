@@ -15,20 +15,20 @@
             return checked;                                                                        \
     } while (0)
 
-#define REFUSE(...) (log_message(VMAF_LOG_LEVEL_ERROR, __VA_ARGS__), -EINVAL)
+#define REFUSE(...) (metric_vmaf_log_message(VMAF_LOG_LEVEL_ERROR, __VA_ARGS__), -EINVAL)
 
-void log_set_level(enum VmafLogLevel level);
-void log_message(enum VmafLogLevel level, const char *format, ...)
+void metric_vmaf_log_set_level(enum VmafLogLevel level);
+void metric_vmaf_log_message(enum VmafLogLevel level, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 // A metric_warn_fn.
-void log_warning(void *context, const char *message);
+void metric_vmaf_log_warning(void *context, const char *message);
 
 // The return code for a native call's outcome. A failure is logged.
 static inline int code_of(metric_status status, const metric_error *error)
 {
     if (status >= METRIC_OK)
         return 0;
-    log_message(VMAF_LOG_LEVEL_ERROR, "%s", error->message);
+    metric_vmaf_log_message(VMAF_LOG_LEVEL_ERROR, "%s", error->message);
     return status == METRIC_ERR_MEMORY ? -ENOMEM : -EINVAL;
 }
 

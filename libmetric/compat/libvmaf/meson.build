@@ -1,11 +1,16 @@
 # The drop-in for libvmaf. It is installed only on request, so that it never shadows the system's by surprise.
-if not can_seal
-  assert(not get_option('install_libvmaf'), 'The drop-in for libvmaf needs objcopy and an ELF linker.')
-  subdir_done()
-endif
 install_libvmaf = get_option('install_libvmaf')
 libvmaf_version = '3.2.0'
 vmaf_include = include_directories('include', 'include/libvmaf')
+
+# The writers that come from tools/ get the prefix here.
+writer_prefixes = []
+foreach name : [
+  'leads_with_threads', 'libvmaf_aggregate', 'put_base64', 'put_csv_field', 'put_json_string', 'put_markup_text',
+  'put_plain_text', 'put_xml_name', 'sheet_write_csv', 'sheet_write_json', 'sheet_write_sub', 'sheet_write_xml',
+]
+  writer_prefixes += f'-D@name@=metric_vmaf_@name@'
+endforeach
 
 vmaf_layer = static_library(
   'vmaf_layer',
@@ -25,6 +30,7 @@ vmaf_layer = static_library(
     '../../../tools/report/sheet.c',
   ),
   include_directories: [public_include, private_include, include_directories('include', '../../../tools')],
+  c_args: writer_prefixes,
   implicit_include_directories: false,
   dependencies: threads,
 )
@@ -34,7 +40,7 @@ exports = meson.current_source_dir() / 'exports.map'
 libvmaf = shared_library(
   'vmaf',
   link_whole: vmaf_layer,
-  link_with: libmetric_unsealed,
+  link_with: libmetric_archive,
   dependencies: library_dependencies,
   # A GPU's threads outlive the contexts, so their code must stay mapped.
   link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
@@ -43,20 +49,7 @@ libvmaf = shared_library(
   install: install_libvmaf,
 )
 
-# libaom links fully static with `pkg-config --libs` alone, so Jansson goes in too.
-jansson_archive = jansson.get_variable(pkgconfig: 'libdir', default_value: '') / 'libjansson.a'
-holds_jansson = fs.is_file(jansson_archive)
-merged = custom_target(
-  input: [vmaf_layer, libmetric_unsealed, static_library('private_stdin', 'private_stdin.c')],
-  output: 'merged.o',
-  command: [merge_objects, '@INPUT1@', holds_jansson ? [jansson_archive, '@INPUT2@'] : []],
-)
-sealed = custom_target(input: merged, output: 'vmaf.o', command: [keep_global, 'vmaf_*', '@INPUT@', '@OUTPUT@'])
-libvmaf_archive = static_library('vmaf', sealed, install: install_libvmaf)
-vmaf_private_libraries = ['-pthread']
-if not holds_jansson
-  vmaf_private_libraries += jansson
-endif
+libvmaf_archive = static_library('vmaf', link_whole: [vmaf_layer, libmetric_archive], install: install_libvmaf)
 
 vmaf_dep = declare_dependency(
   link_with: link_statically ? libvmaf_archive : libvmaf,
@@ -73,9 +66,9 @@ if install_libvmaf
     name: 'libvmaf',
     description: 'libmetric\'s drop-in for libvmaf',
     version: libvmaf_version,
-    # libm cannot go into the archive, and libaom names its own too early for a static link.
-    libraries: ['-L${libdir}', '-lvmaf', '-lm'],
-    libraries_private: vmaf_private_libraries,
+    # libaom links fully static with `pkg-config --libs` alone, and names its own libm too early.
+    libraries: ['-L${libdir}', '-lvmaf', '-ljansson', '-lm'],
+    libraries_private: '-pthread',
     subdirs: ['.', 'libvmaf'],
   )
   meson.override_dependency('libvmaf', vmaf_dep)

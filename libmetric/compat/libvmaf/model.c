@@ -82,7 +82,7 @@ static int model_init(VmafModel *model, metric_model *native, const char *name, 
 static void model_clear(VmafModel *model)
 {
     keys_clear(&model->inputs);
-    dictionary_clear(&model->overrides);
+    metric_vmaf_dictionary_clear(&model->overrides);
     metric_model_destroy(&model->native);
     keys_clear(&model->outputs);
 }
@@ -109,8 +109,9 @@ static int adopt(VmafModel **model, VmafModelCollection **collection, metric_mod
         members++;
     // Callers try one kind and fall back on the other, so this is no cause for alarm.
     if ((members > 1) != (collection != NULL)) {
-        log_message(VMAF_LOG_LEVEL_WARNING, "the model is %s",
-                    collection ? "not a collection" : "a collection, and must be loaded as one");
+        metric_vmaf_log_message(VMAF_LOG_LEVEL_WARNING, "the model is %s",
+                                collection ? "not a collection"
+                                           : "a collection, and must be loaded as one");
         return -EINVAL;
     }
     VmafModel *first = calloc(1, sizeof *first);
@@ -171,15 +172,16 @@ int vmaf_model_collection_load_from_path(VmafModel **model, VmafModelCollection 
 
 static int overload(VmafModel *model, const char *extractor, const VmafFeatureDictionary *dict)
 {
-    if (!extractor_exists(extractor))
+    if (!metric_vmaf_extractor_exists(extractor))
         return 0;
     char prefix[KEY_CAPACITY];
     snprintf(prefix, sizeof prefix, "%s.", extractor);
     // libaom repeats its overloads for every context.
     bool changed = false;
     for (uint32_t i = 0; i < dict->count; i++) {
-        if (extractor_has_option(extractor, dict->entries[i]))
-            CHECK(dictionary_put(&model->overrides, prefix, dict->entries[i], &changed));
+        if (metric_vmaf_extractor_has_option(extractor, dict->entries[i]))
+            CHECK(
+                metric_vmaf_dictionary_put(&model->overrides, prefix, dict->entries[i], &changed));
     }
     return changed ? apply_overrides(model, model->native) : 0;
 }

@@ -28,15 +28,16 @@ static uint64_t frame_number(const void *context, size_t row)
 static bool score_at(const void *context, size_t row, uint32_t column, double *value)
 {
     const struct view *view = context;
-    return series_get(&view->columns[column]->series, (unsigned)frame_number(view, row), value);
+    return metric_vmaf_series_get(&view->columns[column]->series, (unsigned)frame_number(view, row),
+                                  value);
 }
 
 static bool pool_column(const void *context, uint32_t column, struct metric_pooled *pooled)
 {
     const struct view *view = context;
     const size_t pairs = view->vmaf->pairs.count;
-    return pairs && scores_pool(&view->vmaf->stream.scores, view->columns[column], 0,
-                                (unsigned)(pairs - 1), pooled);
+    return pairs && metric_vmaf_scores_pool(&view->vmaf->stream.scores, view->columns[column], 0,
+                                            (unsigned)(pairs - 1), pooled);
 }
 
 static const char *aggregate_at(const void *context, uint32_t index, double *value)
@@ -76,7 +77,7 @@ static int write_file(const char *path, enum VmafOutputFormat format, const stru
 static int write_output(VmafContext *vmaf, const char *path, enum VmafOutputFormat format)
 {
     const struct scores *scores = &vmaf->stream.scores;
-    CHECK(stream_settle(&vmaf->stream, UINT_MAX));
+    CHECK(metric_vmaf_stream_settle(&vmaf->stream, UINT_MAX));
     struct sheet sheet = {
         .rows = scores->rows.count,
         .width = vmaf->stream.format.width,

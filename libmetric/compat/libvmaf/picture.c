@@ -17,9 +17,10 @@ struct VmafRef {
 static pthread_mutex_t offers_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct offer *offers;
 
-void offer_make(struct offer *offer, metric_device *device, const struct metric_format *format)
+void metric_vmaf_offer_make(struct offer *offer, metric_device *device,
+                            const struct metric_format *format)
 {
-    offer_withdraw(offer);
+    metric_vmaf_offer_withdraw(offer);
     if (metric_picture_pool_create(device, format, METRIC_PLANES_ALL, &offer->pool, NULL))
         return;
     offer->format = *format;
@@ -29,7 +30,7 @@ void offer_make(struct offer *offer, metric_device *device, const struct metric_
     pthread_mutex_unlock(&offers_lock);
 }
 
-void offer_withdraw(struct offer *offer)
+void metric_vmaf_offer_withdraw(struct offer *offer)
 {
     if (!offer->pool)
         return;
@@ -206,7 +207,7 @@ static int copy_picture(const VmafPicture *pic, const VmafPicture *sizes, metric
     return *picture ? 0 : -ENOMEM;
 }
 
-int picture_share(const VmafPicture *pic, metric_picture **picture)
+int metric_vmaf_picture_share(const VmafPicture *pic, metric_picture **picture)
 {
     if (!pic->ref)
         return REFUSE("a picture was not allocated by this library, or has been given up");
@@ -223,13 +224,13 @@ int picture_share(const VmafPicture *pic, metric_picture **picture)
     return 0;
 }
 
-void allowance_init(struct allowance *allowance)
+void metric_vmaf_allowance_init(struct allowance *allowance)
 {
     pthread_mutex_init(&allowance->lock, NULL);
     pthread_cond_init(&allowance->returned, NULL);
 }
 
-int allowance_set(struct allowance *allowance, VmafPictureConfiguration config)
+int metric_vmaf_allowance_set(struct allowance *allowance, VmafPictureConfiguration config)
 {
     CHECK(lay_out(&(VmafPicture){0}, config.pic_params.pix_fmt, config.pic_params.bpc,
                   config.pic_params.w, config.pic_params.h));
@@ -242,7 +243,7 @@ int allowance_set(struct allowance *allowance, VmafPictureConfiguration config)
     return 0;
 }
 
-int allowance_fetch(struct allowance *allowance, VmafPicture *pic)
+int metric_vmaf_allowance_fetch(struct allowance *allowance, VmafPicture *pic)
 {
     pthread_mutex_lock(&allowance->lock);
     while (allowance->config.pic_cnt && allowance->lent >= allowance->config.pic_cnt)
@@ -259,7 +260,7 @@ int allowance_fetch(struct allowance *allowance, VmafPicture *pic)
     return code;
 }
 
-void allowance_destroy(struct allowance *allowance)
+void metric_vmaf_allowance_destroy(struct allowance *allowance)
 {
     pthread_mutex_lock(&allowance->lock);
     while (allowance->lent)

@@ -14,8 +14,9 @@ struct offer {
     struct metric_format format;
 };
 
-void offer_make(struct offer *offer, metric_device *device, const struct metric_format *format);
-void offer_withdraw(struct offer *offer);
+void metric_vmaf_offer_make(struct offer *offer, metric_device *device,
+                            const struct metric_format *format);
+void metric_vmaf_offer_withdraw(struct offer *offer);
 
 // The preallocated pictures. Only the caller's share is counted: the scorer holds whole batches,
 // and would starve a caller who allowed for a few pictures.
@@ -26,13 +27,13 @@ struct allowance {
     unsigned lent;
 };
 
-void allowance_init(struct allowance *allowance);
-int allowance_set(struct allowance *allowance, VmafPictureConfiguration config);
-int allowance_fetch(struct allowance *allowance, VmafPicture *pic);
+void metric_vmaf_allowance_init(struct allowance *allowance);
+int metric_vmaf_allowance_set(struct allowance *allowance, VmafPictureConfiguration config);
+int metric_vmaf_allowance_fetch(struct allowance *allowance, VmafPicture *pic);
 // Waits for the pictures that are lent.
-void allowance_destroy(struct allowance *allowance);
+void metric_vmaf_allowance_destroy(struct allowance *allowance);
 
 // A reference of its own to what `pic` shows.
-int picture_share(const VmafPicture *pic, metric_picture **picture);
+int metric_vmaf_picture_share(const VmafPicture *pic, metric_picture **picture);
 
 #endif

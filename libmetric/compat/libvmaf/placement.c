@@ -48,11 +48,12 @@ static void open_gpu(struct gpu *gpu)
     metric_error error;
     const struct metric_device_params *params =
         METRIC_DEVICE_PARAMS(.backend = gpu->demanded ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_AUTO,
-                             .name = gpu->name[0] ? gpu->name : NULL, .warn = log_warning);
+                             .name = gpu->name[0] ? gpu->name : NULL,
+                             .warn = metric_vmaf_log_warning);
     gpu->opener = getpid();
     if (metric_device_open(params, &gpu->device, &error)) {
         if (gpu->demanded || gpu->name[0])
-            log_warning(NULL, error.message);
+            metric_vmaf_log_warning(NULL, error.message);
     } else if (metric_device_get_info(gpu->device)->backend != METRIC_BACKEND_VULKAN) {
         metric_device_close(&gpu->device);
     }
@@ -69,7 +70,7 @@ static metric_device *gpu_device(struct gpu *gpu)
     return device;
 }
 
-int placement_init(struct placement *placement, const VmafConfiguration *config)
+int metric_vmaf_placement_init(struct placement *placement, const VmafConfiguration *config)
 {
     struct backend_choice choice;
     metric_error error;
@@ -90,12 +91,13 @@ int placement_init(struct placement *placement, const VmafConfiguration *config)
     return code_of(metric_device_open(params, &placement->cpu, &error), &error);
 }
 
-void placement_free(struct placement *placement)
+void metric_vmaf_placement_free(struct placement *placement)
 {
     metric_device_close(&placement->cpu);
 }
 
-metric_device *placement_choose(struct placement *placement, const struct metric_format *format)
+metric_device *metric_vmaf_placement_choose(struct placement *placement,
+                                            const struct metric_format *format)
 {
     const double picture_seconds = (double)format->width * format->height / cpu_samples_per_second /
                                    MAX(placement->threads, 1);
@@ -106,7 +108,7 @@ metric_device *placement_choose(struct placement *placement, const struct metric
     return gpu ? gpu : placement->cpu;
 }
 
-void placement_count_wait(struct placement *placement, double seconds)
+void metric_vmaf_placement_count_wait(struct placement *placement, double seconds)
 {
     placement->waited += seconds;
     const double saving = MIN(seconds, placement->waited - gpu_scorer_seconds);
@@ -117,7 +119,7 @@ void placement_count_wait(struct placement *placement, double seconds)
     pthread_mutex_unlock(&gpus_lock);
 }
 
-bool placement_keep_to_cpu(struct placement *placement)
+bool metric_vmaf_placement_keep_to_cpu(struct placement *placement)
 {
     if (placement->cpu)
         placement->gpu = NULL;

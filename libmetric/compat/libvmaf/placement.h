@@ -13,13 +13,14 @@ struct placement {
 };
 
 // Heeds METRIC_BACKEND in the environment.
-int placement_init(struct placement *placement, const VmafConfiguration *config);
-void placement_free(struct placement *placement);
+int metric_vmaf_placement_init(struct placement *placement, const VmafConfiguration *config);
+void metric_vmaf_placement_free(struct placement *placement);
 
 // The best device for the next picture. It is borrowed.
-metric_device *placement_choose(struct placement *placement, const struct metric_format *format);
-void placement_count_wait(struct placement *placement, double seconds);
+metric_device *metric_vmaf_placement_choose(struct placement *placement,
+                                            const struct metric_format *format);
+void metric_vmaf_placement_count_wait(struct placement *placement, double seconds);
 // False if the GPU is demanded.
-bool placement_keep_to_cpu(struct placement *placement);
+bool metric_vmaf_placement_keep_to_cpu(struct placement *placement);
 
 #endif

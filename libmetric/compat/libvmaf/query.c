@@ -11,10 +11,10 @@ struct range {
 // It logs no missing score, because live callers poll.
 static int look_up(struct stream *stream, const char *name, unsigned index, double *value)
 {
-    if (scores_get(&stream->scores, name, index, value))
+    if (metric_vmaf_scores_get(&stream->scores, name, index, value))
         return 0;
-    CHECK(stream_settle(stream, index));
-    return scores_get(&stream->scores, name, index, value) ? 0 : -EINVAL;
+    CHECK(metric_vmaf_stream_settle(stream, index));
+    return metric_vmaf_scores_get(&stream->scores, name, index, value) ? 0 : -EINVAL;
 }
 
 // `room` takes the inputs, then the scores.
@@ -23,8 +23,9 @@ static int predict_in(double *room, struct stream *stream, const VmafModel *mode
     for (uint32_t i = 0; i < model->inputs.count; i++) {
         const int code = look_up(stream, model->inputs.names[i], index, &room[i]);
         if (code) {
-            log_message(VMAF_LOG_LEVEL_ERROR, "the model \"%s\" finds no %s for picture %u",
-                        model->outputs.names[0], model->inputs.names[i], index);
+            metric_vmaf_log_message(VMAF_LOG_LEVEL_ERROR,
+                                    "the model \"%s\" finds no %s for picture %u",
+                                    model->outputs.names[0], model->inputs.names[i], index);
             return code;
         }
     }
@@ -34,8 +35,8 @@ static int predict_in(double *room, struct stream *stream, const VmafModel *mode
                   &error));
     // A collection leaves member 0 to the model that was loaded with it.
     for (uint32_t o = model->members > 1; o < model->outputs.count; o++) {
-        struct column *column = scores_column(&stream->scores, model->outputs.names[o]);
-        CHECK(scores_put(&stream->scores, column, index, scores[o]));
+        struct column *column = metric_vmaf_scores_column(&stream->scores, model->outputs.names[o]);
+        CHECK(metric_vmaf_scores_put(&stream->scores, column, index, scores[o]));
         column->late = true;
     }
     return 0;
@@ -45,7 +46,7 @@ static int predict_in(double *room, struct stream *stream, const VmafModel *mode
 static int predict(struct stream *stream, const VmafModel *model, unsigned index)
 {
     const char *last = model->outputs.names[model->outputs.count - 1];
-    if (scores_get(&stream->scores, last, index, &(double){0}))
+    if (metric_vmaf_scores_get(&stream->scores, last, index, &(double){0}))
         return 0;
     CHECK(code_of(model->status, &model->cause));
     double *room = calloc(model->inputs.count + model->outputs.count, sizeof *room);
@@ -58,10 +59,10 @@ static int pool(struct stream *stream, const char *name, struct range range, dou
 {
     if (range.method < VMAF_POOL_METHOD_MIN || range.method > VMAF_POOL_METHOD_HARMONIC_MEAN)
         return REFUSE("unknown pooling method %d", (int)range.method);
-    CHECK(stream_settle(stream, range.high));
+    CHECK(metric_vmaf_stream_settle(stream, range.high));
     struct metric_pooled pooled;
-    if (!scores_pool(&stream->scores, scores_find(&stream->scores, name), range.low, range.high,
-                     &pooled))
+    if (!metric_vmaf_scores_pool(&stream->scores, metric_vmaf_scores_find(&stream->scores, name),
+                                 range.low, range.high, &pooled))
         return REFUSE("%s lacks scores from picture %u to %u", name, range.low, range.high);
     const double values[] = {pooled.min, pooled.max, pooled.mean, pooled.harmonic_mean};
     *score = values[range.method - VMAF_POOL_METHOD_MIN];

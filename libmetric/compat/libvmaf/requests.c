@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int requests_add_model(struct requests *requests, const VmafModel *model)
+int metric_vmaf_requests_add_model(struct requests *requests, const VmafModel *model)
 {
     CHECK(code_of(model->status, &model->cause));
     metric_model **models =
@@ -33,8 +33,8 @@ static int spell_feature(const char *extractor, const VmafFeatureDictionary *dic
     int code = 0;
     char separator = '=';
     fputs(extractor, out);
-    for (uint32_t i = 0; dict && i < dict->count && extractor_exists(extractor); i++) {
-        if (!extractor_has_option(extractor, dict->entries[i]))
+    for (uint32_t i = 0; dict && i < dict->count && metric_vmaf_extractor_exists(extractor); i++) {
+        if (!metric_vmaf_extractor_has_option(extractor, dict->entries[i]))
             continue;
         if (strchr(dict->entries[i], ':'))
             code = REFUSE("the option %s of %s may not hold a colon", dict->entries[i], extractor);
@@ -45,8 +45,8 @@ static int spell_feature(const char *extractor, const VmafFeatureDictionary *dic
     return fclose(out) || lost ? -ENOMEM : code;
 }
 
-int requests_add_feature(struct requests *requests, const char *extractor,
-                         const VmafFeatureDictionary *dict)
+int metric_vmaf_requests_add_feature(struct requests *requests, const char *extractor,
+                                     const VmafFeatureDictionary *dict)
 {
     // It measures nothing.
     if (!strcmp(extractor, "null"))
@@ -71,7 +71,7 @@ int requests_add_feature(struct requests *requests, const char *extractor,
     return 0;
 }
 
-void requests_free(struct requests *requests)
+void metric_vmaf_requests_free(struct requests *requests)
 {
     for (uint32_t m = 0; m < requests->model_count; m++)
         metric_model_destroy(&requests->models[m]);

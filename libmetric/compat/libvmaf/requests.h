@@ -16,9 +16,9 @@ static inline uint32_t requests_count(const struct requests *requests)
     return requests->model_count + requests->feature_count;
 }
 
-int requests_add_model(struct requests *requests, const VmafModel *model);
-int requests_add_feature(struct requests *requests, const char *extractor,
-                         const VmafFeatureDictionary *dict);
-void requests_free(struct requests *requests);
+int metric_vmaf_requests_add_model(struct requests *requests, const VmafModel *model);
+int metric_vmaf_requests_add_feature(struct requests *requests, const char *extractor,
+                                     const VmafFeatureDictionary *dict);
+void metric_vmaf_requests_free(struct requests *requests);
 
 #endif

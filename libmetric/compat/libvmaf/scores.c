@@ -19,7 +19,7 @@ static size_t position_of(const struct series *series, unsigned index)
     return low;
 }
 
-bool series_get(const struct series *series, unsigned index, double *value)
+bool metric_vmaf_series_get(const struct series *series, unsigned index, double *value)
 {
     const size_t at = position_of(series, index);
     if (at == series->count || series->indices[at] != index)
@@ -43,7 +43,7 @@ static int series_grow(struct series *series)
     return 0;
 }
 
-int series_put(struct series *series, unsigned index, double value)
+int metric_vmaf_series_put(struct series *series, unsigned index, double value)
 {
     const size_t at = position_of(series, index), later = series->count - at;
     if (later && series->indices[at] == index)
@@ -58,7 +58,7 @@ int series_put(struct series *series, unsigned index, double value)
     return 0;
 }
 
-void series_free(struct series *series)
+void metric_vmaf_series_free(struct series *series)
 {
     free(series->indices);
     free(series->values);
@@ -89,7 +89,7 @@ static const char *key_of(const char *name)
     return name;
 }
 
-struct column *scores_find(const struct scores *scores, const char *name)
+struct column *metric_vmaf_scores_find(const struct scores *scores, const char *name)
 {
     const char *key = key_of(name);
     struct column *column = scores->columns;
@@ -105,9 +105,9 @@ static struct column **end_of(struct column **list)
     return list;
 }
 
-struct column *scores_column(struct scores *scores, const char *name)
+struct column *metric_vmaf_scores_column(struct scores *scores, const char *name)
 {
-    struct column *column = scores_find(scores, name);
+    struct column *column = metric_vmaf_scores_find(scores, name);
     if (column)
         return column;
     const char *key = key_of(name);
@@ -118,36 +118,38 @@ struct column *scores_column(struct scores *scores, const char *name)
     return *end_of(&scores->columns) = column;
 }
 
-bool scores_get(const struct scores *scores, const char *name, unsigned index, double *value)
+bool metric_vmaf_scores_get(const struct scores *scores, const char *name, unsigned index,
+                            double *value)
 {
-    const struct column *column = scores_find(scores, name);
-    return column && series_get(&column->series, index, value);
+    const struct column *column = metric_vmaf_scores_find(scores, name);
+    return column && metric_vmaf_series_get(&column->series, index, value);
 }
 
-int scores_put(struct scores *scores, struct column *column, unsigned index, double value)
+int metric_vmaf_scores_put(struct scores *scores, struct column *column, unsigned index,
+                           double value)
 {
     if (!column)
         return -ENOMEM;
     if (scores_select(scores, index))
-        CHECK(series_put(&scores->rows, index, 0));
-    return series_put(&column->series, index, value);
+        CHECK(metric_vmaf_series_put(&scores->rows, index, 0));
+    return metric_vmaf_series_put(&column->series, index, value);
 }
 
-bool scores_pool(const struct scores *scores, const struct column *column, unsigned low,
-                 unsigned high, struct metric_pooled *pooled)
+bool metric_vmaf_scores_pool(const struct scores *scores, const struct column *column, unsigned low,
+                             unsigned high, struct metric_pooled *pooled)
 {
     const uint64_t step = scores->subsample;
     size_t count = 0;
     for (uint64_t index = (low + step - 1) / step * step; index <= high; index += step) {
         double value;
-        if (!column || !series_get(&column->series, (unsigned)index, &value))
+        if (!column || !metric_vmaf_series_get(&column->series, (unsigned)index, &value))
             return false;
         scores->rows.values[count++] = value;
     }
     return metric_pool_scores(scores->rows.values, count, 1, pooled, NULL) == METRIC_OK;
 }
 
-void scores_move_late_columns_back(struct scores *scores)
+void metric_vmaf_scores_move_late_columns_back(struct scores *scores)
 {
     struct column *late = NULL, **link = &scores->columns;
     while (*link) {
@@ -163,13 +165,13 @@ void scores_move_late_columns_back(struct scores *scores)
     *link = late;
 }
 
-void scores_free(struct scores *scores)
+void metric_vmaf_scores_free(struct scores *scores)
 {
     while (scores->columns) {
         struct column *column = scores->columns;
         scores->columns = column->next;
-        series_free(&column->series);
+        metric_vmaf_series_free(&column->series);
         free(column);
     }
-    series_free(&scores->rows);
+    metric_vmaf_series_free(&scores->rows);
 }

@@ -11,10 +11,10 @@ struct series {
     size_t count, capacity;
 };
 
-bool series_get(const struct series *series, unsigned index, double *value);
+bool metric_vmaf_series_get(const struct series *series, unsigned index, double *value);
 // Leaves a value that is there already.
-int series_put(struct series *series, unsigned index, double value);
-void series_free(struct series *series);
+int metric_vmaf_series_put(struct series *series, unsigned index, double value);
+void metric_vmaf_series_free(struct series *series);
 
 struct column {
     struct column *next;
@@ -35,17 +35,20 @@ static inline bool scores_select(const struct scores *scores, uint64_t index)
 }
 
 // `name` is a key, or what model files call it. NULL if there is no such column, or no memory.
-struct column *scores_find(const struct scores *scores, const char *name);
-struct column *scores_column(struct scores *scores, const char *name);
+struct column *metric_vmaf_scores_find(const struct scores *scores, const char *name);
+struct column *metric_vmaf_scores_column(struct scores *scores, const char *name);
 
-bool scores_get(const struct scores *scores, const char *name, unsigned index, double *value);
-// `column` may be NULL, for a failure of scores_column(). Leaves a value that is there already.
-int scores_put(struct scores *scores, struct column *column, unsigned index, double value);
+bool metric_vmaf_scores_get(const struct scores *scores, const char *name, unsigned index,
+                            double *value);
+// `column` may be NULL, for a failure of metric_vmaf_scores_column(). Leaves a value that is there
+// already.
+int metric_vmaf_scores_put(struct scores *scores, struct column *column, unsigned index,
+                           double value);
 
 // False if the range selects nothing, or lacks a score.
-bool scores_pool(const struct scores *scores, const struct column *column, unsigned low,
-                 unsigned high, struct metric_pooled *pooled);
-void scores_move_late_columns_back(struct scores *scores);
-void scores_free(struct scores *scores);
+bool metric_vmaf_scores_pool(const struct scores *scores, const struct column *column, unsigned low,
+                             unsigned high, struct metric_pooled *pooled);
+void metric_vmaf_scores_move_late_columns_back(struct scores *scores);
+void metric_vmaf_scores_free(struct scores *scores);
 
 #endif

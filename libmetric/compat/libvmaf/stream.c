@@ -8,11 +8,11 @@
 #include <sys/param.h>
 #include <time.h>
 
-int stream_init(struct stream *stream, const VmafConfiguration *config)
+int metric_vmaf_stream_init(struct stream *stream, const VmafConfiguration *config)
 {
     stream->threaded = config->n_threads;
     stream->scores.subsample = MAX(config->n_subsample, 1);
-    return placement_init(&stream->placement, config);
+    return metric_vmaf_placement_init(&stream->placement, config);
 }
 
 static void stage_free(struct stage *stage)
@@ -21,7 +21,7 @@ static void stage_free(struct stage *stage)
     free(stage->columns);
 }
 
-void pair_release(struct pair *pair)
+void metric_vmaf_pair_release(struct pair *pair)
 {
     metric_picture_unref(&pair->reference);
     metric_picture_unref(&pair->encode);
@@ -30,17 +30,17 @@ void pair_release(struct pair *pair)
 static void forget_recent(struct stream *self)
 {
     for (int i = 0; i < RECENT_PAIRS; i++)
-        pair_release(&self->recent[i]);
+        metric_vmaf_pair_release(&self->recent[i]);
 }
 
-void stream_free(struct stream *stream)
+void metric_vmaf_stream_free(struct stream *stream)
 {
-    offer_withdraw(&stream->offer);
+    metric_vmaf_offer_withdraw(&stream->offer);
     stage_free(&stream->stage);
     forget_recent(stream);
-    placement_free(&stream->placement);
-    requests_free(&stream->requests);
-    scores_free(&stream->scores);
+    metric_vmaf_placement_free(&stream->placement);
+    metric_vmaf_requests_free(&stream->requests);
+    metric_vmaf_scores_free(&stream->scores);
 }
 
 static double now(void)
@@ -59,7 +59,7 @@ static bool on_cpu(const struct stream *self)
 static int count_wait(struct stream *self, double since, int code)
 {
     if (on_cpu(self))
-        placement_count_wait(&self->placement, now() - since);
+        metric_vmaf_placement_count_wait(&self->placement, now() - since);
     return code;
 }
 
@@ -68,13 +68,13 @@ static int store(struct stream *self, const struct metric_frame *frame, bool fin
     const struct stage *stage = &self->stage;
     for (uint32_t o = 0; o < metric_scorer_output_count(stage->scorer); o++) {
         if (final || !metric_scorer_output(stage->scorer, o)->looks_ahead)
-            CHECK(scores_put(&self->scores, stage->columns[o], (unsigned)frame->index,
-                             frame->scores[o]));
+            CHECK(metric_vmaf_scores_put(&self->scores, stage->columns[o], (unsigned)frame->index,
+                                         frame->scores[o]));
     }
     return 0;
 }
 
-bool stream_measures(const struct stream *stream, const struct column *column)
+bool metric_vmaf_stream_measures(const struct stream *stream, const struct column *column)
 {
     const struct stage *stage = &stream->stage;
     for (uint32_t o = 0; stage->scorer && o < metric_scorer_output_count(stage->scorer); o++) {
@@ -122,7 +122,7 @@ static int settle(struct stream *self, uint64_t index)
     return 0;
 }
 
-int stream_settle(struct stream *stream, unsigned index)
+int metric_vmaf_stream_settle(struct stream *stream, unsigned index)
 {
     const double start = now();
     return count_wait(stream, start, settle(stream, index));
@@ -137,13 +137,13 @@ static int end_range(struct stream *self)
     return 0;
 }
 
-int stream_flush(struct stream *stream)
+int metric_vmaf_stream_flush(struct stream *stream)
 {
     const double start = now();
     CHECK(count_wait(stream, start, stream->stage.scorer ? end_range(stream) : 0));
-    offer_withdraw(&stream->offer);
+    metric_vmaf_offer_withdraw(&stream->offer);
     forget_recent(stream);
-    scores_move_late_columns_back(&stream->scores);
+    metric_vmaf_scores_move_late_columns_back(&stream->scores);
     return 0;
 }
 
@@ -158,7 +158,7 @@ static int add_columns(struct stream *self, struct stage *stage)
             const struct metric_output *output = metric_scorer_output(stage->scorer, o);
             if (front != (self->threaded && leads_with_threads(output->feature)))
                 continue;
-            stage->columns[o] = scores_column(&self->scores, output->name);
+            stage->columns[o] = metric_vmaf_scores_column(&self->scores, output->name);
             if (!stage->columns[o])
                 return -ENOMEM;
             stage->columns[o]->late = output->looks_ahead;
@@ -178,19 +178,20 @@ static int stage_init(struct stream *self, struct stage *stage, metric_device *d
                              .feature_count = requests->feature_count,
                              .subsample = self->scores.subsample,
                              .flags = METRIC_SCORER_NO_PREDICTION | METRIC_SCORER_LENIENT,
-                             .warn = log_warning);
+                             .warn = metric_vmaf_log_warning);
     metric_error error;
     metric_status status = metric_scorer_create(device, params, &stage->scorer, &error);
     if ((status == METRIC_ERR_MEMORY || status == METRIC_ERR_DEVICE) &&
-        device != self->placement.cpu && placement_keep_to_cpu(&self->placement)) {
-        log_message(VMAF_LOG_LEVEL_WARNING, "the CPU is used, since: %s", error.message);
+        device != self->placement.cpu && metric_vmaf_placement_keep_to_cpu(&self->placement)) {
+        metric_vmaf_log_message(VMAF_LOG_LEVEL_WARNING, "the CPU is used, since: %s",
+                                error.message);
         device = self->placement.cpu;
         status = metric_scorer_create(device, params, &stage->scorer, &error);
     }
     CHECK(code_of(status, &error));
-    log_message(VMAF_LOG_LEVEL_DEBUG, "scoring on %s: %s",
-                device == self->placement.cpu ? "cpu" : "vulkan",
-                metric_device_get_info(device)->name);
+    metric_vmaf_log_message(VMAF_LOG_LEVEL_DEBUG, "scoring on %s: %s",
+                            device == self->placement.cpu ? "cpu" : "vulkan",
+                            metric_device_get_info(device)->name);
     stage->device = device;
     stage->request_count = requests_count(requests);
     metric_scorer_context(stage->scorer, &stage->before, &stage->after);
@@ -254,7 +255,7 @@ static int replace_stage(struct stream *self, metric_device *device, struct pair
     if (code)
         return code;
     self->stage = stage;
-    offer_withdraw(&self->offer);
+    metric_vmaf_offer_withdraw(&self->offer);
     return 0;
 }
 
@@ -263,9 +264,10 @@ static int prepare(struct stream *self, struct pair pair, uint64_t index)
     struct stage *stage = &self->stage;
     const struct metric_format *format = metric_picture_format(pair.reference);
     if (self->requests.write_files)
-        placement_keep_to_cpu(&self->placement);
-    metric_device *device =
-        stage->scorer && !on_cpu(self) ? stage->device : placement_choose(&self->placement, format);
+        metric_vmaf_placement_keep_to_cpu(&self->placement);
+    metric_device *device = stage->scorer && !on_cpu(self)
+                                ? stage->device
+                                : metric_vmaf_placement_choose(&self->placement, format);
     if (!device)
         return REFUSE("the GPU belongs to the parent process");
     // A range can end only where this pair, as its context, makes all its frames final.
@@ -274,7 +276,7 @@ static int prepare(struct stream *self, struct pair pair, uint64_t index)
         return replace_stage(self, device, pair, index);
     // Not before the second pair, as many contexts get just one.
     if (!self->offer.pool)
-        offer_make(&self->offer, stage->device, format);
+        metric_vmaf_offer_make(&self->offer, stage->device, format);
     return index == self->next ? 0 : begin_range(self, stage, pair, index);
 }
 
@@ -292,7 +294,7 @@ static void remember(struct stream *self, struct pair pair, uint64_t index)
 {
     if (index != self->next)
         forget_recent(self);
-    pair_release(&self->recent[RECENT_PAIRS - 1]);
+    metric_vmaf_pair_release(&self->recent[RECENT_PAIRS - 1]);
     memmove(&self->recent[1], &self->recent[0], (RECENT_PAIRS - 1) * sizeof pair);
     self->recent[0] =
         (struct pair){metric_picture_ref(pair.reference), metric_picture_ref(pair.encode)};
@@ -300,7 +302,7 @@ static void remember(struct stream *self, struct pair pair, uint64_t index)
     self->next = index + 1;
 }
 
-int stream_read(struct stream *stream, struct pair pair, unsigned index)
+int metric_vmaf_stream_read(struct stream *stream, struct pair pair, unsigned index)
 {
     CHECK(check_formats(stream, pair));
     if (!requests_count(&stream->requests)) {

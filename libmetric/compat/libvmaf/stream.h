@@ -18,7 +18,7 @@ struct pair {
     metric_picture *reference, *encode;
 };
 
-void pair_release(struct pair *pair);
+void metric_vmaf_pair_release(struct pair *pair);
 
 // A scorer, and what goes with it.
 struct stage {
@@ -42,14 +42,14 @@ struct stream {
     struct pair recent[RECENT_PAIRS]; // next - 1, next - 2 and so on; or NULLs
 };
 
-int stream_init(struct stream *stream, const VmafConfiguration *config);
-void stream_free(struct stream *stream);
+int metric_vmaf_stream_init(struct stream *stream, const VmafConfiguration *config);
+void metric_vmaf_stream_free(struct stream *stream);
 
 // The pictures are borrowed.
-int stream_read(struct stream *stream, struct pair pair, unsigned index);
-int stream_flush(struct stream *stream);
-bool stream_measures(const struct stream *stream, const struct column *column);
+int metric_vmaf_stream_read(struct stream *stream, struct pair pair, unsigned index);
+int metric_vmaf_stream_flush(struct stream *stream);
+bool metric_vmaf_stream_measures(const struct stream *stream, const struct column *column);
 // Waits for, and stores, all that is final up to this index.
-int stream_settle(struct stream *stream, unsigned index);
+int metric_vmaf_stream_settle(struct stream *stream, unsigned index);
 
 #endif

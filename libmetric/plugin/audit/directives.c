@@ -93,8 +93,8 @@ static metric_status read_line(struct shader_facts *facts, const char *text, siz
     return METRIC_OK;
 }
 
-metric_status shader_read_directives(struct shader_facts *facts, const char *name, const char *text,
-                                     size_t size, metric_error *error)
+metric_status metric_shader_read_directives(struct shader_facts *facts, const char *name,
+                                            const char *text, size_t size, metric_error *error)
 {
     *facts = (struct shader_facts){0};
     for (uint32_t c = 0; c < METRIC_MAX_PASS_CONSTANTS; c++)

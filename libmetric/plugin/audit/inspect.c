@@ -1,14 +1,14 @@
 // Questions about a parsed module.
 #include "plugin/audit/module.h"
 
-uint32_t module_scalar_type(const struct module *module, uint32_t type)
+uint32_t metric_module_scalar_type(const struct module *module, uint32_t type)
 {
     const struct instruction *definition = module_definition(module, type);
     return definition->opcode == SpvOpTypeVector ? definition->words[2] : type;
 }
 
-const struct instruction *module_accessed_pointer(const struct module *module,
-                                                  const struct instruction *instruction)
+const struct instruction *metric_module_accessed_pointer(const struct module *module,
+                                                         const struct instruction *instruction)
 {
     const SpvOp opcode = instruction->opcode;
     if (opcode == SpvOpStore || opcode == SpvOpAtomicStore)
@@ -21,13 +21,13 @@ const struct instruction *module_accessed_pointer(const struct module *module,
 // Whether it works on the variable, or gives a value of the type.
 static bool uses(const struct module *module, const struct instruction *instruction, uint32_t id)
 {
-    const struct instruction *pointer = module_accessed_pointer(module, instruction);
+    const struct instruction *pointer = metric_module_accessed_pointer(module, instruction);
     return (pointer && pointer->result == id) ||
-           module_scalar_type(module, instruction->type) == id;
+           metric_module_scalar_type(module, instruction->type) == id;
 }
 
-uint32_t module_locate(const struct module *module, const struct instruction *culprit,
-                       const char **file)
+uint32_t metric_module_locate(const struct module *module, const struct instruction *culprit,
+                              const char **file)
 {
     // Declarations have no line of their own, so their first use stands in.
     const bool declaration = culprit->opcode == SpvOpVariable || culprit->opcode == SpvOpTypeInt ||
@@ -48,7 +48,7 @@ uint32_t module_locate(const struct module *module, const struct instruction *cu
     return 0;
 }
 
-bool module_has_capability(const struct module *module, SpvCapability capability)
+bool metric_module_has_capability(const struct module *module, SpvCapability capability)
 {
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         if (module->instructions[i].opcode == SpvOpCapability &&
@@ -58,7 +58,7 @@ bool module_has_capability(const struct module *module, SpvCapability capability
     return false;
 }
 
-void module_count_accesses(const struct module *module, uint32_t *loads, uint32_t *atomics)
+void metric_module_count_accesses(const struct module *module, uint32_t *loads, uint32_t *atomics)
 {
     *loads = *atomics = 0;
     for (uint32_t i = 0; i < module->instruction_count; i++) {
@@ -66,7 +66,7 @@ void module_count_accesses(const struct module *module, uint32_t *loads, uint32_
         const bool atomic = is_atomic(instruction->opcode);
         if (!atomic && instruction->opcode != SpvOpLoad)
             continue;
-        const uint32_t pointer_type = module_accessed_pointer(module, instruction)->type;
+        const uint32_t pointer_type = metric_module_accessed_pointer(module, instruction)->type;
         if (module_definition(module, pointer_type)->words[2] ==
             SpvStorageClassPhysicalStorageBuffer)
             ++*(atomic ? atomics : loads);

@@ -153,7 +153,7 @@ static metric_status check_declaration(struct audit *audit, const struct instruc
     }
 }
 
-metric_status audit_interface(struct audit *audit, metric_error *error)
+metric_status metric_audit_interface(struct audit *audit, metric_error *error)
 {
     const uint32_t size_id = find_size_constant(audit->module);
     for (uint32_t i = 0; i < audit->module->instruction_count; i++) {

@@ -227,8 +227,8 @@ static void apply_constants(struct module *module)
     }
 }
 
-metric_status module_open(struct module *module, const uint32_t *words, size_t word_count,
-                          metric_error *error)
+metric_status metric_module_open(struct module *module, const uint32_t *words, size_t word_count,
+                                 metric_error *error)
 {
     if (word_count < HEADER_WORDS || words[0] != SpvMagicNumber)
         return FAIL(error, METRIC_ERR_ARGUMENT, "not SPIR-V in this machine's byte order");
@@ -250,9 +250,9 @@ metric_status module_open(struct module *module, const uint32_t *words, size_t w
     return METRIC_OK;
 }
 
-metric_status module_specialise(struct module *module,
-                                const uint32_t constants[SHADER_CONSTANT_COUNT],
-                                metric_error *error)
+metric_status metric_module_specialise(struct module *module,
+                                       const uint32_t constants[SHADER_CONSTANT_COUNT],
+                                       metric_error *error)
 {
     for (uint32_t i = 0; i < module->instruction_count; i++) {
         struct module_id *id = &module->ids[module->instructions[i].result];
@@ -264,7 +264,7 @@ metric_status module_specialise(struct module *module,
     return validate(module, error);
 }
 
-void module_free(struct module *module)
+void metric_module_free(struct module *module)
 {
     spvContextDestroy(module->context);
     free(module->words);

@@ -42,13 +42,13 @@ struct module {
 };
 
 // Validates as spirv-val does, and parses. `module` starts zeroed; free it even if this fails.
-metric_status module_open(struct module *module, const uint32_t *words, size_t word_count,
-                          metric_error *error);
+metric_status metric_module_open(struct module *module, const uint32_t *words, size_t word_count,
+                                 metric_error *error);
 // Works out all constants and the sizes of all types for one specialisation, and validates that.
-metric_status module_specialise(struct module *module,
-                                const uint32_t constants[SHADER_CONSTANT_COUNT],
-                                metric_error *error);
-void module_free(struct module *module);
+metric_status metric_module_specialise(struct module *module,
+                                       const uint32_t constants[SHADER_CONSTANT_COUNT],
+                                       metric_error *error);
+void metric_module_free(struct module *module);
 
 static inline const struct instruction *module_definition(const struct module *module, uint32_t id)
 {
@@ -68,15 +68,15 @@ static inline bool is_atomic(SpvOp opcode)
 }
 
 // In inspect.c.
-uint32_t module_scalar_type(const struct module *module, uint32_t type);
+uint32_t metric_module_scalar_type(const struct module *module, uint32_t type);
 // What defines the pointer that an instruction goes through; NULL if there is none.
-const struct instruction *module_accessed_pointer(const struct module *module,
-                                                  const struct instruction *instruction);
+const struct instruction *metric_module_accessed_pointer(const struct module *module,
+                                                         const struct instruction *instruction);
 // The line of source behind an instruction, and its file; 0 without debug information.
-uint32_t module_locate(const struct module *module, const struct instruction *culprit,
-                       const char **file);
-bool module_has_capability(const struct module *module, SpvCapability capability);
-void module_count_accesses(const struct module *module, uint32_t *loads, uint32_t *atomics);
+uint32_t metric_module_locate(const struct module *module, const struct instruction *culprit,
+                              const char **file);
+bool metric_module_has_capability(const struct module *module, SpvCapability capability);
+void metric_module_count_accesses(const struct module *module, uint32_t *loads, uint32_t *atomics);
 
 // The audit of one specialisation.
 struct audit {
@@ -91,7 +91,7 @@ struct audit {
 #define BROKEN(...) FAIL(error, METRIC_ERR_ARGUMENT, __VA_ARGS__)
 
 // In rules.c: fails with the first rule that the module breaks, those of interface.c included.
-metric_status audit_rules(struct audit *audit, metric_error *error);
-metric_status audit_interface(struct audit *audit, metric_error *error);
+metric_status metric_audit_rules(struct audit *audit, metric_error *error);
+metric_status metric_audit_interface(struct audit *audit, metric_error *error);
 
 #endif

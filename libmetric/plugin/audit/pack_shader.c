@@ -79,10 +79,11 @@ static metric_status pack(struct packed *packed, struct module *module, char **a
 {
     size_t size;
     TRY(read_file(argv[1], packed->source, sizeof packed->source, &size, error));
-    TRY(shader_read_directives(&packed->facts, argv[1], packed->source, size, error));
+    TRY(metric_shader_read_directives(&packed->facts, argv[1], packed->source, size, error));
     TRY(read_file(argv[2], packed->words, sizeof packed->words, &size, error));
     packed->word_count = size / sizeof *packed->words;
-    TRY(shader_audit(&packed->facts, argv[1], packed->words, packed->word_count, module, error));
+    TRY(metric_shader_audit(&packed->facts, argv[1], packed->words, packed->word_count, module,
+                            error));
     FILE *out = fopen(argv[3], "we");
     if (!out)
         return FAIL(error, METRIC_ERR_IO, "cannot write %s", argv[3]);
@@ -106,7 +107,7 @@ int main(int argc, char **argv)
     struct module module = {0};
     metric_error error;
     const metric_status status = pack(&packed, &module, argv, &error);
-    module_free(&module);
+    metric_module_free(&module);
     if (status != METRIC_OK)
         fprintf(stderr, "%s\n", error.message);
     return status != METRIC_OK;

@@ -10,7 +10,7 @@ enum {
 
 static bool is_64_bit(const struct module *module, uint32_t type)
 {
-    return module->ids[module_scalar_type(module, type)].bytes == 8;
+    return module->ids[metric_module_scalar_type(module, type)].bytes == 8;
 }
 
 static metric_status check_subgroup(const struct module *module,
@@ -47,7 +47,7 @@ static metric_status check_atomic(const struct audit *audit, const struct instru
 {
     const struct module *module = audit->module;
     const uint32_t *pointer =
-        module_definition(module, module_accessed_pointer(module, instruction)->type)->words;
+        module_definition(module, metric_module_accessed_pointer(module, instruction)->type)->words;
     if (!is_64_bit(module, pointer[3]))
         return METRIC_OK;
     if (pointer[2] != SpvStorageClassWorkgroup)
@@ -112,7 +112,7 @@ static uint64_t storage_bytes(struct audit *audit, bool shared)
     return total;
 }
 
-metric_status audit_rules(struct audit *audit, metric_error *error)
+metric_status metric_audit_rules(struct audit *audit, metric_error *error)
 {
     for (uint32_t i = 0; i < audit->module->instruction_count; i++) {
         audit->culprit = &audit->module->instructions[i];
@@ -128,5 +128,5 @@ metric_status audit_rules(struct audit *audit, metric_error *error)
         return BROKEN("it has %" PRIu64 " bytes of shared memory; the limit is %d", shared_bytes,
                       MAX_SHARED_BYTES);
     audit->shared_bytes = (uint32_t)shared_bytes;
-    return audit_interface(audit, error);
+    return metric_audit_interface(audit, error);
 }

@@ -51,7 +51,7 @@ static metric_status audit_all(struct shader_facts *facts, struct module *module
         return FAIL(error, METRIC_ERR_ARGUMENT,
                     "its shapes and constants have more than %d combinations",
                     MAX_SPECIALISATIONS / 2);
-    facts->rounds_to_even = module_has_capability(module, SpvCapabilityRoundingModeRTE);
+    facts->rounds_to_even = metric_module_has_capability(module, SpvCapabilityRoundingModeRTE);
     for (uint32_t n = 0; n < count; n++) {
         uint32_t constants[SHADER_CONSTANT_COUNT];
         specialisation(facts, n, constants);
@@ -59,9 +59,9 @@ static metric_status audit_all(struct shader_facts *facts, struct module *module
                               .threads = constants[METRIC_ID_THREADS],
                               .float64 = facts->needs_float64,
                               .rounds_to_even = facts->rounds_to_even};
-        metric_status status = module_specialise(module, constants, error);
+        metric_status status = metric_module_specialise(module, constants, error);
         if (status == METRIC_OK)
-            status = audit_rules(&audit, error);
+            status = metric_audit_rules(&audit, error);
         if (status != METRIC_OK) {
             *culprit = audit.culprit;
             name_specialisation(facts, constants, error);
@@ -74,18 +74,19 @@ static metric_status audit_all(struct shader_facts *facts, struct module *module
     return METRIC_OK;
 }
 
-metric_status shader_audit(struct shader_facts *facts, const char *name, const uint32_t *words,
-                           size_t word_count, struct module *module, metric_error *error)
+metric_status metric_shader_audit(struct shader_facts *facts, const char *name,
+                                  const uint32_t *words, size_t word_count, struct module *module,
+                                  metric_error *error)
 {
     const struct instruction *culprit = NULL;
-    metric_status status = module_open(module, words, word_count, error);
+    metric_status status = metric_module_open(module, words, word_count, error);
     if (status == METRIC_OK)
         status = audit_all(facts, module, &culprit, error);
     if (status == METRIC_OK) {
-        module_count_accesses(module, &facts->loads, &facts->atomics);
+        metric_module_count_accesses(module, &facts->loads, &facts->atomics);
         return METRIC_OK;
     }
-    const uint32_t line = culprit ? module_locate(module, culprit, &name) : 0;
+    const uint32_t line = culprit ? metric_module_locate(module, culprit, &name) : 0;
     if (line)
         metric_explain_context(error, "%s:%u", name, line);
     else

@@ -30,14 +30,15 @@ struct shader_facts {
 //     //! needs float64
 // Here and below, a message starts with the file, which is `name` unless another is known, and the
 // line.
-metric_status shader_read_directives(struct shader_facts *facts, const char *name, const char *text,
-                                     size_t size, metric_error *error);
+metric_status metric_shader_read_directives(struct shader_facts *facts, const char *name,
+                                            const char *text, size_t size, metric_error *error);
 
 struct module;
 
 // Validates and audits SPIR-V in every specialisation that the facts permit, and completes them.
 // `module` starts zeroed; free it even if this fails.
-metric_status shader_audit(struct shader_facts *facts, const char *name, const uint32_t *words,
-                           size_t word_count, struct module *module, metric_error *error);
+metric_status metric_shader_audit(struct shader_facts *facts, const char *name,
+                                  const uint32_t *words, size_t word_count, struct module *module,
+                                  metric_error *error);
 
 #endif

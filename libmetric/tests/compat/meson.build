@@ -13,7 +13,7 @@ have_models = '-DHAVE_MODELS=@0@'.format((model_folder != '').to_int())
 # Each way to link is tried by some test.
 foreach name, linkage : {
   'models': declare_dependency(link_with: libvmaf),
-  'pictures': declare_dependency(link_with: libvmaf_archive, dependencies: holds_jansson ? [] : jansson),
+  'pictures': declare_dependency(link_with: libvmaf_archive, dependencies: library_dependencies),
   'placement': declare_dependency(link_with: vmaf_layer, dependencies: metric_dep),
   'scores': declare_dependency(link_with: libvmaf),
 }

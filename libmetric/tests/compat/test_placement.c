@@ -45,10 +45,10 @@ static void a_move_at_any_frame_changes_no_score(void **state)
         char *wanted = finish(vmaf);
         for (unsigned move = 1; move < 6; move++) {
             vmaf = open_on("auto", config);
-            placement_count_wait(&vmaf->stream.placement, -1000);
+            metric_vmaf_placement_count_wait(&vmaf->stream.placement, -1000);
             read_frames(vmaf, 0, move);
             assert_false(is_on_gpu(vmaf));
-            placement_count_wait(&vmaf->stream.placement, 2000);
+            metric_vmaf_placement_count_wait(&vmaf->stream.placement, 2000);
             read_frames(vmaf, move, 6);
             assert_true(is_on_gpu(vmaf));
             char *got = finish(vmaf);
@@ -63,14 +63,15 @@ static void large_pictures_start_on_a_gpu_that_is_open(void **state)
 {
     (void)state;
     VmafContext *earlier = open_on("auto", (VmafConfiguration){0});
-    placement_count_wait(&earlier->stream.placement, 1000);
+    metric_vmaf_placement_count_wait(&earlier->stream.placement, 1000);
     assert_done(vmaf_close(earlier));
     VmafContext *vmaf = open_on("auto", (VmafConfiguration){0});
     struct placement *placement = &vmaf->stream.placement;
-    assert_ptr_equal(placement_choose(placement, &(struct metric_format){64, 64, 8, 0}),
+    assert_ptr_equal(metric_vmaf_placement_choose(placement, &(struct metric_format){64, 64, 8, 0}),
                      placement->cpu);
-    assert_ptr_not_equal(placement_choose(placement, &(struct metric_format){1920, 1080, 8, 0}),
-                         placement->cpu);
+    assert_ptr_not_equal(
+        metric_vmaf_placement_choose(placement, &(struct metric_format){1920, 1080, 8, 0}),
+        placement->cpu);
     assert_done(vmaf_close(vmaf));
 }
 
@@ -80,7 +81,7 @@ static void the_environment_outranks_the_mask(void **state)
     for (int demanded = 0; demanded < 2; demanded++) {
         VmafContext *vmaf =
             open_on(demanded ? "vulkan" : "auto", (VmafConfiguration){.gpumask = 0xdead00000000});
-        placement_count_wait(&vmaf->stream.placement, 1000);
+        metric_vmaf_placement_count_wait(&vmaf->stream.placement, 1000);
         read_frames(vmaf, 0, 3);
         assert_int_equal(is_on_gpu(vmaf), demanded);
         free(finish(vmaf));
@@ -100,7 +101,7 @@ static void only_a_demand_can_fail(void **state)
         setenv("METRIC_BACKEND", choices[i], 1);
         vmaf = open_context(0);
         assert_done(vmaf_use_feature(vmaf, "psnr", NULL));
-        placement_count_wait(&vmaf->stream.placement, 1000);
+        metric_vmaf_placement_count_wait(&vmaf->stream.placement, 1000);
         read_frames(vmaf, 0, 2);
         assert_false(is_on_gpu(vmaf));
         free(finish(vmaf));

@@ -15,12 +15,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct shader_facts facts;
     metric_error error = {""};
-    metric_status status = shader_read_directives(&facts, "a", (const char *)data, size, &error);
+    metric_status status =
+        metric_shader_read_directives(&facts, "a", (const char *)data, size, &error);
     if (status == METRIC_OK && facts.shape_count <= MAX_AUDITED_SHAPES &&
         facts.constant_count < 2) {
         struct module module = {0};
-        status = shader_audit(&facts, "a", (const uint32_t *)data, size / 4, &module, &error);
-        module_free(&module);
+        status =
+            metric_shader_audit(&facts, "a", (const uint32_t *)data, size / 4, &module, &error);
+        metric_module_free(&module);
     }
     REQUIRE(status == METRIC_OK || (status == METRIC_ERR_ARGUMENT && error.message[0]));
     return 0;

@@ -29,7 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     atomic_init(&model->references, 1);
     metric_error error = {""};
     // The length's low bits stand in for the flags.
-    const metric_status status = model_parse(model, (const char *)data, size, size % 4, &error);
+    const metric_status status =
+        metric_model_parse(model, (const char *)data, size, size % 4, &error);
     if (status == METRIC_OK)
         use(model);
     else

@@ -82,7 +82,7 @@ void sample_reset(const char *glsl)
 
 static metric_status load(uint32_t flags, metric_plugin **plugin)
 {
-    return plugin_create(NULL, &sample.manifest, flags, plugin, &last_error);
+    return metric_plugin_create(NULL, &sample.manifest, flags, plugin, &last_error);
 }
 
 metric_status sample_try(uint32_t flags)

@@ -77,7 +77,7 @@ static void a_notice_that_is_not_declared_fails_the_scorer(void **state)
     sample_reset(NULL);
     sample.notices = 4;
     metric_plugin *plugin = NULL;
-    assert_ok(plugin_create(NULL, &sample.manifest, 0, &plugin, &last_error));
+    assert_ok(metric_plugin_create(NULL, &sample.manifest, 0, &plugin, &last_error));
     struct clip clip = clip_generate(TINY, 1, FLAT, 0);
     struct outcome got = start_scoring(
         *state, TINY, METRIC_SCORER_PARAMS(FEATURES("row"), .plugins = &plugin, .plugin_count = 1));

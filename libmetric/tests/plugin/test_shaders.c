@@ -91,7 +91,7 @@ static void shared_memory_is_counted_for_each_shape_with_its_padding(void **stat
                         "shared s one[THREADS]; shared uvec3 two[5];",
                         "one[x].c = two[x].y = x; v = one[args].c + two[args].y;"));
     metric_plugin *plugin = NULL;
-    assert_ok(plugin_create(NULL, &sample.manifest, 0, &plugin, &last_error));
+    assert_ok(metric_plugin_create(NULL, &sample.manifest, 0, &plugin, &last_error));
     const uint32_t *bytes = ((struct plugin *)plugin)->shaders[0].shader.shared_bytes;
     assert_int_equal(bytes[0], 32 * 32 + 5 * 16);
     assert_int_equal(bytes[1], 64 * 32 + 5 * 16);
@@ -144,7 +144,7 @@ static void spirv_is_validated_and_audited(void **state)
 {
     sample_reset(GOOD);
     metric_plugin *source = NULL;
-    assert_ok(plugin_create(NULL, &sample.manifest, 0, &source, &last_error));
+    assert_ok(metric_plugin_create(NULL, &sample.manifest, 0, &source, &last_error));
     struct checked_shader *compiled = ((struct plugin *)source)->shaders[0].checked;
     const size_t size = compiled->word_count * sizeof(uint32_t);
     sample.shader = (struct metric_plugin_file){.name = "row.spv", .kind = METRIC_FILE_SPIRV};
@@ -203,7 +203,7 @@ static void the_cache_is_used_but_never_trusted(void **state)
 static void *load_once(void *status)
 {
     metric_plugin *plugin = NULL;
-    *(metric_status *)status = plugin_create(NULL, &sample.manifest, 0, &plugin, NULL);
+    *(metric_status *)status = metric_plugin_create(NULL, &sample.manifest, 0, &plugin, NULL);
     metric_plugin_unload(&plugin);
     return NULL;
 }

@@ -222,7 +222,7 @@ static const struct metric_feature feature = {
     .declare = declare,
     .finish = finish,
 };
-const struct metric_feature *const builtin_features[] = {&feature, NULL};
+const struct metric_feature *const metric_builtin_features[] = {&feature, NULL};
 
 static struct outcome run_task(metric_device *device, const struct clip *clip, int task)
 {

@@ -75,7 +75,7 @@ static void every_barrier_between_passes_is_there_and_is_needed(void **state)
     struct clip clip = clip_read("tiny", TINY, 2);
     struct outcome outcome =
         start_scoring(device, TINY, METRIC_SCORER_PARAMS(FEATURES("adm", "motion", "vif")));
-    watch.engine = (const struct engine *)supervisor_gpu(outcome.scorer->gpu);
+    watch.engine = (const struct engine *)metric_supervisor_gpu(outcome.scorer->gpu);
     watch.real.CmdBindPipeline = device->gpu->CmdBindPipeline;
     watch.real.CmdPipelineBarrier2 = device->gpu->CmdPipelineBarrier2;
     device->gpu->CmdBindPipeline = watch_bind;
@@ -105,7 +105,7 @@ static void an_engine_grows_only_when_frames_stream_in(void **state)
     struct clip clip = clip_generate(TINY, CLIP_CAPACITY, NOISE, 0);
     struct outcome got = start_scoring(device, TINY, params),
                    wanted = score_clip(cpu, &clip, params);
-    const struct engine *engine = (const struct engine *)supervisor_gpu(got.scorer->gpu);
+    const struct engine *engine = (const struct engine *)metric_supervisor_gpu(got.scorer->gpu);
     for (uint32_t f = 0; f < 2 * CLIP_CAPACITY; f++) {
         if (f <= CLIP_CAPACITY && f % 3 == 0) {
             assert_ok(metric_scorer_restart(got.scorer, 0, &last_error));
@@ -161,24 +161,24 @@ static void devices_are_chosen_by_name_uuid_or_rank(void **state)
                  {"LLVM", 5, 0}, {"4090", 4, 3}, {"BBBBBBBB", 5, 4}};
     uint32_t chosen;
     for (size_t i = 0; i < COUNT_OF(found); i++) {
-        assert_ok(
-            adapters_choose(adapters, found[i].count, found[i].name, true, &chosen, &last_error));
+        assert_ok(metric_adapters_choose(adapters, found[i].count, found[i].name, true, &chosen,
+                                         &last_error));
         assert_int_equal(chosen, found[i].chosen);
     }
-    assert_fails(adapters_choose(adapters, 2, NULL, false, &chosen, &last_error),
+    assert_fails(metric_adapters_choose(adapters, 2, NULL, false, &chosen, &last_error),
                  METRIC_ERR_NO_DEVICE, "is usable");
-    assert_fails(adapters_choose(adapters, 5, "4090", true, &chosen, &last_error),
+    assert_fails(metric_adapters_choose(adapters, 5, "4090", true, &chosen, &last_error),
                  METRIC_ERR_NO_DEVICE, "bbbbbbbb-4");
-    assert_fails(adapters_choose(adapters, 5, "Radeon", true, &chosen, &last_error),
+    assert_fails(metric_adapters_choose(adapters, 5, "Radeon", true, &chosen, &last_error),
                  METRIC_ERR_NO_DEVICE, "llvmpipe");
-    assert_fails(adapters_choose(adapters, 5, "Old", true, &chosen, &last_error),
+    assert_fails(metric_adapters_choose(adapters, 5, "Old", true, &chosen, &last_error),
                  METRIC_ERR_NO_DEVICE, "lacks shaderInt64");
 }
 
 static bool is_cached(const struct cache *cache, uint64_t key)
 {
     size_t size;
-    char *data = cache_load(cache, "kind", key, &size);
+    char *data = metric_cache_load(cache, "kind", key, &size);
     const bool found = data;
     assert_true(!data || (size == 5 && !memcmp(data, "hello", size)));
     free(data);
@@ -191,10 +191,10 @@ static void the_cache_gives_back_only_what_was_stored(void **state)
     char folder[] = "/tmp/cache-XXXXXX", pattern[64];
     assert_int_equal(setenv("XDG_CACHE_HOME", mkdtemp(folder), 1), 0);
     struct cache cache, other_driver;
-    cache_init(&cache, 1);
-    cache_init(&other_driver, 2);
+    metric_cache_init(&cache, 1);
+    metric_cache_init(&other_driver, 2);
     assert_false(is_cached(&cache, 7));
-    assert_ok(cache_store(&cache, "kind", 7, "hello", 5, &last_error));
+    assert_ok(metric_cache_store(&cache, "kind", 7, "hello", 5, &last_error));
     assert_true(is_cached(&cache, 7));
     assert_false(is_cached(&cache, 8));
     assert_false(is_cached(&other_driver, 7));
@@ -213,8 +213,8 @@ static void the_cache_gives_back_only_what_was_stored(void **state)
     globfree(&files);
 
     setenv("XDG_CACHE_HOME", "/dev/null", 1);
-    cache_init(&cache, 1);
-    assert_fails(cache_store(&cache, "kind", 7, "hello", 5, &last_error), METRIC_ERR_IO,
+    metric_cache_init(&cache, 1);
+    assert_fails(metric_cache_store(&cache, "kind", 7, "hello", 5, &last_error), METRIC_ERR_IO,
                  "cannot write");
 }
 

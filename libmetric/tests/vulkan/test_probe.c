@@ -85,8 +85,8 @@ static void probe_run(const void *args, const struct metric_job *job)
         if (probe->task == PROBE_VIF)
             vif_gain(in[0], in[1], in[2], probe->limit, &high, &low);
         if (probe->task == PROBE_ADM) {
-            high = adm_aligned(in[0], in[1], in[2], in[3]);
-            low = (uint32_t)adm_limit(in[0], in[2], probe->limit);
+            high = metric_adm_aligned(in[0], in[1], in[2], in[3]);
+            low = (uint32_t)metric_adm_limit(in[0], in[2], probe->limit);
         }
         metric_sum_add(job, probe->task == PROBE_REDUCE ? 0 : i, (uint64_t)high << 32 | low);
     }
@@ -107,7 +107,7 @@ static metric_status declare(metric_plan *plan, void *state)
         else
             make_adm_case(i, &random, operands);
     }
-    const probe_args args = {vif_describe_limit(probe->limit), CASES, 0};
+    const probe_args args = {metric_vif_describe_limit(probe->limit), CASES, 0};
     const struct metric_pass pass = {
         .name = "probe",
         .shader = &probe_shader,
@@ -150,7 +150,7 @@ static const struct metric_feature probe_feature = {
     .declare = declare,
     .finish = finish,
 };
-const struct metric_feature *const builtin_features[] = {&probe_feature, NULL};
+const struct metric_feature *const metric_builtin_features[] = {&probe_feature, NULL};
 
 static metric_device *cpu, *vulkan;
 static struct clip clip;

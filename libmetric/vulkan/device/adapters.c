@@ -15,8 +15,8 @@ static const char *missing_item(const VkPhysicalDeviceFeatures2 *features,
 {
     const VkSubgroupFeatureFlags shuffles =
         VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
-    if (features_missing(features))
-        return features_missing(features);
+    if (metric_features_missing(features))
+        return metric_features_missing(features);
     if ((v11->subgroupSupportedOperations & shuffles) != shuffles ||
         !(v11->subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT))
         return "subgroup shuffles";
@@ -29,8 +29,8 @@ static void format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text)
         text += sprintf(text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", uuid[i]);
 }
 
-void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled,
-                      struct adapter *adapter)
+void metric_adapter_describe(const struct instance *instance,
+                             const VkPhysicalDeviceFeatures2 *enabled, struct adapter *adapter)
 {
     struct metric_device_info *info = &adapter->info;
     instance->GetPhysicalDeviceProperties(adapter->handle, &adapter->properties);
@@ -56,14 +56,14 @@ void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFea
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
     format_uuid(v11.deviceUUID, info->uuid);
     struct features offered;
-    features_init(&offered);
+    metric_features_init(&offered);
     instance->GetPhysicalDeviceFeatures2(adapter->handle, &offered.core);
     enabled = enabled ? enabled : &offered.core;
     snprintf(info->missing, sizeof info->missing, "%s", missing_item(enabled, &v11));
     const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
     adapter->abilities = (struct gpu_abilities){
         .rounds_to_even = v12.shaderRoundingModeRTEFloat32,
-        .float64 = features_have_float64(enabled),
+        .float64 = metric_features_have_float64(enabled),
         .threads = MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]),
         .shared_bytes = limits->maxComputeSharedMemorySize,
         .workgroups = MIN(limits->maxComputeWorkGroupCount[0], limits->maxComputeWorkGroupCount[1]),
@@ -75,8 +75,8 @@ void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFea
     adapter->max_allocation = MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
 }
 
-metric_status adapters_list(const struct instance *instance, struct adapter **adapters,
-                            uint32_t *count, metric_error *error)
+metric_status metric_adapters_list(const struct instance *instance, struct adapter **adapters,
+                                   uint32_t *count, metric_error *error)
 {
     VkPhysicalDevice handles[MAX_ADAPTERS];
     *count = COUNT_OF(handles);
@@ -85,13 +85,13 @@ metric_status adapters_list(const struct instance *instance, struct adapter **ad
     if (result == VK_ERROR_INITIALIZATION_FAILED)
         *count = 0;
     else if (result != VK_INCOMPLETE)
-        TRY(vulkan_check(result, "list its devices", error));
+        TRY(metric_vulkan_check(result, "list its devices", error));
     *adapters = calloc(*count + 1, sizeof **adapters);
     if (!*adapters)
         return FAIL_MEMORY(error);
     for (uint32_t i = 0; i < *count; i++) {
         (*adapters)[i].handle = handles[i];
-        adapter_describe(instance, NULL, &(*adapters)[i]);
+        metric_adapter_describe(instance, NULL, &(*adapters)[i]);
     }
     return METRIC_OK;
 }
@@ -123,8 +123,9 @@ static metric_status list_all(const struct adapter *adapters, uint32_t count, me
     return METRIC_ERR_NO_DEVICE;
 }
 
-metric_status adapters_choose(const struct adapter *adapters, uint32_t count, const char *name,
-                              bool allow_software, uint32_t *chosen, metric_error *error)
+metric_status metric_adapters_choose(const struct adapter *adapters, uint32_t count,
+                                     const char *name, bool allow_software, uint32_t *chosen,
+                                     metric_error *error)
 {
     // In Turkish, I is not the capital of i.
     struct c_locale locale;
@@ -162,10 +163,10 @@ metric_status metric_device_list(void (*visit)(void *context,
     struct instance instance = {0};
     struct adapter *adapters = NULL;
     uint32_t count = 0;
-    metric_status status = instance_open(&instance, 3, false, error);
+    metric_status status = metric_instance_open(&instance, 3, false, error);
     if (status == METRIC_OK)
-        status = adapters_list(&instance, &adapters, &count, error);
-    instance_close(&instance);
+        status = metric_adapters_list(&instance, &adapters, &count, error);
+    metric_instance_close(&instance);
     for (uint32_t i = 0; status == METRIC_OK && i < count; i++)
         visit(context, &adapters[i].info);
     free(adapters);

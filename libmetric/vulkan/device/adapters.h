@@ -21,14 +21,15 @@ struct adapter {
 };
 
 // Fills in the rest from the handle. `enabled` are a logical device's features, or NULL for all.
-void adapter_describe(const struct instance *instance, const VkPhysicalDeviceFeatures2 *enabled,
-                      struct adapter *adapter);
+void metric_adapter_describe(const struct instance *instance,
+                             const VkPhysicalDeviceFeatures2 *enabled, struct adapter *adapter);
 
 // The caller frees *adapters.
-metric_status adapters_list(const struct instance *instance, struct adapter **adapters,
-                            uint32_t *count, metric_error *error);
+metric_status metric_adapters_list(const struct instance *instance, struct adapter **adapters,
+                                   uint32_t *count, metric_error *error);
 // With a NULL name, the most capable one.
-metric_status adapters_choose(const struct adapter *adapters, uint32_t count, const char *name,
-                              bool allow_software, uint32_t *chosen, metric_error *error);
+metric_status metric_adapters_choose(const struct adapter *adapters, uint32_t count,
+                                     const char *name, bool allow_software, uint32_t *chosen,
+                                     metric_error *error);
 
 #endif

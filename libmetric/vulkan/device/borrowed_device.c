@@ -26,8 +26,8 @@ static metric_status adopt_queue(struct gpu *gpu, enum queue_role role,
     return METRIC_OK;
 }
 
-metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,
-                                metric_error *error)
+metric_status metric_gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,
+                                       metric_error *error)
 {
     struct metric_vulkan_params params;
     TRY(metric_params_read(&params, sizeof params, given, error));
@@ -37,9 +37,10 @@ metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_para
                     "the instance, both devices, the features and the compute queue must be given");
     if (!params.lock_queue != !params.unlock_queue)
         return FAIL(error, METRIC_ERR_ARGUMENT, "lock_queue and unlock_queue go together");
-    TRY(instance_borrow(&gpu->instance, params.instance, params.get_instance_proc_addr, error));
+    TRY(metric_instance_borrow(&gpu->instance, params.instance, params.get_instance_proc_addr,
+                               error));
     gpu->adapter.handle = params.physical_device;
-    adapter_describe(&gpu->instance, params.features, &gpu->adapter);
+    metric_adapter_describe(&gpu->instance, params.features, &gpu->adapter);
     if (gpu->adapter.info.missing[0])
         return FAIL(error, METRIC_ERR_NO_DEVICE, "the VkDevice on %s lacks %s",
                     gpu->adapter.info.name, gpu->adapter.info.missing);

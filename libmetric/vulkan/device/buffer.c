@@ -102,20 +102,20 @@ static metric_status create(struct gpu *gpu, enum buffer_place place,
 {
     if (atomic_fetch_add(&gpu->allocations, 1) >=
         gpu->adapter.properties.limits.maxMemoryAllocationCount)
-        return vulkan_check(VK_ERROR_TOO_MANY_OBJECTS, "allocate a buffer", error);
+        return metric_vulkan_check(VK_ERROR_TOO_MANY_OBJECTS, "allocate a buffer", error);
     if (buffer->size > gpu->adapter.max_allocation)
         return FAIL(error, METRIC_ERR_MEMORY, "%s cannot make a buffer of %zu MiB",
                     gpu->adapter.info.name, buffer->size >> 20);
     TRY(VULKAN_CREATE(create_handle(gpu, place, foreign, buffer), buffer->handle, "create a buffer",
                       error));
     TRY(allocate(gpu, place, foreign, buffer, error));
-    TRY(vulkan_check(gpu->BindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0),
-                     "bind a buffer", error));
+    TRY(metric_vulkan_check(gpu->BindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0),
+                            "bind a buffer", error));
     if (place != ON_DEVICE)
-        return vulkan_check(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0,
-                                           (void **)&buffer->mapped),
-                            "map a buffer", error);
-    buffer->address = buffer_address(gpu, buffer->handle);
+        return metric_vulkan_check(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0,
+                                                  (void **)&buffer->mapped),
+                                   "map a buffer", error);
+    buffer->address = metric_buffer_address(gpu, buffer->handle);
     return METRIC_OK;
 }
 
@@ -126,17 +126,17 @@ static metric_status create_or_undo(struct gpu *gpu, size_t size, enum buffer_pl
     *buffer = (struct buffer){.size = MAX(size, 4)};
     const metric_status status = create(gpu, place, foreign, buffer, error);
     if (status != METRIC_OK)
-        buffer_destroy(gpu, buffer);
+        metric_buffer_destroy(gpu, buffer);
     return status;
 }
 
-metric_status buffer_create(struct gpu *gpu, size_t size, enum buffer_place place,
-                            struct buffer *buffer, metric_error *error)
+metric_status metric_buffer_create(struct gpu *gpu, size_t size, enum buffer_place place,
+                                   struct buffer *buffer, metric_error *error)
 {
     return create_or_undo(gpu, size, place, NULL, buffer, error);
 }
 
-bool buffer_can_import(const struct gpu *gpu)
+bool metric_buffer_can_import(const struct gpu *gpu)
 {
     const VkPhysicalDeviceExternalBufferInfo question = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
@@ -150,13 +150,13 @@ bool buffer_can_import(const struct gpu *gpu)
                                       VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT;
 }
 
-metric_status buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
-                            struct buffer *buffer, metric_error *error)
+metric_status metric_buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
+                                   struct buffer *buffer, metric_error *error)
 {
     return create_or_undo(gpu, size, ON_DEVICE, memory, buffer, error);
 }
 
-void buffer_destroy(struct gpu *gpu, struct buffer *buffer)
+void metric_buffer_destroy(struct gpu *gpu, struct buffer *buffer)
 {
     if (!buffer->size)
         return;
@@ -168,8 +168,8 @@ void buffer_destroy(struct gpu *gpu, struct buffer *buffer)
     *buffer = (struct buffer){0};
 }
 
-metric_status buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
-                           size_t size, metric_error *error)
+metric_status metric_buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
+                                  size_t size, metric_error *error)
 {
     if (buffer->is_coherent)
         return METRIC_OK;
@@ -177,11 +177,11 @@ metric_status buffer_flush(const struct gpu *gpu, const struct buffer *buffer, s
     const VkDeviceSize start = offset / atom * atom, end = round_up(offset + size, atom);
     const VkMappedMemoryRange range = {VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE, NULL, buffer->memory,
                                        start, end < buffer->size ? end - start : VK_WHOLE_SIZE};
-    return vulkan_check(gpu->FlushMappedMemoryRanges(gpu->device, 1, &range), "flush a picture",
-                        error);
+    return metric_vulkan_check(gpu->FlushMappedMemoryRanges(gpu->device, 1, &range),
+                               "flush a picture", error);
 }
 
-VkDeviceAddress buffer_address(const struct gpu *gpu, VkBuffer buffer)
+VkDeviceAddress metric_buffer_address(const struct gpu *gpu, VkBuffer buffer)
 {
     const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                             .buffer = buffer};

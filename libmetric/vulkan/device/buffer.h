@@ -7,7 +7,7 @@
 enum buffer_place {
     ON_DEVICE,
     ON_HOST,    // and coherent
-    FOR_UPLOAD, // on the host, in cached memory even if that needs buffer_flush()
+    FOR_UPLOAD, // on the host, in cached memory even if that needs metric_buffer_flush()
 };
 
 struct buffer {
@@ -20,22 +20,22 @@ struct buffer {
 };
 
 // On failure nothing is left to destroy.
-metric_status buffer_create(struct gpu *gpu, size_t size, enum buffer_place place,
-                            struct buffer *buffer, metric_error *error);
-void buffer_destroy(struct gpu *gpu, struct buffer *buffer);
+metric_status metric_buffer_create(struct gpu *gpu, size_t size, enum buffer_place place,
+                                   struct buffer *buffer, metric_error *error);
+void metric_buffer_destroy(struct gpu *gpu, struct buffer *buffer);
 // Lets later submissions see what the host has written there.
-metric_status buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
-                           size_t size, metric_error *error);
-VkDeviceAddress buffer_address(const struct gpu *gpu, VkBuffer buffer);
+metric_status metric_buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
+                                  size_t size, metric_error *error);
+VkDeviceAddress metric_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 
 struct foreign_memory {
     int fd;         // becomes -1 once Vulkan owns it
     uint32_t types; // a bit for each memory type that it may be of
 };
 
-bool buffer_can_import(const struct gpu *gpu);
+bool metric_buffer_can_import(const struct gpu *gpu);
 // A device buffer for the compute family alone.
-metric_status buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
-                            struct buffer *buffer, metric_error *error);
+metric_status metric_buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
+                                   struct buffer *buffer, metric_error *error);
 
 #endif

@@ -6,8 +6,8 @@ static uint64_t wait_limit_ns(const struct gpu *gpu)
     return (gpu->adapter.info.software ? 600 : 60) * 1000000000ULL;
 }
 
-metric_status semaphore_create(const struct gpu *gpu, VkSemaphoreType type, VkSemaphore *semaphore,
-                               metric_error *error)
+metric_status metric_semaphore_create(const struct gpu *gpu, VkSemaphoreType type,
+                                      VkSemaphore *semaphore, metric_error *error)
 {
     const VkSemaphoreTypeCreateInfo kind = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                             .semaphoreType = type};
@@ -17,17 +17,17 @@ metric_status semaphore_create(const struct gpu *gpu, VkSemaphoreType type, VkSe
                          "create a semaphore", error);
 }
 
-void semaphore_destroy(const struct gpu *gpu, VkSemaphore semaphore)
+void metric_semaphore_destroy(const struct gpu *gpu, VkSemaphore semaphore)
 {
     if (!gpu->hung)
         gpu->DestroySemaphore(gpu->device, semaphore, NULL);
 }
 
-metric_status timeline_create(const struct gpu *gpu, enum queue_role role,
-                              struct timeline *timeline, metric_error *error)
+metric_status metric_timeline_create(const struct gpu *gpu, enum queue_role role,
+                                     struct timeline *timeline, metric_error *error)
 {
     timeline->role = role;
-    return semaphore_create(gpu, VK_SEMAPHORE_TYPE_TIMELINE, &timeline->semaphore, error);
+    return metric_semaphore_create(gpu, VK_SEMAPHORE_TYPE_TIMELINE, &timeline->semaphore, error);
 }
 
 // The caller holds the GPU's lock.
@@ -54,12 +54,12 @@ static void add_point(VkSemaphoreSubmitInfo *points, uint32_t *count,
                                     .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
 }
 
-metric_status timeline_submit(struct gpu *gpu, struct timeline *timeline,
-                              const struct submission *submission, uint64_t *value,
-                              metric_error *error)
+metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
+                                     const struct submission *submission, uint64_t *value,
+                                     metric_error *error)
 {
-    TRY(vulkan_check(gpu->hung ? VK_TIMEOUT : gpu->EndCommandBuffer(submission->commands),
-                     "record commands", error));
+    TRY(metric_vulkan_check(gpu->hung ? VK_TIMEOUT : gpu->EndCommandBuffer(submission->commands),
+                            "record commands", error));
     VkSemaphoreSubmitInfo waits[MAX_WAITS], signals[2];
     const VkCommandBufferSubmitInfo work = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                             .commandBuffer = submission->commands};
@@ -81,7 +81,7 @@ metric_status timeline_submit(struct gpu *gpu, struct timeline *timeline,
     if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
         *value = ++timeline->last;
     pthread_mutex_unlock(&gpu->lock);
-    return vulkan_check(result, "submit work", error);
+    return metric_vulkan_check(result, "submit work", error);
 }
 
 static VkResult wait_for(struct gpu *gpu, const struct timeline *timeline, uint64_t value)
@@ -99,10 +99,10 @@ static VkResult wait_for(struct gpu *gpu, const struct timeline *timeline, uint6
     return result;
 }
 
-metric_status timeline_wait(struct gpu *gpu, const struct timeline *timeline, uint64_t value,
-                            metric_error *error)
+metric_status metric_timeline_wait(struct gpu *gpu, const struct timeline *timeline, uint64_t value,
+                                   metric_error *error)
 {
-    TRY(vulkan_check(wait_for(gpu, timeline, value), "wait for its work", error));
+    TRY(metric_vulkan_check(wait_for(gpu, timeline, value), "wait for its work", error));
     if (atomic_load(&gpu->instance.complaints))
         return FAIL(error, METRIC_ERR_DEVICE, "Vulkan's validation layer complained");
     return METRIC_OK;
@@ -118,7 +118,7 @@ enum {
     WAIT_TRIES = 3
 };
 
-void timeline_settle(struct gpu *gpu, const struct timeline *timeline, uint64_t value)
+void metric_timeline_settle(struct gpu *gpu, const struct timeline *timeline, uint64_t value)
 {
     for (int tries = 1; value && !is_over(wait_for(gpu, timeline, value)) && !gpu->hung; tries++) {
         if (tries == WAIT_TRIES)
@@ -150,20 +150,20 @@ static bool wait_for_queue(struct gpu *gpu, enum queue_role role)
     return is_over(result);
 }
 
-void timeline_destroy(struct gpu *gpu, struct timeline *timeline)
+void metric_timeline_destroy(struct gpu *gpu, struct timeline *timeline)
 {
-    timeline_settle(gpu, timeline, timeline->last);
+    metric_timeline_settle(gpu, timeline, timeline->last);
     // On a real GPU that fence would also wait for other scorers' work.
     const bool needs_fence = timeline->last && gpu->adapter.info.software;
     for (int tries = 0; needs_fence && !gpu->hung && tries < WAIT_TRIES; tries++) {
         if (wait_for_queue(gpu, timeline->role))
             break;
     }
-    semaphore_destroy(gpu, timeline->semaphore);
+    metric_semaphore_destroy(gpu, timeline->semaphore);
 }
 
-metric_status command_pool_create(const struct gpu *gpu, enum queue_role role, VkCommandPool *pool,
-                                  metric_error *error)
+metric_status metric_command_pool_create(const struct gpu *gpu, enum queue_role role,
+                                         VkCommandPool *pool, metric_error *error)
 {
     const VkCommandPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -174,33 +174,34 @@ metric_status command_pool_create(const struct gpu *gpu, enum queue_role role, V
                          "create a command pool", error);
 }
 
-void command_pool_destroy(const struct gpu *gpu, VkCommandPool pool)
+void metric_command_pool_destroy(const struct gpu *gpu, VkCommandPool pool)
 {
     if (!gpu->hung)
         gpu->DestroyCommandPool(gpu->device, pool, NULL);
 }
 
-metric_status commands_allocate(const struct gpu *gpu, VkCommandPool pool,
-                                VkCommandBuffer *commands, metric_error *error)
+metric_status metric_commands_allocate(const struct gpu *gpu, VkCommandPool pool,
+                                       VkCommandBuffer *commands, metric_error *error)
 {
     const VkCommandBufferAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandPool = pool,
         .commandBufferCount = 1,
     };
-    return vulkan_check(gpu->AllocateCommandBuffers(gpu->device, &info, commands),
-                        "allocate a command buffer", error);
+    return metric_vulkan_check(gpu->AllocateCommandBuffers(gpu->device, &info, commands),
+                               "allocate a command buffer", error);
 }
 
-metric_status commands_begin(const struct gpu *gpu, VkCommandBuffer commands, metric_error *error)
+metric_status metric_commands_begin(const struct gpu *gpu, VkCommandBuffer commands,
+                                    metric_error *error)
 {
     const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                            .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    return vulkan_check(gpu->BeginCommandBuffer(commands, &info), "record commands", error);
+    return metric_vulkan_check(gpu->BeginCommandBuffer(commands, &info), "record commands", error);
 }
 
-void commands_barrier(const struct gpu *gpu, VkCommandBuffer commands, VkPipelineStageFlags2 after,
-                      VkPipelineStageFlags2 before)
+void metric_commands_barrier(const struct gpu *gpu, VkCommandBuffer commands,
+                             VkPipelineStageFlags2 after, VkPipelineStageFlags2 before)
 {
     const VkMemoryBarrier2 barrier = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,

@@ -13,31 +13,32 @@ struct submission {
     struct metric_vulkan_semaphore waits[MAX_WAITS], signal; // each optional
 };
 
-metric_status semaphore_create(const struct gpu *gpu, VkSemaphoreType type, VkSemaphore *semaphore,
-                               metric_error *error);
-void semaphore_destroy(const struct gpu *gpu, VkSemaphore semaphore);
+metric_status metric_semaphore_create(const struct gpu *gpu, VkSemaphoreType type,
+                                      VkSemaphore *semaphore, metric_error *error);
+void metric_semaphore_destroy(const struct gpu *gpu, VkSemaphore semaphore);
 
-metric_status timeline_create(const struct gpu *gpu, enum queue_role role,
-                              struct timeline *timeline, metric_error *error);
+metric_status metric_timeline_create(const struct gpu *gpu, enum queue_role role,
+                                     struct timeline *timeline, metric_error *error);
 // Waits for all its work first.
-void timeline_destroy(struct gpu *gpu, struct timeline *timeline);
+void metric_timeline_destroy(struct gpu *gpu, struct timeline *timeline);
 // Ends the commands, and submits them to the timeline's queue. It reaches *value once they are
 // done.
-metric_status timeline_submit(struct gpu *gpu, struct timeline *timeline,
-                              const struct submission *submission, uint64_t *value,
-                              metric_error *error);
-metric_status timeline_wait(struct gpu *gpu, const struct timeline *timeline, uint64_t value,
-                            metric_error *error);
+metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
+                                     const struct submission *submission, uint64_t *value,
+                                     metric_error *error);
+metric_status metric_timeline_wait(struct gpu *gpu, const struct timeline *timeline, uint64_t value,
+                                   metric_error *error);
 // Afterwards the work up to `value` uses nothing, or the GPU counts as hung.
-void timeline_settle(struct gpu *gpu, const struct timeline *timeline, uint64_t value);
+void metric_timeline_settle(struct gpu *gpu, const struct timeline *timeline, uint64_t value);
 
-metric_status command_pool_create(const struct gpu *gpu, enum queue_role role, VkCommandPool *pool,
-                                  metric_error *error);
-void command_pool_destroy(const struct gpu *gpu, VkCommandPool pool);
-metric_status commands_allocate(const struct gpu *gpu, VkCommandPool pool,
-                                VkCommandBuffer *commands, metric_error *error);
-metric_status commands_begin(const struct gpu *gpu, VkCommandBuffer commands, metric_error *error);
-void commands_barrier(const struct gpu *gpu, VkCommandBuffer commands, VkPipelineStageFlags2 after,
-                      VkPipelineStageFlags2 before);
+metric_status metric_command_pool_create(const struct gpu *gpu, enum queue_role role,
+                                         VkCommandPool *pool, metric_error *error);
+void metric_command_pool_destroy(const struct gpu *gpu, VkCommandPool pool);
+metric_status metric_commands_allocate(const struct gpu *gpu, VkCommandPool pool,
+                                       VkCommandBuffer *commands, metric_error *error);
+metric_status metric_commands_begin(const struct gpu *gpu, VkCommandBuffer commands,
+                                    metric_error *error);
+void metric_commands_barrier(const struct gpu *gpu, VkCommandBuffer commands,
+                             VkPipelineStageFlags2 after, VkPipelineStageFlags2 before);
 
 #endif

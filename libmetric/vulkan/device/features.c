@@ -41,7 +41,7 @@ static struct links find_links(const VkPhysicalDeviceFeatures2 *chain)
     };
 }
 
-void features_init(struct features *features)
+void metric_features_init(struct features *features)
 {
     *features = (struct features){
         .core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &features->v11},
@@ -66,7 +66,7 @@ bool metric_vulkan_enable_features(VkPhysicalDeviceFeatures2 *features)
     return true;
 }
 
-const char *features_missing(const VkPhysicalDeviceFeatures2 *chain)
+const char *metric_features_missing(const VkPhysicalDeviceFeatures2 *chain)
 {
     const struct links links = find_links(chain);
 #define CHECK(link, name)                                                                          \
@@ -77,7 +77,7 @@ const char *features_missing(const VkPhysicalDeviceFeatures2 *chain)
     return NULL;
 }
 
-bool features_have_float64(const VkPhysicalDeviceFeatures2 *chain)
+bool metric_features_have_float64(const VkPhysicalDeviceFeatures2 *chain)
 {
     const struct links links = find_links(chain);
     return links.core->shaderFloat64 && links.v12 && links.v12->shaderSharedInt64Atomics;

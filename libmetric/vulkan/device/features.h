@@ -12,9 +12,9 @@ struct features {
     VkPhysicalDeviceVulkan13Features v13;
 };
 
-void features_init(struct features *features);
+void metric_features_init(struct features *features);
 // The name of the first that a chain lacks, or NULL.
-const char *features_missing(const VkPhysicalDeviceFeatures2 *chain);
-bool features_have_float64(const VkPhysicalDeviceFeatures2 *chain);
+const char *metric_features_missing(const VkPhysicalDeviceFeatures2 *chain);
+bool metric_features_have_float64(const VkPhysicalDeviceFeatures2 *chain);
 
 #endif

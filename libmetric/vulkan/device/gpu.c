@@ -50,17 +50,17 @@ static uint64_t driver_identity(const struct adapter *adapter)
     const VkPhysicalDeviceProperties *properties = &adapter->properties;
     const uint32_t numbers[] = {properties->vendorID, properties->deviceID,
                                 properties->driverVersion};
-    uint64_t hash = hash_bytes(HASH_SEED, numbers, sizeof numbers);
-    hash = hash_bytes(hash, properties->pipelineCacheUUID, VK_UUID_SIZE);
-    hash = hash_bytes(hash, adapter->info.name, strlen(adapter->info.name));
-    return hash_bytes(hash, adapter->info.driver, strlen(adapter->info.driver));
+    uint64_t hash = metric_hash_bytes(HASH_SEED, numbers, sizeof numbers);
+    hash = metric_hash_bytes(hash, properties->pipelineCacheUUID, VK_UUID_SIZE);
+    hash = metric_hash_bytes(hash, adapter->info.name, strlen(adapter->info.name));
+    return metric_hash_bytes(hash, adapter->info.driver, strlen(adapter->info.driver));
 }
 
 static void close_gpu(struct gpu *gpu)
 {
     if (gpu->device)
-        timeline_destroy(gpu, &gpu->intake);
-    pipelines_destroy(gpu);
+        metric_timeline_destroy(gpu, &gpu->intake);
+    metric_pipelines_destroy(gpu);
     if (gpu->device && !gpu->hung) {
         gpu->DestroyPipelineLayout(gpu->device, gpu->layout, NULL);
         if (!gpu->instance.is_borrowed)
@@ -68,7 +68,7 @@ static void close_gpu(struct gpu *gpu)
     }
     // It cannot be destroyed before its device.
     gpu->instance.is_borrowed |= gpu->hung;
-    instance_close(&gpu->instance);
+    metric_instance_close(&gpu->instance);
     free(gpu->tunings);
     free(gpu->passed);
     pthread_mutex_destroy(&gpu->lock);
@@ -81,7 +81,7 @@ static metric_status allocate_host(struct gpu *gpu, size_t size, struct host_mem
     struct buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
         return FAIL_MEMORY(error);
-    const metric_status status = buffer_create(gpu, size, FOR_UPLOAD, buffer, error);
+    const metric_status status = metric_buffer_create(gpu, size, FOR_UPLOAD, buffer, error);
     if (status == METRIC_OK)
         *memory = (struct host_memory){buffer->mapped, buffer};
     else
@@ -91,7 +91,7 @@ static metric_status allocate_host(struct gpu *gpu, size_t size, struct host_mem
 
 static void release_host(struct gpu *gpu, struct host_memory *memory)
 {
-    buffer_destroy(gpu, memory->handle);
+    metric_buffer_destroy(gpu, memory->handle);
     free(memory->handle);
 }
 
@@ -101,19 +101,19 @@ static metric_status open_gpu(struct gpu *gpu, const struct metric_device_params
     gpu->instance.log = (struct log){params->warn, params->warn_context};
     // A software device is slower than our own kernels.
     const bool allow_software = params->backend == METRIC_BACKEND_VULKAN || params->name;
-    TRY(borrowed ? gpu_borrow_device(gpu, borrowed, error)
-                 : gpu_create_device(gpu, params, allow_software, error));
+    TRY(borrowed ? metric_gpu_borrow_device(gpu, borrowed, error)
+                 : metric_gpu_create_device(gpu, params, allow_software, error));
     gpu->adapter.info.vulkan_minor = MAX(params->vulkan_minor, 3);
     TRY(load_functions(gpu, error));
-    TRY(timeline_create(gpu, QUEUE_INTAKE, &gpu->intake, error));
+    TRY(metric_timeline_create(gpu, QUEUE_INTAKE, &gpu->intake, error));
     read_memory(gpu, params->memory_limit);
     if (!(params->flags & METRIC_DEVICE_NO_CACHE))
-        cache_init(&gpu->cache, driver_identity(&gpu->adapter));
+        metric_cache_init(&gpu->cache, driver_identity(&gpu->adapter));
     return create_layout(gpu, error);
 }
 
-metric_status vulkan_open(metric_device *device, const struct metric_device_params *params,
-                          const struct metric_vulkan_params *borrowed, metric_error *error)
+metric_status metric_vulkan_open(metric_device *device, const struct metric_device_params *params,
+                                 const struct metric_vulkan_params *borrowed, metric_error *error)
 {
     static const struct gpu_ops ops = {allocate_host, release_host, close_gpu};
     struct gpu *gpu = calloc(1, sizeof *gpu);

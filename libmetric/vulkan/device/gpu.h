@@ -112,9 +112,9 @@ struct gpu {
 };
 
 // Both fill in the instance, the adapter, the device and the queues' numbers.
-metric_status gpu_create_device(struct gpu *gpu, const struct metric_device_params *params,
-                                bool allow_software, metric_error *error);
-metric_status gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,
-                                metric_error *error);
+metric_status metric_gpu_create_device(struct gpu *gpu, const struct metric_device_params *params,
+                                       bool allow_software, metric_error *error);
+metric_status metric_gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,
+                                       metric_error *error);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     MAX_INSTANCE_EXTENSIONS = 128
 };
 
-metric_status vulkan_check(VkResult result, const char *what, metric_error *error)
+metric_status metric_vulkan_check(VkResult result, const char *what, metric_error *error)
 {
     switch (result) {
     case VK_SUCCESS:
@@ -37,7 +37,7 @@ metric_status vulkan_check(VkResult result, const char *what, metric_error *erro
     }
 }
 
-bool has_extension(const VkExtensionProperties *extensions, uint32_t count, const char *name)
+bool metric_has_extension(const VkExtensionProperties *extensions, uint32_t count, const char *name)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (!strcmp(extensions[i].extensionName, name))
@@ -82,7 +82,7 @@ static bool offers_portability(PFN_vkGetInstanceProcAddr find)
     VkExtensionProperties offered[MAX_INSTANCE_EXTENSIONS];
     uint32_t count = COUNT_OF(offered);
     return enumerate(NULL, &count, offered) >= 0 &&
-           has_extension(offered, count, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+           metric_has_extension(offered, count, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
 }
 
 static VkResult create(struct instance *instance, PFN_vkGetInstanceProcAddr find, uint32_t minor,
@@ -163,8 +163,8 @@ static metric_status load_functions(struct instance *instance, PFN_vkGetInstance
     return METRIC_OK;
 }
 
-metric_status instance_open(struct instance *instance, uint32_t minor, bool validate,
-                            metric_error *error)
+metric_status metric_instance_open(struct instance *instance, uint32_t minor, bool validate,
+                                   metric_error *error)
 {
     PFN_vkGetInstanceProcAddr find;
     TRY(open_loader(instance, &find, error));
@@ -174,8 +174,8 @@ metric_status instance_open(struct instance *instance, uint32_t minor, bool vali
     return validate ? listen_to_layer(instance, error) : METRIC_OK;
 }
 
-metric_status instance_borrow(struct instance *instance, VkInstance handle,
-                              PFN_vkGetInstanceProcAddr find, metric_error *error)
+metric_status metric_instance_borrow(struct instance *instance, VkInstance handle,
+                                     PFN_vkGetInstanceProcAddr find, metric_error *error)
 {
     instance->handle = handle;
     instance->is_borrowed = true;
@@ -184,7 +184,7 @@ metric_status instance_borrow(struct instance *instance, VkInstance handle,
     return load_functions(instance, find, error);
 }
 
-void instance_close(struct instance *instance)
+void metric_instance_close(struct instance *instance)
 {
     if (instance->messenger)
         instance->DestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);

@@ -41,17 +41,18 @@ struct instance {
 
 // METRIC_ERR_NO_DEVICE if the machine has no loader or no driver. `instance` starts zeroed, apart
 // from its log, and must not move.
-metric_status instance_open(struct instance *instance, uint32_t minor, bool validate,
-                            metric_error *error);
+metric_status metric_instance_open(struct instance *instance, uint32_t minor, bool validate,
+                                   metric_error *error);
 // `find` may be NULL.
-metric_status instance_borrow(struct instance *instance, VkInstance handle,
-                              PFN_vkGetInstanceProcAddr find, metric_error *error);
-void instance_close(struct instance *instance);
+metric_status metric_instance_borrow(struct instance *instance, VkInstance handle,
+                                     PFN_vkGetInstanceProcAddr find, metric_error *error);
+void metric_instance_close(struct instance *instance);
 
-bool has_extension(const VkExtensionProperties *extensions, uint32_t count, const char *name);
+bool metric_has_extension(const VkExtensionProperties *extensions, uint32_t count,
+                          const char *name);
 
 // Turns the result of the call that did `what` into a status.
-metric_status vulkan_check(VkResult result, const char *what, metric_error *error);
+metric_status metric_vulkan_check(VkResult result, const char *what, metric_error *error);
 
 // Likewise for a call that makes `handle`, whose value Vulkan leaves undefined on failure.
 #define VULKAN_CREATE(call, handle, what, error)                                                   \
@@ -59,7 +60,7 @@ metric_status vulkan_check(VkResult result, const char *what, metric_error *erro
         const VkResult created_with = (call);                                                      \
         if (created_with != VK_SUCCESS)                                                            \
             (handle) = VK_NULL_HANDLE;                                                             \
-        vulkan_check(created_with, what, error);                                                   \
+        metric_vulkan_check(created_with, what, error);                                            \
     })
 
 #endif

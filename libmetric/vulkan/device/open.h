@@ -8,7 +8,7 @@ struct metric_vulkan_params;
 
 // Sets the device's GPU and description. METRIC_ERR_NO_DEVICE means that there is none to open.
 // `borrowed` is the caller's device, or NULL.
-metric_status vulkan_open(metric_device *device, const struct metric_device_params *params,
-                          const struct metric_vulkan_params *borrowed, metric_error *error);
+metric_status metric_vulkan_open(metric_device *device, const struct metric_device_params *params,
+                                 const struct metric_vulkan_params *borrowed, metric_error *error);
 
 #endif

@@ -12,9 +12,9 @@ static metric_status choose_adapter(struct gpu *gpu, const char *name, uint32_t 
 {
     struct adapter *adapters;
     uint32_t count, chosen = 0;
-    TRY(adapters_list(&gpu->instance, &adapters, &count, error));
+    TRY(metric_adapters_list(&gpu->instance, &adapters, &count, error));
     const metric_status status =
-        adapters_choose(adapters, count, name, allow_software, &chosen, error);
+        metric_adapters_choose(adapters, count, name, allow_software, &chosen, error);
     gpu->adapter = adapters[chosen];
     free(adapters);
     TRY(status);
@@ -65,18 +65,19 @@ static metric_status choose_extensions(struct gpu *gpu, const char *names[MAX_EX
     const PFN_vkEnumerateDeviceExtensionProperties list =
         gpu->instance.EnumerateDeviceExtensionProperties;
     uint32_t count;
-    TRY(vulkan_check(list(gpu->adapter.handle, NULL, &count, NULL), "list extensions", error));
+    TRY(metric_vulkan_check(list(gpu->adapter.handle, NULL, &count, NULL), "list extensions",
+                            error));
     VkExtensionProperties *offered = calloc(count + 1, sizeof *offered);
     if (!offered)
         return FAIL_MEMORY(error);
     const VkResult result = list(gpu->adapter.handle, NULL, &count, offered);
     for (size_t i = 0; result == VK_SUCCESS && i < MAX_EXTENSIONS; i++) {
-        if (has_extension(offered, count, wanted[i]))
+        if (metric_has_extension(offered, count, wanted[i]))
             names[(*name_count)++] = wanted[i];
     }
     gpu->has_statistics = *name_count && names[0] == wanted[0];
     free(offered);
-    return vulkan_check(result, "list extensions", error);
+    return metric_vulkan_check(result, "list extensions", error);
 }
 
 static metric_status create_device(struct gpu *gpu, metric_error *error)
@@ -91,7 +92,7 @@ static metric_status create_device(struct gpu *gpu, metric_error *error)
             .pQueuePriorities = priorities,
         };
     struct features features;
-    features_init(&features);
+    metric_features_init(&features);
     metric_vulkan_enable_features(&features.core);
     features.core.features.shaderFloat64 = gpu->adapter.abilities.float64;
     features.v12.shaderSharedInt64Atomics = gpu->adapter.abilities.float64;
@@ -114,11 +115,11 @@ static metric_status create_device(struct gpu *gpu, metric_error *error)
                          gpu->device, "open the device", error);
 }
 
-metric_status gpu_create_device(struct gpu *gpu, const struct metric_device_params *params,
-                                bool allow_software, metric_error *error)
+metric_status metric_gpu_create_device(struct gpu *gpu, const struct metric_device_params *params,
+                                       bool allow_software, metric_error *error)
 {
     const uint32_t minor = MAX(params->vulkan_minor, 3);
-    TRY(instance_open(&gpu->instance, minor, params->flags & METRIC_DEVICE_VALIDATE, error));
+    TRY(metric_instance_open(&gpu->instance, minor, params->flags & METRIC_DEVICE_VALIDATE, error));
     TRY(choose_adapter(gpu, params->name, minor, allow_software, error));
     TRY(choose_queues(gpu, error));
     return create_device(gpu, error);

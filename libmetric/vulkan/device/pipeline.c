@@ -8,11 +8,11 @@ enum {
     MAX_STATISTICS = 64
 };
 
-uint64_t pass_key(const struct metric_pass *pass)
+uint64_t metric_pass_key(const struct metric_pass *pass)
 {
     const struct metric_shader *shader = pass->shader;
-    const uint64_t hash = hash_bytes(HASH_SEED, shader->words, shader->word_count * 4);
-    return hash_bytes(hash, pass->constants, sizeof pass->constants);
+    const uint64_t hash = metric_hash_bytes(HASH_SEED, shader->words, shader->word_count * 4);
+    return metric_hash_bytes(hash, pass->constants, sizeof pass->constants);
 }
 
 static VkResult compile(struct gpu *gpu, const struct metric_shader *shader,
@@ -59,7 +59,7 @@ static void store_if_changed(struct gpu *gpu, VkPipelineCache cache, uint64_t ke
         return;
     void *data = malloc(size);
     if (data && gpu->GetPipelineCacheData(gpu->device, cache, &size, data) == VK_SUCCESS)
-        cache_store(&gpu->cache, "pipeline", key, data, size, NULL);
+        metric_cache_store(&gpu->cache, "pipeline", key, data, size, NULL);
     free(data);
 }
 
@@ -68,7 +68,7 @@ static VkResult compile_cached(struct gpu *gpu, const struct metric_shader *shad
                                struct pipeline *pipeline)
 {
     VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
-    void *stored = cache_load(&gpu->cache, "pipeline", pipeline->key, &info.initialDataSize);
+    void *stored = metric_cache_load(&gpu->cache, "pipeline", pipeline->key, &info.initialDataSize);
     info.pInitialData = stored;
     VkPipelineCache cache;
     if (gpu->CreatePipelineCache(gpu->device, &info, NULL, &cache) != VK_SUCCESS)
@@ -114,8 +114,9 @@ static const struct pipeline *find(struct gpu *gpu, uint64_t key)
     return pipeline;
 }
 
-metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
-                           bool statistics, const struct pipeline **pipeline, metric_error *error)
+metric_status metric_pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
+                                  bool statistics, const struct pipeline **pipeline,
+                                  metric_error *error)
 {
     const struct metric_shape *sizes = &pass->shader->shapes[shape];
     uint32_t constants[CONSTANT_COUNT] = {
@@ -128,7 +129,8 @@ metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint
     };
     memcpy(&constants[METRIC_ID_PASS], pass->constants, sizeof pass->constants);
     statistics &= gpu->has_statistics;
-    const uint64_t key = hash_bytes(pass_key(pass) + statistics, constants, sizeof constants);
+    const uint64_t key =
+        metric_hash_bytes(metric_pass_key(pass) + statistics, constants, sizeof constants);
     *pipeline = find(gpu, key);
     if (*pipeline)
         return METRIC_OK;
@@ -140,7 +142,7 @@ metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint
     const VkResult result = compile_cached(gpu, pass->shader, constants, statistics, created);
     if (result != VK_SUCCESS) {
         free(created);
-        return vulkan_check(result, "compile a shader", error);
+        return metric_vulkan_check(result, "compile a shader", error);
     }
     if (statistics)
         read_statistics(gpu, created);
@@ -152,7 +154,7 @@ metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint
     return METRIC_OK;
 }
 
-void pipelines_destroy(struct gpu *gpu)
+void metric_pipelines_destroy(struct gpu *gpu)
 {
     while (gpu->pipelines) {
         struct pipeline *pipeline = gpu->pipelines;
@@ -163,9 +165,9 @@ void pipelines_destroy(struct gpu *gpu)
     }
 }
 
-void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands,
-                       const struct pipeline *pipeline, const struct metric_pass *pass,
-                       VkDeviceAddress slots, uint32_t slot_count)
+void metric_pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands,
+                              const struct pipeline *pipeline, const struct metric_pass *pass,
+                              VkDeviceAddress slots, uint32_t slot_count)
 {
     const struct metric_shape *shape = &pipeline->shape;
     uint8_t constants[PUSH_CONSTANT_BYTES] = {0};

@@ -15,16 +15,17 @@ struct pipeline {
 };
 
 // Of its code and constants.
-uint64_t pass_key(const struct metric_pass *pass);
+uint64_t metric_pass_key(const struct metric_pass *pass);
 
 // Can be called from several threads at once. The device owns the result.
-metric_status pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
-                           bool statistics, const struct pipeline **pipeline, metric_error *error);
-void pipelines_destroy(struct gpu *gpu);
+metric_status metric_pipeline_get(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
+                                  bool statistics, const struct pipeline **pipeline,
+                                  metric_error *error);
+void metric_pipelines_destroy(struct gpu *gpu);
 
 // Covers the pass's area once for each slot.
-void pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands,
-                       const struct pipeline *pipeline, const struct metric_pass *pass,
-                       VkDeviceAddress slots, uint32_t slot_count);
+void metric_pipeline_dispatch(const struct gpu *gpu, VkCommandBuffer commands,
+                              const struct pipeline *pipeline, const struct metric_pass *pass,
+                              VkDeviceAddress slots, uint32_t slot_count);
 
 #endif

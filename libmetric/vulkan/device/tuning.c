@@ -40,7 +40,7 @@ static struct tuning recall(struct gpu *gpu, uint64_t key)
     if (known)
         return tuning;
     size_t size;
-    void *stored = cache_load(&gpu->cache, "shape", key, &size);
+    void *stored = metric_cache_load(&gpu->cache, "shape", key, &size);
     if (size == sizeof tuning.shape)
         memcpy(&tuning.shape, stored, size);
     free(stored);
@@ -48,10 +48,10 @@ static struct tuning recall(struct gpu *gpu, uint64_t key)
     return tuning;
 }
 
-uint32_t tuning_best_shape(struct gpu *gpu, const struct metric_pass *pass)
+uint32_t metric_tuning_best_shape(struct gpu *gpu, const struct metric_pass *pass)
 {
     const struct metric_shader *shader = pass->shader;
-    const struct tuning tuning = recall(gpu, pass_key(pass));
+    const struct tuning tuning = recall(gpu, metric_pass_key(pass));
     // Only a shape that the build audited can be chosen.
     for (uint32_t s = 0; s < shader->shape_count; s++) {
         if (!memcmp(&tuning.shape, &shader->shapes[s], sizeof tuning.shape))
@@ -60,11 +60,12 @@ uint32_t tuning_best_shape(struct gpu *gpu, const struct metric_pass *pass)
     return gpu->adapter.info.software ? shader->software_shape : pass->shape;
 }
 
-metric_status tuning_store(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
-                           metric_error *error)
+metric_status metric_tuning_store(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
+                                  metric_error *error)
 {
-    const struct tuning tuning = {pass_key(pass), pass->shader->shapes[shape]};
-    TRY(cache_store(&gpu->cache, "shape", tuning.key, &tuning.shape, sizeof tuning.shape, error));
+    const struct tuning tuning = {metric_pass_key(pass), pass->shader->shapes[shape]};
+    TRY(metric_cache_store(&gpu->cache, "shape", tuning.key, &tuning.shape, sizeof tuning.shape,
+                           error));
     remember(gpu, tuning);
     return METRIC_OK;
 }

@@ -5,8 +5,8 @@
 #include "vulkan/device/gpu.h"
 
 // The tuned shape if there is one, else the default.
-uint32_t tuning_best_shape(struct gpu *gpu, const struct metric_pass *pass);
-metric_status tuning_store(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
-                           metric_error *error);
+uint32_t metric_tuning_best_shape(struct gpu *gpu, const struct metric_pass *pass);
+metric_status metric_tuning_store(struct gpu *gpu, const struct metric_pass *pass, uint32_t shape,
+                                  metric_error *error);
 
 #endif

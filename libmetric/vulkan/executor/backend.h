@@ -4,16 +4,17 @@
 
 #include "plan/executor.h"
 
-metric_status vulkan_executor_create(const struct executor_params *params,
-                                     struct executor **executor, metric_error *error);
-const struct metric_pass_info *vulkan_executor_pass(struct executor *executor, uint32_t index);
-metric_status vulkan_executor_store_shape(struct executor *executor, uint32_t pass, uint32_t shape,
-                                          metric_error *error);
+metric_status metric_vulkan_executor_create(const struct executor_params *params,
+                                            struct executor **executor, metric_error *error);
+const struct metric_pass_info *metric_vulkan_executor_pass(struct executor *executor,
+                                                           uint32_t index);
+metric_status metric_vulkan_executor_store_shape(struct executor *executor, uint32_t pass,
+                                                 uint32_t shape, metric_error *error);
 
 // How the self-test of its pipelines went: METRIC_OK, METRIC_ERR_MISMATCH, or METRIC_AGAIN if they
 // have had none.
-metric_status vulkan_executor_verdict(const struct executor *executor, metric_error *error);
+metric_status metric_vulkan_executor_verdict(const struct executor *executor, metric_error *error);
 // `mismatch` is empty if they passed.
-void vulkan_executor_store_verdict(struct executor *executor, const char *mismatch);
+void metric_vulkan_executor_store_verdict(struct executor *executor, const char *mismatch);
 
 #endif

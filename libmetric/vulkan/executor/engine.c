@@ -23,12 +23,12 @@ static void unstage(const struct engine *engine, struct batch *batch)
 static metric_status launch(struct engine *engine, metric_error *error)
 {
     struct batch *batch = batch_at(engine, engine->launched);
-    TRY(commands_begin(engine->gpu, batch->commands[QUEUE_UPLOAD], error));
-    engine_record_upload(engine, batch);
-    TRY(engine_submit(engine, QUEUE_UPLOAD, batch, error));
-    TRY(commands_begin(engine->gpu, batch->commands[QUEUE_COMPUTE], error));
-    engine_record_compute(engine, batch);
-    TRY(engine_submit(engine, QUEUE_COMPUTE, batch, error));
+    TRY(metric_commands_begin(engine->gpu, batch->commands[QUEUE_UPLOAD], error));
+    metric_engine_record_upload(engine, batch);
+    TRY(metric_engine_submit(engine, QUEUE_UPLOAD, batch, error));
+    TRY(metric_commands_begin(engine->gpu, batch->commands[QUEUE_COMPUTE], error));
+    metric_engine_record_compute(engine, batch);
+    TRY(metric_engine_submit(engine, QUEUE_COMPUTE, batch, error));
     engine->launched++;
     engine->launched_frames += batch->count - batch->carried;
     engine->uploaded_frames += batch->count;
@@ -57,7 +57,7 @@ static metric_status land(struct engine *engine, metric_error *error)
         return FAIL(error, METRIC_ERR_DEVICE,
                     "the Vulkan device was lost: work that it calls done did not run");
     if (engine->profile)
-        TRY(engine_read_timestamps(engine, batch, error));
+        TRY(metric_engine_read_timestamps(engine, batch, error));
     const uint8_t *sums = engine->host.mapped + batch->host_sums;
     for (uint32_t f = batch->carried; f < batch->count; f++)
         copy_sums(engine->plan, (const uint64_t *)(sums + f * engine->layout.frame_sums_bytes),
@@ -76,7 +76,7 @@ static metric_status add_frame(struct engine *engine, struct frame *frame, metri
     struct batch *batch = batch_at(engine, engine->launched);
     batch->frames[batch->count++] = frame;
     batch->carried += !frame->sums;
-    TRY(engine_stage(engine, batch, error));
+    TRY(metric_engine_stage(engine, batch, error));
     return batch->count == engine->layout.batch_size ? launch(engine, error) : METRIC_OK;
 }
 
@@ -84,7 +84,7 @@ static metric_status grow(struct engine *engine, const struct frame *next, metri
 {
     while (engine->landed < engine->launched)
         TRY(land(engine, error));
-    TRY(engine_grow(engine, error));
+    TRY(metric_engine_grow(engine, error));
     for (uint32_t age = engine->plan->max_age; age > 0; age--) {
         const struct frame *older = next->aged[age];
         if (!older)
@@ -118,9 +118,9 @@ static metric_status collect(struct executor *executor, uint64_t count, metric_e
         return METRIC_OK;
     uint64_t reached;
     const struct gpu *gpu = engine->gpu;
-    TRY(vulkan_check(gpu->GetSemaphoreCounterValue(
-                         gpu->device, engine->timelines[QUEUE_COMPUTE].semaphore, &reached),
-                     "ask for progress", error));
+    TRY(metric_vulkan_check(gpu->GetSemaphoreCounterValue(
+                                gpu->device, engine->timelines[QUEUE_COMPUTE].semaphore, &reached),
+                            "ask for progress", error));
     while (engine->landed < engine->launched && batch_at(engine, engine->landed)->done <= reached)
         TRY(land(engine, error));
     return METRIC_OK;
@@ -129,13 +129,13 @@ static metric_status collect(struct executor *executor, uint64_t count, metric_e
 static void destroy(struct executor *executor)
 {
     struct engine *engine = (struct engine *)executor;
-    engine_destroy_queues(engine);
+    metric_engine_destroy_queues(engine);
     for (uint32_t b = 0; b < MAX_BATCHES; b++) {
         unstage(engine, &engine->batches[b]);
         free(engine->batches[b].staged);
     }
     metric_picture_pool_destroy(&engine->staging);
-    engine_release_memory(engine);
+    metric_engine_release_memory(engine);
     free(engine->passes);
     free(engine);
 }
@@ -151,9 +151,10 @@ static uint64_t step_bytes(const struct plan *plan, const struct plan_step *step
 static void describe_pass(const struct engine *engine, struct engine_pass *pass, uint32_t forced)
 {
     const struct metric_shader *shader = pass->step->pass.shader;
-    const uint32_t wanted = forced ? forced - 1 : tuning_best_shape(engine->gpu, &pass->step->pass);
-    const uint32_t shape =
-        (uint32_t)gpu_fitting_shape(&engine->gpu->adapter.abilities, &pass->step->pass, wanted);
+    const uint32_t wanted =
+        forced ? forced - 1 : metric_tuning_best_shape(engine->gpu, &pass->step->pass);
+    const uint32_t shape = (uint32_t)metric_gpu_fitting_shape(&engine->gpu->adapter.abilities,
+                                                              &pass->step->pass, wanted);
     pass->info = (struct metric_pass_info){
         .size = sizeof pass->info,
         .shape = shape + 1,
@@ -174,8 +175,8 @@ static void compile_pass(void *context, uint32_t item, uint32_t thread)
     (void)thread;
     struct engine *engine = context;
     struct engine_pass *pass = &engine->passes[item];
-    pass->status = pipeline_get(engine->gpu, &pass->step->pass, pass->info.shape - 1,
-                                engine->profile, &pass->pipeline, &pass->error);
+    pass->status = metric_pipeline_get(engine->gpu, &pass->step->pass, pass->info.shape - 1,
+                                       engine->profile, &pass->pipeline, &pass->error);
     if (pass->status == METRIC_OK) {
         pass->info.registers = pass->pipeline->registers;
         pass->info.spilled_bytes = pass->pipeline->spilled_bytes;
@@ -195,8 +196,9 @@ static metric_status list_passes(struct engine *engine, uint32_t shape, metric_e
         describe_pass(engine, pass, shape);
     }
     for (enum frame_use use = 0; use < FRAME_USES; use++) {
-        engine->planes[METRIC_REFERENCE][use] = plan_planes(plan, SITE_GPU, METRIC_REFERENCE, use);
-        engine->planes[METRIC_ENCODE][use] = plan_planes(plan, SITE_GPU, METRIC_ENCODE, use);
+        engine->planes[METRIC_REFERENCE][use] =
+            metric_plan_planes(plan, SITE_GPU, METRIC_REFERENCE, use);
+        engine->planes[METRIC_ENCODE][use] = metric_plan_planes(plan, SITE_GPU, METRIC_ENCODE, use);
     }
     engine->upload_info = (struct metric_pass_info){
         .size = sizeof engine->upload_info, .name = "upload", .registers = -1, .spilled_bytes = -1};
@@ -205,8 +207,8 @@ static metric_status list_passes(struct engine *engine, uint32_t shape, metric_e
 
 static metric_status prepare_batches(struct engine *engine, uint32_t wanted, metric_error *error)
 {
-    TRY(engine_create_queues(engine, error));
-    TRY(engine_allocate(engine, wanted, error));
+    TRY(metric_engine_create_queues(engine, error));
+    TRY(metric_engine_allocate(engine, wanted, error));
     engine->base.depth = engine->full_batch_size * MAX_BATCHES;
     for (uint32_t b = 0; b < MAX_BATCHES; b++) {
         engine->batches[b].staged =
@@ -227,9 +229,9 @@ static metric_status init(struct engine *engine, const struct executor_params *p
                         .context = engine,
                         .owner = engine->owner,
                         .items = engine->pass_count};
-    workers_post(engine->device->workers, &task);
+    metric_workers_post(engine->device->workers, &task);
     const metric_status status = prepare_batches(engine, params->scorer.batch, error);
-    workers_wait(engine->device->workers, &task);
+    metric_workers_wait(engine->device->workers, &task);
     TRY(status);
     for (uint32_t p = 0; p < engine->pass_count; p++) {
         const struct engine_pass *pass = &engine->passes[p];
@@ -239,13 +241,13 @@ static metric_status init(struct engine *engine, const struct executor_params *p
     return METRIC_OK;
 }
 
-metric_status vulkan_executor_create(const struct executor_params *params,
-                                     struct executor **executor, metric_error *error)
+metric_status metric_vulkan_executor_create(const struct executor_params *params,
+                                            struct executor **executor, metric_error *error)
 {
     struct engine *engine = calloc(1, sizeof *engine);
     if (!engine)
         return FAIL_MEMORY(error);
-    engine->base = (struct executor){submit, collect, engine_check_guards, destroy, 0, 0};
+    engine->base = (struct executor){submit, collect, metric_engine_check_guards, destroy, 0, 0};
     engine->device = params->device;
     engine->gpu = params->device->gpu;
     engine->plan = params->plan;
@@ -260,15 +262,16 @@ metric_status vulkan_executor_create(const struct executor_params *params,
     return status;
 }
 
-const struct metric_pass_info *vulkan_executor_pass(struct executor *executor, uint32_t index)
+const struct metric_pass_info *metric_vulkan_executor_pass(struct executor *executor,
+                                                           uint32_t index)
 {
     struct engine *engine = (struct engine *)executor;
     return index <= engine->pass_count ? engine_pass_info(engine, index) : NULL;
 }
 
-metric_status vulkan_executor_store_shape(struct executor *executor, uint32_t pass, uint32_t shape,
-                                          metric_error *error)
+metric_status metric_vulkan_executor_store_shape(struct executor *executor, uint32_t pass,
+                                                 uint32_t shape, metric_error *error)
 {
     const struct engine *engine = (const struct engine *)executor;
-    return tuning_store(engine->gpu, &engine->passes[pass - 1].step->pass, shape, error);
+    return metric_tuning_store(engine->gpu, &engine->passes[pass - 1].step->pass, shape, error);
 }

@@ -83,32 +83,33 @@ struct engine {
 };
 
 // memory.c: fits the batches into the device's memory.
-metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error);
+metric_status metric_engine_allocate(struct engine *engine, uint32_t wanted_batch,
+                                     metric_error *error);
 // While nothing is in flight. The buffers lose their contents.
-metric_status engine_grow(struct engine *engine, metric_error *error);
-void engine_release_memory(struct engine *engine);
-metric_status engine_check_guards(struct executor *executor, metric_error *error);
+metric_status metric_engine_grow(struct engine *engine, metric_error *error);
+void metric_engine_release_memory(struct engine *engine);
+metric_status metric_engine_check_guards(struct executor *executor, metric_error *error);
 
 // staging.c: copies the newest frame's pictures to where the GPU can read them, if need be.
-metric_status engine_stage(struct engine *engine, struct batch *batch, metric_error *error);
+metric_status metric_engine_stage(struct engine *engine, struct batch *batch, metric_error *error);
 
 // record.c
-void engine_record_upload(struct engine *engine, struct batch *batch);
-void engine_record_compute(struct engine *engine, struct batch *batch);
-metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
-                                     metric_error *error);
+void metric_engine_record_upload(struct engine *engine, struct batch *batch);
+void metric_engine_record_compute(struct engine *engine, struct batch *batch);
+metric_status metric_engine_read_timestamps(struct engine *engine, struct batch *batch,
+                                            metric_error *error);
 
 // queues.c
-metric_status engine_create_queues(struct engine *engine, metric_error *error);
-void engine_destroy_queues(struct engine *engine);
+metric_status metric_engine_create_queues(struct engine *engine, metric_error *error);
+void metric_engine_destroy_queues(struct engine *engine);
 // Compute work waits for all uploads submitted before it, and for the resident pictures.
-metric_status engine_submit(struct engine *engine, enum queue_role role, struct batch *batch,
-                            metric_error *error);
+metric_status metric_engine_submit(struct engine *engine, enum queue_role role, struct batch *batch,
+                                   metric_error *error);
 
 static inline metric_status engine_wait(struct engine *engine, const struct batch *batch,
                                         metric_error *error)
 {
-    return timeline_wait(engine->gpu, &engine->timelines[QUEUE_COMPUTE], batch->done, error);
+    return metric_timeline_wait(engine->gpu, &engine->timelines[QUEUE_COMPUTE], batch->done, error);
 }
 
 // What a batch writes to the host when all else is done. Never 0.

@@ -22,15 +22,16 @@ static metric_status lay_out_frame(struct engine *engine, metric_error *error)
         for (uint32_t plane = 0; plane < 3; plane++) {
             if (!(engine_planes(engine, picture, FRAME_SCORED) >> plane & 1))
                 continue;
-            const size_t bytes = format_plane_bytes(&plan->format, plane);
-            layout->input_offsets[picture][plane] = arena_place(&layout->frame_inputs, bytes);
+            const size_t bytes = metric_format_plane_bytes(&plan->format, plane);
+            layout->input_offsets[picture][plane] =
+                metric_arena_place(&layout->frame_inputs, bytes);
             engine->upload_info.bytes_per_frame += bytes;
         }
     }
     layout->frame_sums_bytes = (size_t)plan->encodes * plan->sum_count * sizeof(uint64_t);
     if (layout->frame_inputs.out_of_memory)
         return FAIL_MEMORY(error);
-    return scratch_layout_init(&layout->scratch, plan, SITE_GPU, error);
+    return metric_scratch_layout_init(&layout->scratch, plan, SITE_GPU, error);
 }
 
 static metric_status lay_out_batches(struct engine *engine, metric_error *error)
@@ -42,20 +43,20 @@ static metric_status lay_out_batches(struct engine *engine, metric_error *error)
     layout->ring_size = layout->batch_size * layout->batch_count + plan->max_age;
     layout->slots_bytes =
         (size_t)engine->pass_count * layout->batch_size * plan->encodes * sizeof(metric_slot);
-    arena_free(&layout->control);
-    arena_free(&layout->host);
+    metric_arena_free(&layout->control);
+    metric_arena_free(&layout->host);
     for (uint32_t b = 0; b < plan->buffer_count; b++) {
         if (plan->buffers[b].kind == BUFFER_TABLE)
-            layout->table_offsets[b] = arena_place(&layout->control, plan->buffers[b].size);
+            layout->table_offsets[b] = metric_arena_place(&layout->control, plan->buffers[b].size);
     }
     // The tables travel through the start of the host buffer, at the same offsets.
-    arena_place(&layout->host, layout->control.size);
-    layout->device_sums = arena_place(&layout->control, sums_bytes);
+    metric_arena_place(&layout->host, layout->control.size);
+    layout->device_sums = metric_arena_place(&layout->control, sums_bytes);
     for (uint32_t b = 0; b < layout->batch_count; b++) {
-        engine->batches[b].device_slots = arena_place(&layout->control, layout->slots_bytes);
-        engine->batches[b].host_slots = arena_place(&layout->host, layout->slots_bytes);
-        engine->batches[b].host_sums = arena_place(&layout->host, sums_bytes);
-        engine->batches[b].host_receipt = arena_place(&layout->host, sizeof(uint32_t));
+        engine->batches[b].device_slots = metric_arena_place(&layout->control, layout->slots_bytes);
+        engine->batches[b].host_slots = metric_arena_place(&layout->host, layout->slots_bytes);
+        engine->batches[b].host_sums = metric_arena_place(&layout->host, sums_bytes);
+        engine->batches[b].host_receipt = metric_arena_place(&layout->host, sizeof(uint32_t));
     }
     return layout->control.out_of_memory || layout->host.out_of_memory ? FAIL_MEMORY(error)
                                                                        : METRIC_OK;
@@ -63,10 +64,10 @@ static metric_status lay_out_batches(struct engine *engine, metric_error *error)
 
 static void destroy_buffers(struct engine *engine)
 {
-    buffer_destroy(engine->gpu, &engine->inputs);
-    buffer_destroy(engine->gpu, &engine->scratch);
-    buffer_destroy(engine->gpu, &engine->control);
-    buffer_destroy(engine->gpu, &engine->host);
+    metric_buffer_destroy(engine->gpu, &engine->inputs);
+    metric_buffer_destroy(engine->gpu, &engine->scratch);
+    metric_buffer_destroy(engine->gpu, &engine->control);
+    metric_buffer_destroy(engine->gpu, &engine->host);
 }
 
 static metric_status create_buffers(struct engine *engine, uint64_t limit, metric_error *error)
@@ -81,10 +82,10 @@ static metric_status create_buffers(struct engine *engine, uint64_t limit, metri
         return FAIL(error, METRIC_ERR_MEMORY,
                     "these pictures need %zu MiB of device memory, and the limit is %zu MiB",
                     (total >> 20) + 1, (size_t)(limit >> 20));
-    TRY(buffer_create(gpu, inputs, ON_DEVICE, &engine->inputs, error));
-    TRY(buffer_create(gpu, scratch, ON_DEVICE, &engine->scratch, error));
-    TRY(buffer_create(gpu, layout->control.size, ON_DEVICE, &engine->control, error));
-    return buffer_create(gpu, layout->host.size, ON_HOST, &engine->host, error);
+    TRY(metric_buffer_create(gpu, inputs, ON_DEVICE, &engine->inputs, error));
+    TRY(metric_buffer_create(gpu, scratch, ON_DEVICE, &engine->scratch, error));
+    TRY(metric_buffer_create(gpu, layout->control.size, ON_DEVICE, &engine->control, error));
+    return metric_buffer_create(gpu, layout->host.size, ON_HOST, &engine->host, error);
 }
 
 // Gives up batch size first, since overlapping upload and compute is worth more.
@@ -106,16 +107,16 @@ static metric_status create_fitting_buffers(struct engine *engine, metric_error 
 // The first batch's commands, while no frame is in flight.
 static metric_status run_and_wait(struct engine *engine, metric_error *error)
 {
-    TRY(engine_submit(engine, QUEUE_COMPUTE, &engine->batches[0], error));
+    TRY(metric_engine_submit(engine, QUEUE_COMPUTE, &engine->batches[0], error));
     // A wait that fails may leave the work running, and the caller frees what that uses.
-    timeline_settle(engine->gpu, &engine->timelines[QUEUE_COMPUTE], engine->batches[0].done);
+    metric_timeline_settle(engine->gpu, &engine->timelines[QUEUE_COMPUTE], engine->batches[0].done);
     return engine_wait(engine, &engine->batches[0], error);
 }
 
 static metric_status poison(struct engine *engine, metric_error *error)
 {
     VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
-    TRY(commands_begin(engine->gpu, commands, error));
+    TRY(metric_commands_begin(engine->gpu, commands, error));
     const struct buffer *guarded[] = {&engine->inputs, &engine->scratch, &engine->control};
     for (size_t i = 0; i < COUNT_OF(guarded); i++)
         engine->gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
@@ -136,7 +137,8 @@ static metric_status allocate_batches(struct engine *engine, uint32_t size, uint
     return engine->guard ? poison(engine, error) : METRIC_OK;
 }
 
-metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metric_error *error)
+metric_status metric_engine_allocate(struct engine *engine, uint32_t wanted_batch,
+                                     metric_error *error)
 {
     const struct engine_layout *layout = &engine->layout;
     TRY(lay_out_frame(engine, error));
@@ -149,23 +151,23 @@ metric_status engine_allocate(struct engine *engine, uint32_t wanted_batch, metr
     return allocate_batches(engine, MIN(first, engine->full_batch_size), 1, error);
 }
 
-metric_status engine_grow(struct engine *engine, metric_error *error)
+metric_status metric_engine_grow(struct engine *engine, metric_error *error)
 {
     if (engine->guard)
-        TRY(engine_check_guards(&engine->base, error));
+        TRY(metric_engine_check_guards(&engine->base, error));
     destroy_buffers(engine);
     engine->has_grown = true;
     return allocate_batches(engine, engine->full_batch_size, MAX_BATCHES, error);
 }
 
-void engine_release_memory(struct engine *engine)
+void metric_engine_release_memory(struct engine *engine)
 {
     struct engine_layout *layout = &engine->layout;
     destroy_buffers(engine);
-    arena_free(&layout->frame_inputs);
-    arena_free(&layout->control);
-    arena_free(&layout->host);
-    scratch_layout_free(&layout->scratch);
+    metric_arena_free(&layout->frame_inputs);
+    metric_arena_free(&layout->control);
+    metric_arena_free(&layout->host);
+    metric_scratch_layout_free(&layout->scratch);
     free(layout->input_offsets);
     free(layout->table_offsets);
 }
@@ -174,13 +176,13 @@ static metric_status read_back(struct engine *engine, const struct buffer *from,
                                const struct buffer *to, metric_error *error)
 {
     VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
-    TRY(commands_begin(engine->gpu, commands, error));
-    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                     VK_PIPELINE_STAGE_2_TRANSFER_BIT);
+    TRY(metric_commands_begin(engine->gpu, commands, error));
+    metric_commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                            VK_PIPELINE_STAGE_2_TRANSFER_BIT);
     engine->gpu->CmdCopyBuffer(commands, from->handle, to->handle, 1,
                                &(VkBufferCopy){offset, 0, to->size});
-    commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                     VK_PIPELINE_STAGE_2_HOST_BIT);
+    metric_commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                            VK_PIPELINE_STAGE_2_HOST_BIT);
     return run_and_wait(engine, error);
 }
 
@@ -191,17 +193,17 @@ static metric_status check_buffer(struct engine *engine, const struct buffer *bu
     if (!arena->size)
         return METRIC_OK;
     struct buffer copy;
-    metric_status status = buffer_create(engine->gpu, arena->size, ON_HOST, &copy, error);
+    metric_status status = metric_buffer_create(engine->gpu, arena->size, ON_HOST, &copy, error);
     for (size_t at = 0; status == METRIC_OK && at < buffer->size; at += arena->size) {
         status = read_back(engine, buffer, at, &copy, error);
         if (status == METRIC_OK)
-            status = arena_check(arena, copy.mapped, error);
+            status = metric_arena_check(arena, copy.mapped, error);
     }
-    buffer_destroy(engine->gpu, &copy);
+    metric_buffer_destroy(engine->gpu, &copy);
     return status;
 }
 
-metric_status engine_check_guards(struct executor *executor, metric_error *error)
+metric_status metric_engine_check_guards(struct executor *executor, metric_error *error)
 {
     struct engine *engine = (struct engine *)executor;
     TRY(check_buffer(engine, &engine->inputs, &engine->layout.frame_inputs, error));

@@ -1,15 +1,15 @@
 // An engine's command buffers, timelines and timestamps.
 #include "vulkan/executor/engine.h"
 
-metric_status engine_create_queues(struct engine *engine, metric_error *error)
+metric_status metric_engine_create_queues(struct engine *engine, metric_error *error)
 {
     const struct gpu *gpu = engine->gpu;
     for (enum queue_role role = 0; role <= QUEUE_UPLOAD; role++) {
-        TRY(timeline_create(gpu, role, &engine->timelines[role], error));
-        TRY(command_pool_create(gpu, role, &engine->command_pools[role], error));
+        TRY(metric_timeline_create(gpu, role, &engine->timelines[role], error));
+        TRY(metric_command_pool_create(gpu, role, &engine->command_pools[role], error));
         for (uint32_t b = 0; b < MAX_BATCHES; b++)
-            TRY(commands_allocate(gpu, engine->command_pools[role],
-                                  &engine->batches[b].commands[role], error));
+            TRY(metric_commands_allocate(gpu, engine->command_pools[role],
+                                         &engine->batches[b].commands[role], error));
     }
     // A start and an end for the upload and for each pass.
     const VkQueryPoolCreateInfo queries = {
@@ -26,20 +26,20 @@ metric_status engine_create_queues(struct engine *engine, metric_error *error)
     return METRIC_OK;
 }
 
-void engine_destroy_queues(struct engine *engine)
+void metric_engine_destroy_queues(struct engine *engine)
 {
     struct gpu *gpu = engine->gpu;
     // The compute queue goes first, as its work waits on the other's timeline.
     for (enum queue_role role = 0; role <= QUEUE_UPLOAD; role++) {
-        timeline_destroy(gpu, &engine->timelines[role]);
-        command_pool_destroy(gpu, engine->command_pools[role]);
+        metric_timeline_destroy(gpu, &engine->timelines[role]);
+        metric_command_pool_destroy(gpu, engine->command_pools[role]);
     }
     for (uint32_t b = 0; !gpu->hung && b < MAX_BATCHES; b++)
         gpu->DestroyQueryPool(gpu->device, engine->batches[b].timestamps, NULL);
 }
 
-metric_status engine_submit(struct engine *engine, enum queue_role role, struct batch *batch,
-                            metric_error *error)
+metric_status metric_engine_submit(struct engine *engine, enum queue_role role, struct batch *batch,
+                                   metric_error *error)
 {
     const struct timeline *uploads = &engine->timelines[QUEUE_UPLOAD];
     struct submission submission = {.commands = batch->commands[role]};
@@ -49,5 +49,6 @@ metric_status engine_submit(struct engine *engine, enum queue_role role, struct 
             submission.waits[1] = (struct metric_vulkan_semaphore){engine->gpu->intake.semaphore,
                                                                    engine->last_intake};
     }
-    return timeline_submit(engine->gpu, &engine->timelines[role], &submission, &batch->done, error);
+    return metric_timeline_submit(engine->gpu, &engine->timelines[role], &submission, &batch->done,
+                                  error);
 }

@@ -94,7 +94,7 @@ static void upload_picture(const struct engine *engine, const struct batch *batc
             regions[count++] = (VkBufferCopy){
                 .srcOffset = picture_plane_offset(picture, plane),
                 .dstOffset = input_offset(engine, engine->uploaded_frames + position, index, plane),
-                .size = format_plane_bytes(&picture->format, plane),
+                .size = metric_format_plane_bytes(&picture->format, plane),
             };
     }
     const struct buffer *source = picture->memory.handle;
@@ -117,7 +117,7 @@ static void upload_tables(const struct engine *engine, VkCommandBuffer commands)
 }
 
 // What it overwrites was last used by a batch that the host has already waited for.
-void engine_record_upload(struct engine *engine, struct batch *batch)
+void metric_engine_record_upload(struct engine *engine, struct batch *batch)
 {
     if (!engine->uploaded_frames)
         upload_tables(engine, batch->commands[QUEUE_UPLOAD]);
@@ -133,7 +133,7 @@ void engine_record_upload(struct engine *engine, struct batch *batch)
     stamp(engine, batch, QUEUE_UPLOAD, 1);
 }
 
-void engine_record_compute(struct engine *engine, struct batch *batch)
+void metric_engine_record_compute(struct engine *engine, struct batch *batch)
 {
     const VkPipelineStageFlags2 copying = VK_PIPELINE_STAGE_2_TRANSFER_BIT;
     const VkPipelineStageFlags2 computing = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT;
@@ -143,36 +143,37 @@ void engine_record_compute(struct engine *engine, struct batch *batch)
                                batch->count * engine->layout.frame_sums_bytes};
 
     // The sums and the scratch were the previous batch's.
-    commands_barrier(gpu, commands, copying | computing, copying);
+    metric_commands_barrier(gpu, commands, copying | computing, copying);
     gpu->CmdFillBuffer(commands, engine->control.handle, sums.srcOffset, sums.size, 0);
-    commands_barrier(gpu, commands, copying | computing, computing);
+    metric_commands_barrier(gpu, commands, copying | computing, computing);
 
     VkDeviceAddress slots = engine->control.address + batch->device_slots;
     for (uint32_t p = 0; p < engine->pass_count; p++) {
         const struct engine_pass *pass = &engine->passes[p];
         if (p && (engine->profile || pass->step->wave != pass[-1].step->wave))
-            commands_barrier(gpu, commands, computing, computing);
+            metric_commands_barrier(gpu, commands, computing, computing);
         uint32_t slot_count = 0;
         for (uint32_t f = 0; f < batch->count; f++)
             slot_count +=
                 (uint32_t)__builtin_popcountll(step_encodes(pass->step, batch->frames[f]));
         stamp(engine, batch, QUEUE_COMPUTE, 2 * p + 2);
         if (slot_count)
-            pipeline_dispatch(gpu, commands, pass->pipeline, &pass->step->pass, slots, slot_count);
+            metric_pipeline_dispatch(gpu, commands, pass->pipeline, &pass->step->pass, slots,
+                                     slot_count);
         stamp(engine, batch, QUEUE_COMPUTE, 2 * p + 3);
         slots += slot_count * sizeof(metric_slot);
     }
 
-    commands_barrier(gpu, commands, copying | computing, copying);
+    metric_commands_barrier(gpu, commands, copying | computing, copying);
     gpu->CmdCopyBuffer(commands, engine->control.handle, engine->host.handle, 1, &sums);
-    commands_barrier(gpu, commands, copying, copying);
+    metric_commands_barrier(gpu, commands, copying, copying);
     gpu->CmdFillBuffer(commands, engine->host.handle, batch->host_receipt, sizeof(uint32_t),
                        engine_receipt(engine->launched));
-    commands_barrier(gpu, commands, copying, VK_PIPELINE_STAGE_2_HOST_BIT);
+    metric_commands_barrier(gpu, commands, copying, VK_PIPELINE_STAGE_2_HOST_BIT);
 }
 
-metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
-                                     metric_error *error)
+metric_status metric_engine_read_timestamps(struct engine *engine, struct batch *batch,
+                                            metric_error *error)
 {
     const struct gpu *gpu = engine->gpu;
     for (uint32_t p = 0; p <= engine->pass_count; p++) {
@@ -181,10 +182,11 @@ metric_status engine_read_timestamps(struct engine *engine, struct batch *batch,
         if (!bits)
             continue;
         uint64_t ticks[2];
-        TRY(vulkan_check(gpu->GetQueryPoolResults(
-                             gpu->device, batch->timestamps, 2 * p, 2, sizeof ticks, ticks,
-                             sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                         "read timestamps", error));
+        TRY(metric_vulkan_check(
+            gpu->GetQueryPoolResults(gpu->device, batch->timestamps, 2 * p, 2, sizeof ticks, ticks,
+                                     sizeof ticks[0],
+                                     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+            "read timestamps", error));
         const uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - bits);
         info->seconds += (double)elapsed * gpu->adapter.properties.limits.timestampPeriod * 1e-9;
         info->frames += batch->count - batch->carried;

@@ -10,9 +10,9 @@ static metric_status stage(struct engine *engine, const metric_picture *picture,
                                            engine_planes(engine, 1, FRAME_SCORED),
                                        &engine->staging, error));
     TRY(metric_picture_pool_get(engine->staging, staged, error));
-    if (!picture_is_pooled_on(*staged, engine->device))
+    if (!metric_picture_is_pooled_on(*staged, engine->device))
         return FAIL(error, METRIC_ERR_MEMORY, "there is no memory that the GPU can upload from");
-    picture_copy(engine->device->workers, engine->owner, picture, *staged, planes);
+    metric_picture_copy(engine->device->workers, engine->owner, picture, *staged, planes);
     return METRIC_OK;
 }
 
@@ -21,13 +21,14 @@ static metric_status flush(const struct engine *engine, const metric_picture *pi
 {
     for (uint32_t p = 0; p < 3; p++) {
         if (planes >> p & 1)
-            TRY(buffer_flush(engine->gpu, picture->memory.handle, picture_plane_offset(picture, p),
-                             format_plane_bytes(&picture->format, p), error));
+            TRY(metric_buffer_flush(engine->gpu, picture->memory.handle,
+                                    picture_plane_offset(picture, p),
+                                    metric_format_plane_bytes(&picture->format, p), error));
     }
     return METRIC_OK;
 }
 
-metric_status engine_stage(struct engine *engine, struct batch *batch, metric_error *error)
+metric_status metric_engine_stage(struct engine *engine, struct batch *batch, metric_error *error)
 {
     const struct frame *frame = batch->frames[batch->count - 1];
     const uint32_t count = engine_picture_count(engine);
@@ -39,7 +40,7 @@ metric_status engine_stage(struct engine *engine, struct batch *batch, metric_er
             engine->last_intake = MAX(engine->last_intake, picture->resident->ready);
         if (picture->resident || !planes)
             continue;
-        if (!picture_is_pooled_on(picture, engine->device))
+        if (!metric_picture_is_pooled_on(picture, engine->device))
             TRY(stage(engine, picture, planes, staged, error));
         TRY(flush(engine, *staged ? *staged : picture, planes, error));
     }

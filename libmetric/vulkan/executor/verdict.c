@@ -7,9 +7,9 @@
 
 static uint64_t key_of(const struct engine *engine)
 {
-    uint64_t key = hash_bytes(HASH_SEED, METRIC_VERSION, strlen(METRIC_VERSION));
+    uint64_t key = metric_hash_bytes(HASH_SEED, METRIC_VERSION, strlen(METRIC_VERSION));
     for (uint32_t p = 0; p < engine->pass_count; p++)
-        key = hash_bytes(key, &engine->passes[p].pipeline->key, sizeof key);
+        key = metric_hash_bytes(key, &engine->passes[p].pipeline->key, sizeof key);
     return key;
 }
 
@@ -33,14 +33,14 @@ static bool has_passed(struct gpu *gpu, uint64_t key)
 }
 
 // An entry is the text of the mismatch, or empty.
-metric_status vulkan_executor_verdict(const struct executor *executor, metric_error *error)
+metric_status metric_vulkan_executor_verdict(const struct executor *executor, metric_error *error)
 {
     const struct engine *engine = (const struct engine *)executor;
     const uint64_t key = key_of(engine);
     if (has_passed(engine->gpu, key))
         return METRIC_OK;
     size_t size;
-    char *text = cache_load(&engine->gpu->cache, "verdict", key, &size);
+    char *text = metric_cache_load(&engine->gpu->cache, "verdict", key, &size);
     metric_status status = text ? METRIC_OK : METRIC_AGAIN;
     if (size)
         status = FAIL(error, METRIC_ERR_MISMATCH, "%.*s (remembered in %s)", (int)size, text,
@@ -51,13 +51,13 @@ metric_status vulkan_executor_verdict(const struct executor *executor, metric_er
     return status;
 }
 
-void vulkan_executor_store_verdict(struct executor *executor, const char *mismatch)
+void metric_vulkan_executor_store_verdict(struct executor *executor, const char *mismatch)
 {
     struct engine *engine = (struct engine *)executor;
     const uint64_t key = key_of(engine);
     if (!mismatch[0])
         note_pass(engine->gpu, key);
-    cache_store(&engine->gpu->cache, "verdict", key, mismatch, strlen(mismatch), NULL);
+    metric_cache_store(&engine->gpu->cache, "verdict", key, mismatch, strlen(mismatch), NULL);
     // The test's frames are no part of a profile.
     for (uint32_t p = 0; p <= engine->pass_count; p++) {
         struct metric_pass_info *info = engine_pass_info(engine, p);

@@ -39,7 +39,7 @@ static metric_status import_semaphore(const struct gpu *gpu, int fd, VkSemaphore
                                                        VK_EXTERNAL_SEMAPHORE_FEATURE_IMPORTABLE_BIT,
                       gpu, sync_file ? "sync files" : "semaphores of this type", error));
     if (!*semaphore)
-        TRY(semaphore_create(gpu, type, semaphore, error));
+        TRY(metric_semaphore_create(gpu, type, semaphore, error));
     VkImportSemaphoreFdInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR,
         .semaphore = *semaphore,
@@ -52,10 +52,10 @@ static metric_status import_semaphore(const struct gpu *gpu, int fd, VkSemaphore
     const VkResult result = gpu->ImportSemaphoreFdKHR(gpu->device, &info);
     if (result != VK_SUCCESS && info.fd >= 0)
         close(info.fd);
-    return vulkan_check(result, "import a semaphore", error);
+    return metric_vulkan_check(result, "import a semaphore", error);
 }
 
-metric_status intake_import_sync_file(struct cell *cell, int fd, metric_error *error)
+metric_status metric_intake_import_sync_file(struct cell *cell, int fd, metric_error *error)
 {
     return import_semaphore(cell->intake->gpu, fd, VK_SEMAPHORE_TYPE_BINARY,
                             VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT, &cell->sync_file, error);
@@ -71,8 +71,8 @@ static metric_status keep(metric_vulkan_intake *intake, struct import import, me
     pthread_mutex_unlock(&intake->lock);
     if (kept)
         return METRIC_OK;
-    buffer_destroy(intake->gpu, &import.buffer);
-    semaphore_destroy(intake->gpu, import.semaphore);
+    metric_buffer_destroy(intake->gpu, &import.buffer);
+    metric_semaphore_destroy(intake->gpu, import.semaphore);
     return FAIL_MEMORY(error);
 }
 
@@ -88,7 +88,7 @@ metric_status metric_vulkan_import_semaphore(metric_vulkan_intake *intake, int f
         import_semaphore(intake->gpu, fd, type, VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT,
                          &import.semaphore, error);
     if (status != METRIC_OK) {
-        semaphore_destroy(intake->gpu, import.semaphore);
+        metric_semaphore_destroy(intake->gpu, import.semaphore);
         return status;
     }
     TRY(keep(intake, import, error));
@@ -104,11 +104,11 @@ metric_status metric_vulkan_import_buffer(metric_vulkan_intake *intake, int fd, 
         return FAIL(error, METRIC_ERR_ARGUMENT,
                     "metric_vulkan_import_buffer was given NULL, or a size of 0");
     struct gpu *gpu = intake->gpu;
-    TRY(check_offered(buffer_can_import(gpu), gpu, "memory", error));
+    TRY(check_offered(metric_buffer_can_import(gpu), gpu, "memory", error));
     struct foreign_memory memory = {.types = memory_types ? memory_types : UINT32_MAX};
     TRY(duplicate(fd, &memory.fd, error));
     struct import import = {0};
-    const metric_status status = buffer_import(gpu, size, &memory, &import.buffer, error);
+    const metric_status status = metric_buffer_import(gpu, size, &memory, &import.buffer, error);
     if (memory.fd >= 0)
         close(memory.fd);
     TRY(status);
@@ -117,7 +117,7 @@ metric_status metric_vulkan_import_buffer(metric_vulkan_intake *intake, int fd, 
     return METRIC_OK;
 }
 
-const struct buffer *intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer)
+const struct buffer *metric_intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer)
 {
     for (uint32_t i = 0; i < intake->import_count; i++) {
         if (intake->imports[i].buffer.handle == buffer)

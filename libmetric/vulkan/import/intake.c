@@ -6,28 +6,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct metric_shader unpack_shader;
+extern const struct metric_shader metric_unpack_shader;
 
 static void release(metric_vulkan_intake *self)
 {
     if (atomic_fetch_sub(&self->references, 1) > 1)
         return;
     struct gpu *gpu = self->gpu;
-    timeline_settle(gpu, &gpu->intake, self->last_submitted);
-    command_pool_destroy(gpu, self->command_pool);
+    metric_timeline_settle(gpu, &gpu->intake, self->last_submitted);
+    metric_command_pool_destroy(gpu, self->command_pool);
     while (self->cells) {
         struct cell *cell = self->cells;
         self->cells = cell->next;
-        buffer_destroy(gpu, &cell->buffer);
-        semaphore_destroy(gpu, cell->sync_file);
+        metric_buffer_destroy(gpu, &cell->buffer);
+        metric_semaphore_destroy(gpu, cell->sync_file);
         free(cell);
     }
     for (uint32_t i = 0; i < self->import_count; i++) {
-        buffer_destroy(gpu, &self->imports[i].buffer);
-        semaphore_destroy(gpu, self->imports[i].semaphore);
+        metric_buffer_destroy(gpu, &self->imports[i].buffer);
+        metric_semaphore_destroy(gpu, self->imports[i].semaphore);
     }
     free(self->imports);
-    buffer_destroy(gpu, &self->fetched);
+    metric_buffer_destroy(gpu, &self->fetched);
     pthread_mutex_destroy(&self->lock);
     metric_device_close(&self->device);
     free(self);
@@ -42,12 +42,13 @@ static metric_status init(metric_vulkan_intake *self,
     if (!self->planes)
         return FAIL(error, METRIC_ERR_FORMAT, "the format has none of the planes to take");
     self->semiplanar = params->flags & METRIC_VULKAN_SEMIPLANAR;
-    self->picture_bytes = self->cell_bytes = format_lay_out(format, self->planes, self->offsets);
+    self->picture_bytes = self->cell_bytes =
+        metric_format_lay_out(format, self->planes, self->offsets);
     if (self->semiplanar && self->planes & ~METRIC_PLANE_Y)
-        self->cell_bytes += 2 * format_plane_bytes(format, 1);
-    self->unpack.shader = &unpack_shader;
-    TRY(pipeline_get(self->gpu, &self->unpack, 0, false, &self->pipeline, error));
-    return command_pool_create(self->gpu, QUEUE_INTAKE, &self->command_pool, error);
+        self->cell_bytes += 2 * metric_format_plane_bytes(format, 1);
+    self->unpack.shader = &metric_unpack_shader;
+    TRY(metric_pipeline_get(self->gpu, &self->unpack, 0, false, &self->pipeline, error));
+    return metric_command_pool_create(self->gpu, QUEUE_INTAKE, &self->command_pool, error);
 }
 
 metric_status metric_vulkan_intake_create(metric_device *device,
@@ -60,7 +61,7 @@ metric_status metric_vulkan_intake_create(metric_device *device,
         return FAIL(error, METRIC_ERR_NO_DEVICE, "an intake needs a Vulkan device, not the CPU");
     struct metric_vulkan_intake_params ours;
     TRY(metric_params_read(&ours, sizeof ours, params, error));
-    TRY(format_check(&ours.format, error));
+    TRY(metric_format_check(&ours.format, error));
     if (ours.flags > METRIC_VULKAN_SEMIPLANAR)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     metric_vulkan_intake *self = calloc(1, sizeof *self);
@@ -68,7 +69,7 @@ metric_status metric_vulkan_intake_create(metric_device *device,
         return FAIL_MEMORY(error);
     atomic_init(&self->references, 1);
     pthread_mutex_init(&self->lock, NULL);
-    self->device = device_ref(device);
+    self->device = metric_device_ref(device);
     self->gpu = device->gpu;
     const metric_status status = init(self, &ours, error);
     if (status != METRIC_OK)
@@ -91,7 +92,7 @@ void metric_vulkan_intake_destroy(metric_vulkan_intake **intake)
     *intake = NULL;
     if (!self)
         return;
-    timeline_settle(self->gpu, &self->gpu->intake, last_submitted(self));
+    metric_timeline_settle(self->gpu, &self->gpu->intake, last_submitted(self));
     release(self);
 }
 
@@ -99,7 +100,7 @@ metric_status metric_vulkan_intake_wait(metric_vulkan_intake *intake, metric_err
 {
     if (!intake)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the intake is NULL");
-    return timeline_wait(intake->gpu, &intake->gpu->intake, last_submitted(intake), error);
+    return metric_timeline_wait(intake->gpu, &intake->gpu->intake, last_submitted(intake), error);
 }
 
 static metric_status download(metric_vulkan_intake *self, const struct cell *cell,
@@ -107,19 +108,19 @@ static metric_status download(metric_vulkan_intake *self, const struct cell *cel
 {
     struct gpu *gpu = self->gpu;
     if (!self->fetched.handle)
-        TRY(buffer_create(gpu, self->picture_bytes, ON_HOST, &self->fetched, error));
+        TRY(metric_buffer_create(gpu, self->picture_bytes, ON_HOST, &self->fetched, error));
     if (!self->fetch_commands)
-        TRY(commands_allocate(gpu, self->command_pool, &self->fetch_commands, error));
+        TRY(metric_commands_allocate(gpu, self->command_pool, &self->fetch_commands, error));
     const struct submission submission = {self->fetch_commands,
                                           .waits = {{gpu->intake.semaphore, cell->resident.ready}}};
-    TRY(commands_begin(gpu, submission.commands, error));
+    TRY(metric_commands_begin(gpu, submission.commands, error));
     gpu->CmdCopyBuffer(submission.commands, cell->buffer.handle, self->fetched.handle, 1,
                        &(VkBufferCopy){0, 0, self->picture_bytes});
-    commands_barrier(gpu, submission.commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                     VK_PIPELINE_STAGE_2_HOST_BIT | VK_PIPELINE_STAGE_2_TRANSFER_BIT);
-    TRY(timeline_submit(gpu, &gpu->intake, &submission, &self->last_submitted, error));
-    timeline_settle(gpu, &gpu->intake, self->last_submitted);
-    return timeline_wait(gpu, &gpu->intake, self->last_submitted, error);
+    metric_commands_barrier(gpu, submission.commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                            VK_PIPELINE_STAGE_2_HOST_BIT | VK_PIPELINE_STAGE_2_TRANSFER_BIT);
+    TRY(metric_timeline_submit(gpu, &gpu->intake, &submission, &self->last_submitted, error));
+    metric_timeline_settle(gpu, &gpu->intake, self->last_submitted);
+    return metric_timeline_wait(gpu, &gpu->intake, self->last_submitted, error);
 }
 
 static metric_status fetch(const struct resident *resident, const metric_picture *to,
@@ -132,7 +133,7 @@ static metric_status fetch(const struct resident *resident, const metric_picture
     for (uint32_t p = 0; status == METRIC_OK && p < 3; p++) {
         if (to->planes[p].data)
             memcpy(to->planes[p].data, self->fetched.mapped + self->offsets[p],
-                   format_plane_bytes(&self->format, p));
+                   metric_format_plane_bytes(&self->format, p));
     }
     pthread_mutex_unlock(&self->lock);
     return status;
@@ -163,8 +164,8 @@ static metric_status add_cell(metric_vulkan_intake *self, metric_error *error)
         return FAIL_MEMORY(error);
     *cell = (struct cell){{.device = self->device, .fetch = fetch}, self, .next = self->cells};
     self->cells = cell;
-    TRY(commands_allocate(self->gpu, self->command_pool, &cell->commands, error));
-    TRY(buffer_create(self->gpu, self->cell_bytes, ON_DEVICE, &cell->buffer, error));
+    TRY(metric_commands_allocate(self->gpu, self->command_pool, &cell->commands, error));
+    TRY(metric_buffer_create(self->gpu, self->cell_bytes, ON_DEVICE, &cell->buffer, error));
     for (uint32_t p = 0; p < 3; p++) {
         if (self->planes >> p & 1)
             cell->resident.addresses[p] = cell->buffer.address + self->offsets[p];
@@ -178,20 +179,20 @@ static metric_status fill_cell(metric_vulkan_intake *self,
                                metric_error *error)
 {
     struct gpu *gpu = self->gpu;
-    TRY(intake_check_source(self, source, error));
+    TRY(metric_intake_check_source(self, source, error));
     if (!self->first_free)
         TRY(add_cell(self, error));
     struct cell *cell = self->first_free;
     // Its last picture may have been dropped without being scored.
-    TRY(timeline_wait(gpu, &gpu->intake, cell->resident.ready, error));
+    TRY(metric_timeline_wait(gpu, &gpu->intake, cell->resident.ready, error));
     struct submission submission = {cell->commands, {source->wait}, source->signal};
     if (source->wait_sync_fd) {
-        TRY(intake_import_sync_file(cell, *source->wait_sync_fd, error));
+        TRY(metric_intake_import_sync_file(cell, *source->wait_sync_fd, error));
         submission.waits[1].semaphore = cell->sync_file;
     }
-    TRY(commands_begin(gpu, cell->commands, error));
-    intake_record(self, source, cell);
-    TRY(timeline_submit(gpu, &gpu->intake, &submission, &cell->resident.ready, error));
+    TRY(metric_commands_begin(gpu, cell->commands, error));
+    metric_intake_record(self, source, cell);
+    TRY(metric_timeline_submit(gpu, &gpu->intake, &submission, &cell->resident.ready, error));
     self->last_submitted = cell->resident.ready;
     self->first_free = cell->next_free;
     *filled = cell;

@@ -45,14 +45,15 @@ struct metric_vulkan_intake {
 };
 
 // intake_record.c
-metric_status intake_check_source(const metric_vulkan_intake *intake,
-                                  const struct metric_vulkan_source *source, metric_error *error);
-void intake_record(const metric_vulkan_intake *intake, const struct metric_vulkan_source *source,
-                   const struct cell *cell);
+metric_status metric_intake_check_source(const metric_vulkan_intake *intake,
+                                         const struct metric_vulkan_source *source,
+                                         metric_error *error);
+void metric_intake_record(const metric_vulkan_intake *intake,
+                          const struct metric_vulkan_source *source, const struct cell *cell);
 
 // import.c
-metric_status intake_import_sync_file(struct cell *cell, int fd, metric_error *error);
+metric_status metric_intake_import_sync_file(struct cell *cell, int fd, metric_error *error);
 // NULL if the buffer is the caller's own.
-const struct buffer *intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer);
+const struct buffer *metric_intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer);
 
 #endif

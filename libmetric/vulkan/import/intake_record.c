@@ -36,15 +36,16 @@ static const char *fault_of(const metric_vulkan_intake *intake,
         return "has a stride that is shorter than a row, or spans 4 GiB";
     if ((plane->offset | plane->stride) % format_sample_bytes(&intake->format))
         return "has 16-bit samples at odd addresses";
-    const struct buffer *imported = intake_find_import(intake, plane->buffer);
+    const struct buffer *imported = metric_intake_find_import(intake, plane->buffer);
     const uint64_t span = plane->stride * (extent.height - 1) + row;
     if (imported && (span > imported->size || plane->offset > imported->size - span))
         return "ends beyond the imported memory";
     return NULL;
 }
 
-metric_status intake_check_source(const metric_vulkan_intake *intake,
-                                  const struct metric_vulkan_source *source, metric_error *error)
+metric_status metric_intake_check_source(const metric_vulkan_intake *intake,
+                                         const struct metric_vulkan_source *source,
+                                         metric_error *error)
 {
     for (uint32_t p = 0; p < 3; p++) {
         const struct extent extent = extent_of(intake, p);
@@ -66,7 +67,8 @@ static void pass_ownership(const metric_vulkan_intake *intake,
     uint32_t count = 0;
     for (uint32_t p = 0; p < 3; p++) {
         VkBuffer buffer = source->planes[p].buffer;
-        bool wanted = extent_of(intake, p).planes && buffer && intake_find_import(intake, buffer);
+        bool wanted =
+            extent_of(intake, p).planes && buffer && metric_intake_find_import(intake, buffer);
         for (uint32_t earlier = 0; earlier < count; earlier++)
             wanted &= barriers[earlier].buffer != buffer;
         if (wanted)
@@ -101,7 +103,7 @@ static struct rows copy_image(const metric_vulkan_intake *intake,
     const struct extent extent = extent_of(intake, index);
     const bool pairs = intake->semiplanar && index > 0;
     const size_t offset = pairs ? intake->picture_bytes : intake->offsets[index];
-    const uint32_t stride = format_stride(&intake->format, index) << pairs;
+    const uint32_t stride = metric_format_stride(&intake->format, index) << pairs;
     const VkBufferImageCopy region = {
         .bufferOffset = offset,
         .bufferRowLength = stride / extent.texel_bytes,
@@ -124,7 +126,7 @@ static void unpack(const metric_vulkan_intake *intake, const struct cell *cell, 
         .from = from.address + (pairs ? (plane - 1) * bytes : 0),
         .to = cell->resident.addresses[plane],
         .from_stride = from.stride,
-        .to_stride = format_stride(format, plane),
+        .to_stride = metric_format_stride(format, plane),
         .row_bytes = extent.width * bytes,
         .rows = extent.height,
         .sample_bytes = bytes,
@@ -139,17 +141,17 @@ static void unpack(const metric_vulkan_intake *intake, const struct cell *cell, 
     pass.height = args.rows;
     pass.args = &args;
     pass.args_size = sizeof args;
-    pipeline_dispatch(intake->gpu, cell->commands, intake->pipeline, &pass, 0, 1);
+    metric_pipeline_dispatch(intake->gpu, cell->commands, intake->pipeline, &pass, 0, 1);
 }
 
-void intake_record(const metric_vulkan_intake *intake, const struct metric_vulkan_source *source,
-                   const struct cell *cell)
+void metric_intake_record(const metric_vulkan_intake *intake,
+                          const struct metric_vulkan_source *source, const struct cell *cell)
 {
     const struct gpu *gpu = intake->gpu;
     // Without a semaphore, the source comes from earlier work on this very queue.
     if (!source->wait.semaphore && !source->wait_sync_fd)
-        commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
+        metric_commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
     pass_ownership(intake, source, cell->commands, true);
     struct rows rows[3] = {{0}};
     bool any_image = false;
@@ -158,13 +160,14 @@ void intake_record(const metric_vulkan_intake *intake, const struct metric_vulka
         if (!extent_of(intake, p).planes)
             continue;
         any_image |= !plane->buffer;
-        rows[p] = plane->buffer ? (struct rows){buffer_address(gpu, plane->buffer) + plane->offset,
-                                                (uint32_t)plane->stride}
-                                : copy_image(intake, plane, p, cell);
+        rows[p] = plane->buffer
+                      ? (struct rows){metric_buffer_address(gpu, plane->buffer) + plane->offset,
+                                      (uint32_t)plane->stride}
+                      : copy_image(intake, plane, p, cell);
     }
     if (any_image && intake->semiplanar)
-        commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                         VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT);
+        metric_commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+                                VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT);
     for (uint32_t p = 0; p < 3; p++) {
         if (intake->planes >> p & 1)
             unpack(intake, cell, p, rows[intake->semiplanar ? p > 0 : p]);

@@ -10,5 +10,5 @@ library_sources += custom_target(
     custom_target(input: unpack_source, output: 'unpack_shader.spv', depfile: 'unpack.d', command: compile_library_shader),
   ],
   output: 'unpack_shader.c',
-  command: [pack_shader, '@INPUT@', '@OUTPUT@', 'unpack_shader', 'vulkan/import/unpack_layout.h'],
+  command: [pack_shader, '@INPUT@', '@OUTPUT@', 'metric_unpack_shader', 'vulkan/import/unpack_layout.h'],
 )

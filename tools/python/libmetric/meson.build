@@ -9,7 +9,7 @@ binding = shared_library(
   name_prefix: '',
   name_suffix: 'so',
   dependencies: job_dep,
-  link_whole: libmetric_unsealed,
+  link_whole: libmetric_archive,
   link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic', '-Wl,--version-script=' + binding_map),
   link_depends: binding_map,
 )
