@@ -54,7 +54,7 @@ foreach build : feature_builds
     'features_' + build[0],
     build[1],
     c_args: ['-fwrapv', '-DFEATURE_ISA_' + build[0]] + build[2],
-    include_directories: public_include,
+    include_directories: [public_include, private_include],
     dependencies: libm,
     gnu_symbol_visibility: 'hidden',
   )

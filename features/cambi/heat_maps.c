@@ -1,13 +1,11 @@
 // Writes each scale's banding values as raw 16-bit video. Every frame has its own place in a file,
 // so frames can be written in any order, by any thread.
 #include "cambi/cambi.h"
+#include "os/path.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // With several encodes, each has a folder of its own, numbered from 1.
 static void name_map(const struct cambi *cambi, uint32_t encode, int scale, char path[PATH_MAX])
@@ -20,15 +18,14 @@ static void name_map(const struct cambi *cambi, uint32_t encode, int scale, char
              subfolder, scale, args->width, args->height);
 }
 
-static bool create_empty(char *path)
+// Returns 0 or an errno.
+static int create_empty(const char *path)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return file >= 0 && !close(file);
+    const int cause = metric_path_make_folders(path);
+    if (cause)
+        return cause;
+    FILE *file = metric_path_open(path, "w");
+    return file && !fclose(file) ? 0 : errno;
 }
 
 metric_status metric_cambi_create_maps(metric_plan *plan, struct cambi *cambi)
@@ -41,9 +38,10 @@ metric_status metric_cambi_create_maps(metric_plan *plan, struct cambi *cambi)
         for (int scale = 0; scale < CAMBI_SCALES && plan->encodes >> e & 1; scale++) {
             char path[PATH_MAX];
             name_map(cambi, e, scale, path);
-            if (!create_empty(path))
-                return plan->refuse(plan, METRIC_ERR_IO, "cannot write the heat map %s: %s", path,
-                                    strerror(errno));
+            const int cause = create_empty(path);
+            if (cause)
+                return plan->refuse(plan, cause == ENOMEM ? METRIC_ERR_MEMORY : METRIC_ERR_IO,
+                                    "cannot write the heat map %s: %s", path, strerror(cause));
         }
     }
     const cambi_scale_args *finest = &cambi->sides[METRIC_ENCODE].scales[0].args;
@@ -77,12 +75,7 @@ bool metric_cambi_write_maps(const struct cambi *cambi, const struct metric_wind
         fill_map(cambi, &scale->args, window->encode[0] + scale->first_sum, window->memory);
         char path[PATH_MAX];
         name_map(cambi, window->encode_index, s, path);
-        const int file = open(path, O_WRONLY | O_CLOEXEC);
-        if (file < 0)
-            return false;
-        const bool whole =
-            pwrite(file, window->memory, size, (off_t)(window->index * size)) == (ssize_t)size;
-        if (close(file) || !whole)
+        if (metric_path_write_at(path, window->index * size, window->memory, size))
             return false;
     }
     return true;

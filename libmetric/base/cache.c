@@ -1,14 +1,13 @@
 #include "base/cache.h"
 
+#include "os/path.h"
+#include "os/process.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MAX_ENTRY_BYTES = 64 << 20
@@ -37,15 +36,8 @@ uint64_t metric_hash_bytes(uint64_t hash, const void *data, size_t size)
 
 void metric_cache_init(struct cache *cache, uint64_t identity)
 {
-    const char *base = getenv("XDG_CACHE_HOME"), *below = "";
-    if (!base || base[0] != '/') {
-        base = getenv("HOME");
-        below = "/.cache";
-    }
     cache->identity = identity;
-    if (!base || base[0] != '/' ||
-        snprintf(cache->folder, sizeof cache->folder, "%s%s/libmetric", base, below) >=
-            (int)sizeof cache->folder)
+    if (!metric_process_cache_folder(cache->folder, sizeof cache->folder))
         cache->folder[0] = '\0';
 }
 
@@ -59,16 +51,21 @@ static uint64_t locate(const struct cache *cache, const char *kind, uint64_t key
 }
 
 // An entry is its data, then the data's checksum.
-static void *read_entry(int file, uint64_t seed, size_t *size)
+static void *read_entry(const char *path, uint64_t seed, size_t *size)
 {
-    struct stat facts;
+    struct file_info info;
     uint64_t checksum;
-    if (fstat(file, &facts) || !S_ISREG(facts.st_mode) || facts.st_size < (off_t)sizeof checksum ||
-        facts.st_size > MAX_ENTRY_BYTES)
+    if (metric_path_info(path, &info) || info.kind != FILE_REGULAR || info.size < sizeof checksum ||
+        info.size > MAX_ENTRY_BYTES)
         return NULL;
-    uint8_t *data = malloc((size_t)facts.st_size);
-    *size = (size_t)facts.st_size - sizeof checksum;
-    if (data && read(file, data, (size_t)facts.st_size) == facts.st_size) {
+    FILE *file = metric_path_open(path, "r");
+    if (!file)
+        return NULL;
+    uint8_t *data = malloc(info.size);
+    const bool whole = data && fread(data, info.size, 1, file);
+    fclose(file);
+    *size = info.size - sizeof checksum;
+    if (whole) {
         memcpy(&checksum, data + *size, sizeof checksum);
         if (checksum == metric_hash_bytes(seed, data, *size))
             return data;
@@ -81,22 +78,23 @@ void *metric_cache_load(const struct cache *cache, const char *kind, uint64_t ke
 {
     char path[PATH_MAX];
     const uint64_t seed = locate(cache, kind, key, path);
-    const int file = cache->folder[0] ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    void *data = file < 0 ? NULL : read_entry(file, seed, size);
-    if (file >= 0)
-        close(file);
+    void *data = cache->folder[0] ? read_entry(path, seed, size) : NULL;
     if (!data)
         *size = 0;
     return data;
 }
 
-static void make_folders(char *path)
+// Returns 0 or an errno.
+static int write_entry(const char *path, const void *data, size_t size, uint64_t checksum)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
+    FILE *file = metric_path_open(path, "wx");
+    if (!file)
+        return errno;
+    metric_stdio_set_permissions(file, 0600);
+    const bool whole =
+        fwrite(data, 1, size, file) == size && fwrite(&checksum, sizeof checksum, 1, file);
+    const int cause = whole ? 0 : errno;
+    return fclose(file) ? errno : cause;
 }
 
 metric_status metric_cache_store(const struct cache *cache, const char *kind, uint64_t key,
@@ -104,22 +102,23 @@ metric_status metric_cache_store(const struct cache *cache, const char *kind, ui
 {
     if (!cache->folder[0])
         return FAIL(error, METRIC_ERR_IO, "there is no cache folder; set XDG_CACHE_HOME or HOME");
-    char path[PATH_MAX], temporary[PATH_MAX];
+    char path[PATH_MAX];
     const uint64_t checksum = metric_hash_bytes(locate(cache, kind, key, path), data, size);
-    // Writing past this limit would raise a signal that ends the program.
-    struct rlimit limit;
-    if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < size + sizeof checksum)
+    if (metric_process_file_size_limit() < size + sizeof checksum)
         return FAIL(error, METRIC_ERR_IO, "the limit on file size is too low for the cache");
 
-    make_folders(path);
-    snprintf(temporary, sizeof temporary, "%s/new-XXXXXX", cache->folder);
-    const int file = mkostemp(temporary, O_CLOEXEC);
-    if (file < 0)
-        return FAIL(error, METRIC_ERR_IO, "cannot write to %s: %s", cache->folder, strerror(errno));
-    const bool whole = write(file, data, size) == (ssize_t)size &&
-                       write(file, &checksum, sizeof checksum) == sizeof checksum;
-    if (!close(file) && whole && !rename(temporary, path))
-        return METRIC_OK;
-    unlink(temporary);
-    return FAIL(error, METRIC_ERR_IO, "cannot write %s", path);
+    char *temporary = metric_path_name_temporary(path);
+    if (!temporary)
+        return FAIL_MEMORY(error);
+    int cause = metric_path_make_private_folders(path);
+    if (!cause)
+        cause = write_entry(temporary, data, size, checksum);
+    if (!cause)
+        cause = metric_path_replace(temporary, path);
+    if (cause)
+        metric_path_remove(temporary);
+    free(temporary);
+    if (cause)
+        return FAIL(error, METRIC_ERR_IO, "cannot write to %s: %s", cache->folder, strerror(cause));
+    return METRIC_OK;
 }

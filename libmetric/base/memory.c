@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "os/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,9 +47,4 @@ char *metric_print_text(const char *format, ...)
     const int length = vasprintf(&text, format, args);
     va_end(args);
     return length < 0 ? NULL : text;
-}
-
-void *metric_allocate_aligned(size_t size)
-{
-    return aligned_alloc(64, round_up(MAX(size, 1), 64));
 }

@@ -3,6 +3,7 @@
 #define METRIC_BASE_MEMORY_H
 
 #include "base/error.h"
+#include "os/aligned.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -29,8 +30,5 @@ metric_status metric_array_create(void *items, size_t count, size_t element_size
 
 // Prints into new memory, which the caller frees. Returns NULL if there is none.
 char *metric_print_text(const char *format, ...) PRINTF_LIKE(1);
-
-// The memory is aligned to 64 bytes and not cleared. Release it with free().
-void *metric_allocate_aligned(size_t size);
 
 #endif

@@ -1,21 +1,20 @@
 #include "base/workers.h"
 
 #include "base/error.h"
+#include "os/thread.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 struct worker {
     struct workers *pool;
-    pthread_t thread;
+    struct thread thread;
 };
 
 struct workers {
-    pthread_mutex_t lock;
-    pthread_cond_t work_posted; // for workers
-    pthread_cond_t round_ended; // for waiting owners
-    struct task *queue;         // tasks with items left to take
+    metric_mutex lock;
+    metric_condition work_posted; // for workers
+    metric_condition round_ended; // for waiting owners
+    struct task *queue;           // tasks with items left to take
     bool stopping;
     uint32_t started;
     struct worker workers[];
@@ -28,11 +27,11 @@ static void end_round(struct workers *pool, struct task *task)
     if (task->items) {
         task->next = pool->queue;
         pool->queue = task;
-        pthread_cond_signal(&pool->work_posted);
+        metric_condition_signal(&pool->work_posted);
     } else {
         atomic_store_explicit(&task->busy, false, memory_order_release);
     }
-    pthread_cond_broadcast(&pool->round_ended);
+    metric_condition_broadcast(&pool->round_ended);
 }
 
 // Runs one item of the task at *link. The lock is held before and after.
@@ -44,27 +43,26 @@ static void run_item(struct workers *pool, struct task **link, uint32_t thread)
         *link = task->next;
     // Each thread wakes the next, so posting costs the poster one wake-up.
     if (pool->queue)
-        pthread_cond_signal(&pool->work_posted);
-    pthread_mutex_unlock(&pool->lock);
+        metric_condition_signal(&pool->work_posted);
+    metric_mutex_unlock(&pool->lock);
     task->run(task->context, item, thread);
-    pthread_mutex_lock(&pool->lock);
+    metric_mutex_lock(&pool->lock);
     if (++task->done == task->items)
         end_round(pool, task);
 }
 
-static void *work(void *context)
+static void work(void *context)
 {
     struct worker *self = context;
     struct workers *pool = self->pool;
-    pthread_mutex_lock(&pool->lock);
+    metric_mutex_lock(&pool->lock);
     while (!pool->stopping) {
         if (pool->queue)
             run_item(pool, &pool->queue, (uint32_t)(self - pool->workers) + 1);
         else
-            pthread_cond_wait(&pool->work_posted, &pool->lock);
+            metric_condition_wait(&pool->work_posted, &pool->lock);
     }
-    pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    metric_mutex_unlock(&pool->lock);
 }
 
 metric_status metric_workers_create(uint32_t threads, struct workers **workers, metric_error *error)
@@ -72,22 +70,17 @@ metric_status metric_workers_create(uint32_t threads, struct workers **workers, 
     struct workers *pool = calloc(1, sizeof *pool + threads * sizeof pool->workers[0]);
     if (!pool)
         return FAIL_MEMORY(error);
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work_posted, NULL);
-    pthread_cond_init(&pool->round_ended, NULL);
+    metric_mutex_init(&pool->lock);
+    metric_condition_init(&pool->work_posted);
+    metric_condition_init(&pool->round_ended);
 
-    // The program's signals are not ours to receive.
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     // If the system refuses a thread, fewer do the same work.
     for (; pool->started + 1 < threads; pool->started++) {
         struct worker *worker = &pool->workers[pool->started];
         worker->pool = pool;
-        if (pthread_create(&worker->thread, NULL, work, worker))
+        if (!metric_thread_start(&worker->thread, work, worker))
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     *workers = pool;
     return METRIC_OK;
 }
@@ -97,15 +90,15 @@ void metric_workers_destroy(struct workers **workers)
     struct workers *pool = *workers;
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
+    metric_mutex_lock(&pool->lock);
     pool->stopping = true;
-    pthread_cond_broadcast(&pool->work_posted);
-    pthread_mutex_unlock(&pool->lock);
+    metric_condition_broadcast(&pool->work_posted);
+    metric_mutex_unlock(&pool->lock);
     for (uint32_t i = 0; i < pool->started; i++)
-        pthread_join(pool->workers[i].thread, NULL);
-    pthread_cond_destroy(&pool->round_ended);
-    pthread_cond_destroy(&pool->work_posted);
-    pthread_mutex_destroy(&pool->lock);
+        metric_thread_join(&pool->workers[i].thread);
+    metric_condition_destroy(&pool->round_ended);
+    metric_condition_destroy(&pool->work_posted);
+    metric_mutex_destroy(&pool->lock);
     free(pool);
     *workers = NULL;
 }
@@ -122,13 +115,13 @@ void metric_workers_post(struct workers *workers, struct task *task)
     task->next = NULL;
     task->taken = task->done = 0;
     atomic_store(&task->busy, true);
-    pthread_mutex_lock(&workers->lock);
+    metric_mutex_lock(&workers->lock);
     struct task **link = &workers->queue;
     while (*link)
         link = &(*link)->next;
     *link = task;
-    pthread_mutex_unlock(&workers->lock);
-    pthread_cond_signal(&workers->work_posted);
+    metric_mutex_unlock(&workers->lock);
+    metric_condition_signal(&workers->work_posted);
 }
 
 // The awaited task itself if it has items left, else the owner's oldest.
@@ -148,13 +141,13 @@ void metric_workers_wait(struct workers *workers, struct task *task)
 {
     if (!task_is_busy(task))
         return;
-    pthread_mutex_lock(&workers->lock);
+    metric_mutex_lock(&workers->lock);
     while (task_is_busy(task)) {
         struct task **link = find_own_work(workers, task);
         if (link)
             run_item(workers, link, 0);
         else
-            pthread_cond_wait(&workers->round_ended, &workers->lock);
+            metric_condition_wait(&workers->round_ended, &workers->lock);
     }
-    pthread_mutex_unlock(&workers->lock);
+    metric_mutex_unlock(&workers->lock);
 }

@@ -141,8 +141,8 @@ static void destroy(struct executor *base)
     struct cpu_executor *self = (struct cpu_executor *)base;
     collect(base, self->submitted, NULL);
     for (uint32_t s = 0; s < base->depth; s++)
-        free(self->slots[s].scratch);
-    free(self->local);
+        metric_free_aligned(self->slots[s].scratch);
+    metric_free_aligned(self->local);
     metric_arena_free(&self->local_arena);
     metric_scratch_layout_free(&self->layout);
     free(self);

@@ -2,6 +2,8 @@
 #include "base/params.h"
 #include "model/model.h"
 #include "os/locale.h"
+#include "os/path.h"
+#include "os/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -46,7 +48,7 @@ static metric_status load_builtin(metric_model *model, const char *version, uint
 static metric_status load_file(metric_model *model, const char *path, uint32_t flags,
                                metric_error *error)
 {
-    FILE *file = fopen(path, "rbe");
+    FILE *file = metric_path_open(path, "r");
     if (!file)
         return FAIL(error, METRIC_ERR_MODEL, "%s", strerror(errno));
     // Pages that the file does not fill are never touched, and a pipe has no size to ask for.

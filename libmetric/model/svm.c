@@ -1,5 +1,6 @@
 // Reads a regressor in libsvm's text format.
 #include "model/model.h"
+#include "os/text.h"
 
 #include <math.h>
 #include <stdlib.h>

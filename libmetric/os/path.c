@@ -3,6 +3,7 @@
 #include "os/clock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,17 +73,37 @@ int metric_path_check_writable(const char *path)
     return access(path, is_folder ? W_OK | X_OK : W_OK) ? errno : 0;
 }
 
-int metric_path_make_folders(const char *path)
+static int make_folders(const char *path, mode_t permissions)
 {
     char *copy = strdup(path);
     int cause = copy ? 0 : ENOMEM;
     for (char *slash = copy; !cause && *slash && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        cause = mkdir(copy, 0777) && errno != EEXIST ? errno : 0;
+        cause = mkdir(copy, permissions) && errno != EEXIST ? errno : 0;
         *slash = '/';
     }
     free(copy);
     return cause;
+}
+
+int metric_path_make_folders(const char *path)
+{
+    return make_folders(path, 0777);
+}
+
+int metric_path_make_private_folders(const char *path)
+{
+    return make_folders(path, 0700);
+}
+
+int metric_path_write_at(const char *path, uint64_t offset, const void *data, size_t size)
+{
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    const ssize_t written = pwrite(file, data, size, (off_t)offset);
+    const int cause = written < 0 ? errno : (size_t)written < size ? ENOSPC : 0;
+    return close(file) && !cause ? errno : cause;
 }
 
 FILE *metric_path_open(const char *path, const char *mode)

@@ -39,6 +39,11 @@ char *metric_path_resolve(const char *path);
 int metric_path_check_writable(const char *path);
 // Creates each missing folder that comes before a separator in `path`.
 int metric_path_make_folders(const char *path);
+// As metric_path_make_folders(), but only their owner can enter the new folders.
+int metric_path_make_private_folders(const char *path);
+
+// Overwrites a part of an existing file. Several threads can write different parts at once.
+int metric_path_write_at(const char *path, uint64_t offset, const void *data, size_t size);
 
 // Takes fopen()'s modes. The file is binary, and child processes do not inherit it.
 FILE *metric_path_open(const char *path, const char *mode);

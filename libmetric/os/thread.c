@@ -1,5 +1,6 @@
 #include "os/thread.h"
 
+#include <signal.h>
 #include <time.h>
 
 static void *run_thread(void *context)
@@ -13,7 +14,12 @@ bool metric_thread_start(struct thread *thread, void (*run)(void *context), void
 {
     thread->run = run;
     thread->context = context;
-    return !pthread_create(&thread->handle, NULL, run_thread, thread);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const bool started = !pthread_create(&thread->handle, NULL, run_thread, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
 }
 
 void metric_thread_join(struct thread *thread)

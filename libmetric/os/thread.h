@@ -16,7 +16,8 @@ struct thread {
     void *context;
 };
 
-// Returns false if the system has no thread to spare.
+// Returns false if the system has no thread to spare. The thread blocks all signals, since they
+// belong to the program.
 bool metric_thread_start(struct thread *thread, void (*run)(void *context), void *context);
 void metric_thread_join(struct thread *thread);
 

@@ -1,7 +1,7 @@
 #include "base/memory.h"
+#include "os/thread.h"
 #include "picture/picture.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 // Drivers limit the number of allocations and are slow to make one, so small pictures share.
@@ -24,7 +24,7 @@ struct metric_picture_pool {
     struct metric_format format;
     uint32_t planes;
     size_t offsets[3], picture_bytes;
-    pthread_mutex_t lock;
+    metric_mutex lock;
     metric_picture *free;
     struct block *blocks;
 };
@@ -40,7 +40,7 @@ metric_status metric_picture_pool_create(metric_device *device, const struct met
     if (!self)
         return FAIL_MEMORY(error);
     atomic_init(&self->references, 1);
-    pthread_mutex_init(&self->lock, NULL);
+    metric_mutex_init(&self->lock);
     self->device = metric_device_ref(device);
     self->format = *format;
     self->planes = format_planes(format, planes);
@@ -96,14 +96,14 @@ static metric_status grow(metric_picture_pool *pool, metric_picture **first, met
     const size_t count = MIN(MAX(BLOCK_BYTES / pool->picture_bytes, 1), MAX_BLOCK_PICTURES);
     struct block *block;
     TRY(block_create(pool, count, &block, error));
-    pthread_mutex_lock(&pool->lock);
+    metric_mutex_lock(&pool->lock);
     block->next = pool->blocks;
     pool->blocks = block;
     for (size_t i = 1; i < count; i++) {
         block->pictures[i].next_free = pool->free;
         pool->free = &block->pictures[i];
     }
-    pthread_mutex_unlock(&pool->lock);
+    metric_mutex_unlock(&pool->lock);
     *first = &block->pictures[0];
     return METRIC_OK;
 }
@@ -113,11 +113,11 @@ metric_status metric_picture_pool_get(metric_picture_pool *pool, metric_picture 
 {
     if (!pool || !picture)
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_picture_pool_get was given NULL");
-    pthread_mutex_lock(&pool->lock);
+    metric_mutex_lock(&pool->lock);
     metric_picture *found = pool->free;
     if (found)
         pool->free = found->next_free;
-    pthread_mutex_unlock(&pool->lock);
+    metric_mutex_unlock(&pool->lock);
     if (!found)
         TRY(grow(pool, &found, error));
     atomic_store(&found->references, 1);
@@ -139,10 +139,10 @@ bool metric_picture_outlived_gpu(const metric_picture *picture)
 void metric_picture_pool_recycle(metric_picture *picture)
 {
     metric_picture_pool *pool = picture->pool;
-    pthread_mutex_lock(&pool->lock);
+    metric_mutex_lock(&pool->lock);
     picture->next_free = pool->free;
     pool->free = picture;
-    pthread_mutex_unlock(&pool->lock);
+    metric_mutex_unlock(&pool->lock);
     metric_picture_pool_destroy(&pool);
 }
 
@@ -158,10 +158,10 @@ void metric_picture_pool_destroy(metric_picture_pool **pool)
         if (block->memory.handle)
             self->device->gpu_ops->release(self->device->gpu, &block->memory);
         else
-            free(block->memory.data);
+            metric_free_aligned(block->memory.data);
         free(block);
     }
     metric_device_close(&self->device);
-    pthread_mutex_destroy(&self->lock);
+    metric_mutex_destroy(&self->lock);
     free(self);
 }

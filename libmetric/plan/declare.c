@@ -115,7 +115,7 @@ static void *table(metric_plan *api, size_t size, metric_buffer *buffer)
     *buffer = data ? add_buffer(api, &entry) : 0;
     if (*buffer)
         return memset(data, 0, size);
-    free(data);
+    metric_free_aligned(data);
     return NULL;
 }
 

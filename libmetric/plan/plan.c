@@ -216,7 +216,7 @@ void metric_plan_free(struct plan *plan)
         free(group->state);
     }
     for (uint32_t b = 0; b < plan->buffer_count; b++)
-        free(plan->buffers[b].table);
+        metric_free_aligned(plan->buffers[b].table);
     free(plan->instances);
     free(plan->groups);
     free(plan->buffers);

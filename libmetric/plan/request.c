@@ -1,5 +1,7 @@
 #include "plan/request.h"
 
+#include "os/text.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

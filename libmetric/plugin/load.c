@@ -1,16 +1,12 @@
 // Opens a plugin's file, and reads its manifest.
 #include "base/params.h"
+#include "os/library.h"
 #include "os/locale.h"
+#include "os/path.h"
 #include "plugin/plugin.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 void metric_plugin_copy(void *ours, size_t our_size, const void *theirs, size_t their_size,
                         size_t index)
@@ -53,8 +49,7 @@ static void destroy(metric_plugin *handle)
     for (uint32_t i = 0; i < plugin->file_count; i++)
         free(plugin->shaders[i].checked);
     free(plugin->features);
-    if (plugin->library)
-        dlclose(plugin->library);
+    metric_library_close(plugin->library);
     free(plugin);
 }
 
@@ -63,8 +58,7 @@ metric_status metric_plugin_create(void *library, const struct metric_plugin_man
 {
     struct plugin *plugin = calloc(1, sizeof *plugin);
     if (!plugin) {
-        if (library)
-            dlclose(library);
+        metric_library_close(library);
         return FAIL_MEMORY(error);
     }
     atomic_init(&plugin->handle.references, 1);
@@ -83,36 +77,15 @@ metric_status metric_plugin_create(void *library, const struct metric_plugin_man
     return status;
 }
 
-// The dynamic loader maps what the headers promise, and dies of a signal if the file is shorter.
-static bool is_cut_short(int file, uint64_t size)
-{
-    ElfW(Ehdr) header;
-    ElfW(Phdr) segment;
-    if (pread(file, &header, sizeof header, 0) != sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phentsize != sizeof segment)
-        return false;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
-                sizeof segment ||
-            segment.p_offset + segment.p_filesz > size)
-            return true;
-    }
-    return false;
-}
-
 static metric_status check_file(const char *path, metric_error *error)
 {
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return REFUSE("%s", strerror(errno));
-    struct stat facts;
-    metric_status status = METRIC_OK;
-    if (fstat(file, &facts) || !S_ISREG(facts.st_mode))
-        status = REFUSE("it is not a regular file");
-    else if (is_cut_short(file, (uint64_t)facts.st_size))
-        status = REFUSE("the file is cut short");
-    close(file);
-    return status;
+    struct file_info info;
+    const int cause = metric_path_info(path, &info);
+    if (cause)
+        return REFUSE("%s", strerror(cause));
+    if (info.kind != FILE_REGULAR)
+        return REFUSE("it is not a regular file");
+    return metric_library_is_cut_short(path) ? REFUSE("the file is cut short") : METRIC_OK;
 }
 
 static metric_status load(const struct metric_plugin_params *params, metric_plugin **plugin,
@@ -120,19 +93,19 @@ static metric_status load(const struct metric_plugin_params *params, metric_plug
 {
     TRY(check_file(params->path, error));
     // The loader would search for a name without a slash.
-    char *path = realpath(params->path, NULL);
+    char *path = metric_path_resolve(params->path);
     if (!path)
-        return errno == ENOMEM ? FAIL_MEMORY(error) : REFUSE("%s", strerror(errno));
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        return FAIL_MEMORY(error);
+    void *library = metric_library_open(path, false);
     free(path);
     if (!library)
-        return REFUSE("it cannot be loaded: %s", dlerror());
+        return REFUSE("it cannot be loaded: %s", metric_library_error());
     const struct metric_plugin_manifest *(*entry)(uint32_t abi);
-    *(void **)&entry = dlsym(library, "metric_plugin_entry");
+    *(void **)&entry = metric_library_symbol(library, "metric_plugin_entry");
     if (entry)
         return metric_plugin_create(library, entry(METRIC_PLUGIN_ABI), params->flags, plugin,
                                     error);
-    dlclose(library);
+    metric_library_close(library);
     return REFUSE("it does not export metric_plugin_entry(), which METRIC_PLUGIN() defines");
 }
 

@@ -1,5 +1,6 @@
 #include "scorer/outputs.h"
 
+#include "os/text.h"
 #include "scorer/predict.h"
 
 #include <stdio.h>

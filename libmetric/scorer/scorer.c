@@ -170,7 +170,7 @@ void metric_scorer_destroy(metric_scorer **scorer)
     free(self->ring);
     free(self->ring_sums);
     free(self->values);
-    free(self->finish_memory);
+    metric_free_aligned(self->finish_memory);
     free((void *)self->notices);
     free(self->totals);
     free(self->aggregates);

@@ -182,4 +182,4 @@ class Bench(ToolTest):
         outputs = {racer.communicate()[0] for racer in racers}
         outputs.add(self.metric(*flags, XDG_CACHE_HOME="/dev/null/cache").stdout)
         self.assertEqual(outputs, {self.metric(*flags, "--backend", "cpu").stdout})
-        self.assertEqual(list(self.folder.glob("cache/libmetric/new-*")), [])
+        self.assertEqual(list(self.folder.glob("cache/libmetric/.metric-*")), [])

@@ -18,7 +18,7 @@ int vmaf_init(VmafContext **vmaf, VmafConfiguration cfg)
     VmafContext *self = *vmaf = calloc(1, sizeof *self);
     if (!self)
         return -ENOMEM;
-    pthread_mutex_init(&self->lock, NULL);
+    metric_mutex_init(&self->lock);
     metric_vmaf_allowance_init(&self->allowance);
     const int code = metric_vmaf_stream_init(&self->stream, &cfg);
     if (code) {
@@ -35,7 +35,7 @@ int vmaf_close(VmafContext *vmaf)
     metric_vmaf_allowance_destroy(&vmaf->allowance);
     metric_vmaf_stream_free(&vmaf->stream);
     metric_vmaf_series_free(&vmaf->pairs);
-    pthread_mutex_destroy(&vmaf->lock);
+    metric_mutex_destroy(&vmaf->lock);
     free(vmaf);
     return 0;
 }

@@ -7,7 +7,7 @@
 
 struct VmafContext {
     struct allowance allowance;
-    pthread_mutex_t lock; // of all below: live callers read on one thread and query on another
+    metric_mutex lock; // of all below: live callers read on one thread and query on another
     struct stream stream;
     struct series pairs; // the indices that have been read
     bool flushed;
@@ -17,9 +17,9 @@ struct VmafContext {
 // Makes `call` under the lock, and returns its code from the function.
 #define RETURN_LOCKED(vmaf, call)                                                                  \
     do {                                                                                           \
-        pthread_mutex_lock(&(vmaf)->lock);                                                         \
+        metric_mutex_lock(&(vmaf)->lock);                                                          \
         const int locked_code = (call);                                                            \
-        pthread_mutex_unlock(&(vmaf)->lock);                                                       \
+        metric_mutex_unlock(&(vmaf)->lock);                                                        \
         return locked_code;                                                                        \
     } while (0)
 

@@ -1,5 +1,7 @@
 #include "compat/libvmaf/dictionary.h"
 
+#include "os/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,8 @@
 #include "compat/libvmaf/log.h"
 
+#include "os/process.h"
+
 #include <stdarg.h>
-#include <unistd.h>
 
 // For the whole process, because models and pictures have no context.
 static _Atomic int shown_level = VMAF_LOG_LEVEL_INFO;
@@ -17,17 +18,16 @@ void metric_vmaf_log_message(enum VmafLogLevel level, const char *format, ...)
     static const int colours[] = {0, 31, 33, 32, 34};
     if ((int)level > shown_level)
         return;
-    flockfile(stderr);
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "libvmaf \033[%dm%s\033[0m ", colours[level], names[level]);
-    else
-        fprintf(stderr, "libvmaf %s ", names[level]);
+    char text[8192];
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+    // One call prints the whole line, so that the lines of several threads do not mix.
+    if (metric_process_stderr_is_terminal())
+        fprintf(stderr, "libvmaf \033[%dm%s\033[0m %s\n", colours[level], names[level], text);
+    else
+        fprintf(stderr, "libvmaf %s %s\n", names[level], text);
 }
 
 void metric_vmaf_log_warning(void *context, const char *message)

@@ -1,5 +1,7 @@
 #include "compat/libvmaf/model.h"
 
+#include "os/text.h"
+
 #include <stdlib.h>
 
 enum {

@@ -1,10 +1,11 @@
 // Shows a context to the writers of libvmaf's formats.
 #include "compat/libvmaf/context.h"
 
+#include "os/locale.h"
+#include "os/path.h"
 #include "report/sheet.h"
 
 #include <limits.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,20 +58,18 @@ static int write_file(const char *path, enum VmafOutputFormat format, const stru
 {
     static void (*const writers[])(FILE *, const struct sheet *) = {
         sheet_write_xml, sheet_write_json, sheet_write_csv, sheet_write_sub};
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
+    struct c_locale locale;
+    if (!metric_c_locale_enter(&locale))
         return -ENOMEM;
-    FILE *out = fopen(path, "we");
+    FILE *out = metric_path_open(path, "w");
     bool failed = !out;
     if (out) {
-        const locale_t theirs = uselocale(plain);
         writers[format - VMAF_OUTPUT_FORMAT_XML](out, sheet);
-        uselocale(theirs);
         failed = ferror(out);
         failed |= fclose(out) != 0;
     }
     const int code = failed ? REFUSE("cannot write %s: %s", path, strerror(errno)) : 0;
-    freelocale(plain);
+    metric_c_locale_leave(&locale);
     return code;
 }
 

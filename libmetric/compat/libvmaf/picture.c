@@ -1,8 +1,9 @@
 #include "compat/libvmaf/picture.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum {
     ROW_SAMPLES = 32,
@@ -14,7 +15,7 @@ struct VmafRef {
     struct allowance *lender; // NULL unless it is preallocated
 };
 
-static pthread_mutex_t offers_lock = PTHREAD_MUTEX_INITIALIZER;
+static metric_mutex offers_lock = METRIC_MUTEX_INITIALIZER;
 static struct offer *offers;
 
 void metric_vmaf_offer_make(struct offer *offer, metric_device *device,
@@ -24,22 +25,22 @@ void metric_vmaf_offer_make(struct offer *offer, metric_device *device,
     if (metric_picture_pool_create(device, format, METRIC_PLANES_ALL, &offer->pool, NULL))
         return;
     offer->format = *format;
-    pthread_mutex_lock(&offers_lock);
+    metric_mutex_lock(&offers_lock);
     offer->next = offers;
     offers = offer;
-    pthread_mutex_unlock(&offers_lock);
+    metric_mutex_unlock(&offers_lock);
 }
 
 void metric_vmaf_offer_withdraw(struct offer *offer)
 {
     if (!offer->pool)
         return;
-    pthread_mutex_lock(&offers_lock);
+    metric_mutex_lock(&offers_lock);
     struct offer **link = &offers;
     while (*link != offer)
         link = &(*link)->next;
     *link = offer->next;
-    pthread_mutex_unlock(&offers_lock);
+    metric_mutex_unlock(&offers_lock);
     metric_picture_pool_destroy(&offer->pool);
 }
 
@@ -98,12 +99,12 @@ static metric_picture *take_offered(VmafPicture *pic, bool zeroed)
 {
     const struct metric_format format = format_of(pic);
     metric_picture *picture = NULL;
-    pthread_mutex_lock(&offers_lock);
+    metric_mutex_lock(&offers_lock);
     for (struct offer *offer = offers; offer && !picture; offer = offer->next) {
         if (!memcmp(&offer->format, &format, sizeof format))
             metric_picture_pool_get(offer->pool, &picture, NULL);
     }
-    pthread_mutex_unlock(&offers_lock);
+    metric_mutex_unlock(&offers_lock);
     for (int p = 0; picture && p < 3; p++) {
         if (metric_picture_planes(picture)[p].stride != pic->stride[p])
             metric_picture_unref(&picture);
@@ -162,10 +163,10 @@ int vmaf_picture_alloc(VmafPicture *pic, enum VmafPixelFormat pix_fmt, unsigned 
 
 static void give_back(struct allowance *allowance)
 {
-    pthread_mutex_lock(&allowance->lock);
+    metric_mutex_lock(&allowance->lock);
     allowance->lent--;
-    pthread_cond_broadcast(&allowance->returned);
-    pthread_mutex_unlock(&allowance->lock);
+    metric_condition_broadcast(&allowance->returned);
+    metric_mutex_unlock(&allowance->lock);
 }
 
 int vmaf_picture_unref(VmafPicture *pic)
@@ -226,8 +227,8 @@ int metric_vmaf_picture_share(const VmafPicture *pic, metric_picture **picture)
 
 void metric_vmaf_allowance_init(struct allowance *allowance)
 {
-    pthread_mutex_init(&allowance->lock, NULL);
-    pthread_cond_init(&allowance->returned, NULL);
+    metric_mutex_init(&allowance->lock);
+    metric_condition_init(&allowance->returned);
 }
 
 int metric_vmaf_allowance_set(struct allowance *allowance, VmafPictureConfiguration config)
@@ -236,21 +237,21 @@ int metric_vmaf_allowance_set(struct allowance *allowance, VmafPictureConfigurat
                   config.pic_params.w, config.pic_params.h));
     if (!config.pic_cnt)
         return REFUSE("a pool needs at least one picture");
-    pthread_mutex_lock(&allowance->lock);
+    metric_mutex_lock(&allowance->lock);
     allowance->config = config;
-    pthread_cond_broadcast(&allowance->returned);
-    pthread_mutex_unlock(&allowance->lock);
+    metric_condition_broadcast(&allowance->returned);
+    metric_mutex_unlock(&allowance->lock);
     return 0;
 }
 
 int metric_vmaf_allowance_fetch(struct allowance *allowance, VmafPicture *pic)
 {
-    pthread_mutex_lock(&allowance->lock);
+    metric_mutex_lock(&allowance->lock);
     while (allowance->config.pic_cnt && allowance->lent >= allowance->config.pic_cnt)
-        pthread_cond_wait(&allowance->returned, &allowance->lock);
+        metric_condition_wait(&allowance->returned, &allowance->lock);
     const VmafPictureConfiguration config = allowance->config;
     allowance->lent++;
-    pthread_mutex_unlock(&allowance->lock);
+    metric_mutex_unlock(&allowance->lock);
     const int code =
         config.pic_cnt ? allocate(pic, &config, false) : REFUSE("no pictures are preallocated");
     if (code)
@@ -262,10 +263,10 @@ int metric_vmaf_allowance_fetch(struct allowance *allowance, VmafPicture *pic)
 
 void metric_vmaf_allowance_destroy(struct allowance *allowance)
 {
-    pthread_mutex_lock(&allowance->lock);
+    metric_mutex_lock(&allowance->lock);
     while (allowance->lent)
-        pthread_cond_wait(&allowance->returned, &allowance->lock);
-    pthread_mutex_unlock(&allowance->lock);
-    pthread_cond_destroy(&allowance->returned);
-    pthread_mutex_destroy(&allowance->lock);
+        metric_condition_wait(&allowance->returned, &allowance->lock);
+    metric_mutex_unlock(&allowance->lock);
+    metric_condition_destroy(&allowance->returned);
+    metric_mutex_destroy(&allowance->lock);
 }

@@ -3,8 +3,7 @@
 #define METRIC_COMPAT_LIBVMAF_PICTURE_H
 
 #include "compat/libvmaf/log.h"
-
-#include <pthread.h>
+#include "os/thread.h"
 
 // vmaf_picture_alloc() has no context, so running contexts offer their pools to the whole process.
 // Its pictures are then recycled, and a GPU reads them with no further copy.
@@ -21,8 +20,8 @@ void metric_vmaf_offer_withdraw(struct offer *offer);
 // The preallocated pictures. Only the caller's share is counted: the scorer holds whole batches,
 // and would starve a caller who allowed for a few pictures.
 struct allowance {
-    pthread_mutex_t lock;
-    pthread_cond_t returned;
+    metric_mutex lock;
+    metric_condition returned;
     VmafPictureConfiguration config;
     unsigned lent;
 };

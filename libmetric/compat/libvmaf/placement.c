@@ -1,12 +1,12 @@
 #include "compat/libvmaf/placement.h"
 
+#include "base/memory.h"
 #include "common/backend_choice.h"
+#include "os/process.h"
+#include "os/thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 // Round figures from the performance page. They decide the speed, never a score.
 static const double gpu_start_seconds = 0.25;
@@ -17,18 +17,18 @@ static const double cpu_samples_per_second = 70e6;
 struct gpu {
     struct gpu *next;
     metric_device *device;
-    pid_t opener;  // 0 until it has been tried; a child process has none of its threads
-    double waited; // seconds that contexts which it would have helped have spent on the CPU
+    int64_t opener; // 0 until it has been tried; a child process has none of its threads
+    double waited;  // seconds that contexts which it would have helped have spent on the CPU
     bool demanded;
     char name[]; // empty for any
 };
 
-static pthread_mutex_t gpus_lock = PTHREAD_MUTEX_INITIALIZER;
+static metric_mutex gpus_lock = METRIC_MUTEX_INITIALIZER;
 static struct gpu *gpus;
 
 static struct gpu *find_gpu(const char *name, bool demanded)
 {
-    pthread_mutex_lock(&gpus_lock);
+    metric_mutex_lock(&gpus_lock);
     struct gpu *gpu = gpus;
     while (gpu && (gpu->demanded != demanded || strcmp(gpu->name, name) != 0))
         gpu = gpu->next;
@@ -39,7 +39,7 @@ static struct gpu *find_gpu(const char *name, bool demanded)
         gpu->next = gpus;
         gpus = gpu;
     }
-    pthread_mutex_unlock(&gpus_lock);
+    metric_mutex_unlock(&gpus_lock);
     return gpu;
 }
 
@@ -50,7 +50,7 @@ static void open_gpu(struct gpu *gpu)
         METRIC_DEVICE_PARAMS(.backend = gpu->demanded ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_AUTO,
                              .name = gpu->name[0] ? gpu->name : NULL,
                              .warn = metric_vmaf_log_warning);
-    gpu->opener = getpid();
+    gpu->opener = metric_process_id();
     if (metric_device_open(params, &gpu->device, &error)) {
         if (gpu->demanded || gpu->name[0])
             metric_vmaf_log_warning(NULL, error.message);
@@ -62,11 +62,11 @@ static void open_gpu(struct gpu *gpu)
 // NULL if it is not worth opening yet, or cannot be used.
 static metric_device *gpu_device(struct gpu *gpu)
 {
-    pthread_mutex_lock(&gpus_lock);
+    metric_mutex_lock(&gpus_lock);
     if (gpu->demanded ? !gpu->device : !gpu->opener && gpu->waited >= gpu_start_seconds)
         open_gpu(gpu);
-    metric_device *device = gpu->device && gpu->opener == getpid() ? gpu->device : NULL;
-    pthread_mutex_unlock(&gpus_lock);
+    metric_device *device = gpu->device && gpu->opener == metric_process_id() ? gpu->device : NULL;
+    metric_mutex_unlock(&gpus_lock);
     return device;
 }
 
@@ -114,9 +114,9 @@ void metric_vmaf_placement_count_wait(struct placement *placement, double second
     const double saving = MIN(seconds, placement->waited - gpu_scorer_seconds);
     if (!placement->gpu || saving <= 0)
         return;
-    pthread_mutex_lock(&gpus_lock);
+    metric_mutex_lock(&gpus_lock);
     placement->gpu->waited += saving;
-    pthread_mutex_unlock(&gpus_lock);
+    metric_mutex_unlock(&gpus_lock);
 }
 
 bool metric_vmaf_placement_keep_to_cpu(struct placement *placement)

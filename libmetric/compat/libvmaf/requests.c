@@ -1,5 +1,7 @@
 #include "compat/libvmaf/requests.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,23 +28,20 @@ int metric_vmaf_requests_add_model(struct requests *requests, const VmafModel *m
 // As "extractor=key=value:key=value". The caller frees *text, even after a failure.
 static int spell_feature(const char *extractor, const VmafFeatureDictionary *dict, char **text)
 {
-    size_t size;
-    FILE *out = open_memstream(text, &size);
-    if (!out)
-        return -ENOMEM;
-    int code = 0;
+    *text = metric_print_text("%s", extractor);
     char separator = '=';
-    fputs(extractor, out);
-    for (uint32_t i = 0; dict && i < dict->count && metric_vmaf_extractor_exists(extractor); i++) {
+    for (uint32_t i = 0;
+         *text && dict && i < dict->count && metric_vmaf_extractor_exists(extractor); i++) {
         if (!metric_vmaf_extractor_has_option(extractor, dict->entries[i]))
             continue;
         if (strchr(dict->entries[i], ':'))
-            code = REFUSE("the option %s of %s may not hold a colon", dict->entries[i], extractor);
-        fprintf(out, "%c%s", separator, dict->entries[i]);
+            return REFUSE("the option %s of %s may not hold a colon", dict->entries[i], extractor);
+        char *longer = metric_print_text("%s%c%s", *text, separator, dict->entries[i]);
+        free(*text);
+        *text = longer;
         separator = ':';
     }
-    const bool lost = ferror(out);
-    return fclose(out) || lost ? -ENOMEM : code;
+    return *text ? 0 : -ENOMEM;
 }
 
 int metric_vmaf_requests_add_feature(struct requests *requests, const char *extractor,

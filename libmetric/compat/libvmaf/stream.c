@@ -1,12 +1,12 @@
 #include "compat/libvmaf/stream.h"
 
+#include "base/memory.h"
+#include "os/clock.h"
 #include "report/sheet.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-#include <time.h>
 
 int metric_vmaf_stream_init(struct stream *stream, const VmafConfiguration *config)
 {
@@ -43,13 +43,6 @@ void metric_vmaf_stream_free(struct stream *stream)
     metric_vmaf_scores_free(&stream->scores);
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static bool on_cpu(const struct stream *self)
 {
     return self->stage.device == self->placement.cpu;
@@ -59,7 +52,7 @@ static bool on_cpu(const struct stream *self)
 static int count_wait(struct stream *self, double since, int code)
 {
     if (on_cpu(self))
-        metric_vmaf_placement_count_wait(&self->placement, now() - since);
+        metric_vmaf_placement_count_wait(&self->placement, metric_clock_seconds() - since);
     return code;
 }
 
@@ -124,7 +117,7 @@ static int settle(struct stream *self, uint64_t index)
 
 int metric_vmaf_stream_settle(struct stream *stream, unsigned index)
 {
-    const double start = now();
+    const double start = metric_clock_seconds();
     return count_wait(stream, start, settle(stream, index));
 }
 
@@ -139,7 +132,7 @@ static int end_range(struct stream *self)
 
 int metric_vmaf_stream_flush(struct stream *stream)
 {
-    const double start = now();
+    const double start = metric_clock_seconds();
     CHECK(count_wait(stream, start, stream->stage.scorer ? end_range(stream) : 0));
     metric_vmaf_offer_withdraw(&stream->offer);
     forget_recent(stream);
@@ -310,7 +303,7 @@ int metric_vmaf_stream_read(struct stream *stream, struct pair pair, unsigned in
         return 0;
     }
     CHECK(prepare(stream, pair, index));
-    const double start = now();
+    const double start = metric_clock_seconds();
     metric_error error;
     CHECK(code_of(metric_scorer_send(stream->stage.scorer, pair.reference, &pair.encode, &error),
                   &error));

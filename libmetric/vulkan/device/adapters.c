@@ -1,6 +1,7 @@
 #include "vulkan/device/adapters.h"
 
 #include "os/locale.h"
+#include "os/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

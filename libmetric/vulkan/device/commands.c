@@ -73,14 +73,14 @@ metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
     for (int i = 0; i < MAX_WAITS; i++)
         add_point(waits, &info.waitSemaphoreInfoCount, submission->waits[i]);
     add_point(signals, &info.signalSemaphoreInfoCount, submission->signal);
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     add_point(signals, &info.signalSemaphoreInfoCount,
               (struct metric_vulkan_semaphore){timeline->semaphore, timeline->last + 1});
     const VkResult result = submit(gpu, timeline->role, &info, VK_NULL_HANDLE);
     // Work that a lost device has answered so counts as submitted, until a wait for it returns.
     if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
         *value = ++timeline->last;
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
     return metric_vulkan_check(result, "submit work", error);
 }
 
@@ -134,9 +134,9 @@ static bool wait_for_queue(struct gpu *gpu, enum queue_role role)
     VkFence fence;
     if (gpu->CreateFence(gpu->device, &info, NULL, &fence) != VK_SUCCESS)
         return false;
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     VkResult result = submit(gpu, role, NULL, fence);
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
     if (result == VK_SUCCESS) {
         int tries = 0;
         do

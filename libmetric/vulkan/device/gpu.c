@@ -71,7 +71,7 @@ static void close_gpu(struct gpu *gpu)
     metric_instance_close(&gpu->instance);
     free(gpu->tunings);
     free(gpu->passed);
-    pthread_mutex_destroy(&gpu->lock);
+    metric_mutex_destroy(&gpu->lock);
     free(gpu);
 }
 
@@ -119,7 +119,7 @@ metric_status metric_vulkan_open(metric_device *device, const struct metric_devi
     struct gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return FAIL_MEMORY(error);
-    pthread_mutex_init(&gpu->lock, NULL);
+    metric_mutex_init(&gpu->lock);
     const metric_status status = open_gpu(gpu, params, borrowed, error);
     if (status != METRIC_OK) {
         close_gpu(gpu);

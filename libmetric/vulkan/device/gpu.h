@@ -3,9 +3,8 @@
 #define METRIC_VULKAN_DEVICE_GPU_H
 
 #include "base/cache.h"
+#include "os/thread.h"
 #include "vulkan/device/adapters.h"
-
-#include <pthread.h>
 
 #define DEVICE_FUNCTIONS(X)                                                                        \
     X(AllocateCommandBuffers)                                                                      \
@@ -102,7 +101,7 @@ struct gpu {
     atomic_bool hung;
     atomic_uint allocations; // of memory: a driver need not refuse those beyond its limit
 
-    pthread_mutex_t lock; // for the queues, and all that follows
+    metric_mutex lock; // for the queues, and all that follows
     struct timeline intake;
     struct pipeline *pipelines;
     struct tuning *tunings;

@@ -1,7 +1,7 @@
 #include "vulkan/device/instance.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include "os/library.h"
+
 #include <string.h>
 
 enum {
@@ -119,36 +119,20 @@ static VkResult create(struct instance *instance, PFN_vkGetInstanceProcAddr find
     return ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance->handle);
 }
 
-// The first object is the program.
-static int find_interpreter(struct dl_phdr_info *object, size_t size, void *found)
-{
-    (void)size;
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        *(bool *)found |= object->dlpi_phdr[i].p_type == PT_INTERP;
-    return 1;
-}
-
-// A driver would bring a second C library into a fully static program.
-static bool can_load_drivers(void)
-{
-    bool dynamic = false;
-    dl_iterate_phdr(find_interpreter, &dynamic);
-    return dynamic;
-}
-
 static metric_status open_loader(struct instance *instance, PFN_vkGetInstanceProcAddr *find,
                                  metric_error *error)
 {
-    if (!can_load_drivers())
+    if (!metric_library_can_load())
         return FAIL(error, METRIC_ERR_NO_DEVICE,
                     "a fully static program cannot load a Vulkan driver");
     // Drivers leave threads and exit handlers behind, so the loader is never unmapped.
-    instance->loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    *find = instance->loader
-                ? (PFN_vkGetInstanceProcAddr)dlsym(instance->loader, "vkGetInstanceProcAddr")
-                : NULL;
+    instance->loader = metric_library_open(VULKAN_LOADER_NAME, true);
+    *find = instance->loader ? (PFN_vkGetInstanceProcAddr)metric_library_symbol(
+                                   instance->loader, "vkGetInstanceProcAddr")
+                             : NULL;
     if (!*find)
-        return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan loader, libvulkan.so.1, is not there");
+        return FAIL(error, METRIC_ERR_NO_DEVICE,
+                    "the Vulkan loader, " VULKAN_LOADER_NAME ", is not there");
     return METRIC_OK;
 }
 
@@ -190,6 +174,5 @@ void metric_instance_close(struct instance *instance)
         instance->DestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
     if (instance->handle && !instance->is_borrowed)
         instance->DestroyInstance(instance->handle, NULL);
-    if (instance->loader)
-        dlclose(instance->loader);
+    metric_library_close(instance->loader);
 }

@@ -106,11 +106,11 @@ static void read_statistics(const struct gpu *gpu, struct pipeline *pipeline)
 
 static const struct pipeline *find(struct gpu *gpu, uint64_t key)
 {
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     const struct pipeline *pipeline = gpu->pipelines;
     while (pipeline && pipeline->key != key)
         pipeline = pipeline->next;
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
     return pipeline;
 }
 
@@ -146,10 +146,10 @@ metric_status metric_pipeline_get(struct gpu *gpu, const struct metric_pass *pas
     }
     if (statistics)
         read_statistics(gpu, created);
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     created->next = gpu->pipelines;
     gpu->pipelines = created;
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
     *pipeline = created;
     return METRIC_OK;
 }

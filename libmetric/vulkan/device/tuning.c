@@ -22,21 +22,21 @@ static struct tuning *find(const struct gpu *gpu, uint64_t key)
 
 static void remember(struct gpu *gpu, struct tuning tuning)
 {
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     struct tuning *place = find(gpu, tuning.key);
     place = place ? place : APPEND(gpu->tunings, gpu->tuning_count);
     if (place)
         *place = tuning;
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
 }
 
 // Only a device's first scorer goes to the disk.
 static struct tuning recall(struct gpu *gpu, uint64_t key)
 {
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     const struct tuning *known = find(gpu, key);
     struct tuning tuning = known ? *known : (struct tuning){key, {0}};
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
     if (known)
         return tuning;
     size_t size;

@@ -15,20 +15,20 @@ static uint64_t key_of(const struct engine *engine)
 
 static void note_pass(struct gpu *gpu, uint64_t key)
 {
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     uint64_t *noted = APPEND(gpu->passed, gpu->passed_count);
     if (noted)
         *noted = key;
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
 }
 
 static bool has_passed(struct gpu *gpu, uint64_t key)
 {
     bool found = false;
-    pthread_mutex_lock(&gpu->lock);
+    metric_mutex_lock(&gpu->lock);
     for (uint32_t i = 0; i < gpu->passed_count; i++)
         found |= gpu->passed[i] == key;
-    pthread_mutex_unlock(&gpu->lock);
+    metric_mutex_unlock(&gpu->lock);
     return found;
 }
 

@@ -1,8 +1,6 @@
 // Memory and semaphores from another API, by file descriptor.
+#include "os/process.h"
 #include "vulkan/import/intake.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 static metric_status check_offered(bool offered, const struct gpu *gpu, const char *what,
                                    metric_error *error)
@@ -16,7 +14,7 @@ static metric_status check_offered(bool offered, const struct gpu *gpu, const ch
 // Vulkan takes over a descriptor that it imports, so it gets a copy.
 static metric_status duplicate(int fd, int *copy, metric_error *error)
 {
-    *copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    *copy = metric_descriptor_duplicate(fd);
     if (*copy < 0)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the file descriptor %d cannot be duplicated", fd);
     return METRIC_OK;
@@ -51,7 +49,7 @@ static metric_status import_semaphore(const struct gpu *gpu, int fd, VkSemaphore
         TRY(duplicate(fd, &info.fd, error));
     const VkResult result = gpu->ImportSemaphoreFdKHR(gpu->device, &info);
     if (result != VK_SUCCESS && info.fd >= 0)
-        close(info.fd);
+        metric_descriptor_close(info.fd);
     return metric_vulkan_check(result, "import a semaphore", error);
 }
 
@@ -64,11 +62,11 @@ metric_status metric_intake_import_sync_file(struct cell *cell, int fd, metric_e
 // The intake owns the import from now on; if there is no room for it, it is destroyed.
 static metric_status keep(metric_vulkan_intake *intake, struct import import, metric_error *error)
 {
-    pthread_mutex_lock(&intake->lock);
+    metric_mutex_lock(&intake->lock);
     struct import *kept = APPEND(intake->imports, intake->import_count);
     if (kept)
         *kept = import;
-    pthread_mutex_unlock(&intake->lock);
+    metric_mutex_unlock(&intake->lock);
     if (kept)
         return METRIC_OK;
     metric_buffer_destroy(intake->gpu, &import.buffer);
@@ -110,7 +108,7 @@ metric_status metric_vulkan_import_buffer(metric_vulkan_intake *intake, int fd, 
     struct import import = {0};
     const metric_status status = metric_buffer_import(gpu, size, &memory, &import.buffer, error);
     if (memory.fd >= 0)
-        close(memory.fd);
+        metric_descriptor_close(memory.fd);
     TRY(status);
     TRY(keep(intake, import, error));
     *buffer = import.buffer.handle;

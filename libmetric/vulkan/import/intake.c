@@ -28,7 +28,7 @@ static void release(metric_vulkan_intake *self)
     }
     free(self->imports);
     metric_buffer_destroy(gpu, &self->fetched);
-    pthread_mutex_destroy(&self->lock);
+    metric_mutex_destroy(&self->lock);
     metric_device_close(&self->device);
     free(self);
 }
@@ -68,7 +68,7 @@ metric_status metric_vulkan_intake_create(metric_device *device,
     if (!self)
         return FAIL_MEMORY(error);
     atomic_init(&self->references, 1);
-    pthread_mutex_init(&self->lock, NULL);
+    metric_mutex_init(&self->lock);
     self->device = metric_device_ref(device);
     self->gpu = device->gpu;
     const metric_status status = init(self, &ours, error);
@@ -80,9 +80,9 @@ metric_status metric_vulkan_intake_create(metric_device *device,
 
 static uint64_t last_submitted(metric_vulkan_intake *self)
 {
-    pthread_mutex_lock(&self->lock);
+    metric_mutex_lock(&self->lock);
     const uint64_t value = self->last_submitted;
-    pthread_mutex_unlock(&self->lock);
+    metric_mutex_unlock(&self->lock);
     return value;
 }
 
@@ -128,14 +128,14 @@ static metric_status fetch(const struct resident *resident, const metric_picture
 {
     const struct cell *cell = (const struct cell *)resident;
     metric_vulkan_intake *self = cell->intake;
-    pthread_mutex_lock(&self->lock);
+    metric_mutex_lock(&self->lock);
     const metric_status status = download(self, cell, error);
     for (uint32_t p = 0; status == METRIC_OK && p < 3; p++) {
         if (to->planes[p].data)
             memcpy(to->planes[p].data, self->fetched.mapped + self->offsets[p],
                    metric_format_plane_bytes(&self->format, p));
     }
-    pthread_mutex_unlock(&self->lock);
+    metric_mutex_unlock(&self->lock);
     return status;
 }
 
@@ -151,9 +151,9 @@ static void recycle(void *context)
 {
     struct cell *cell = context;
     metric_vulkan_intake *self = cell->intake;
-    pthread_mutex_lock(&self->lock);
+    metric_mutex_lock(&self->lock);
     free_cell(self, cell);
-    pthread_mutex_unlock(&self->lock);
+    metric_mutex_unlock(&self->lock);
     release(self);
 }
 
@@ -212,9 +212,9 @@ metric_status metric_vulkan_intake_take(metric_vulkan_intake *intake,
     TRY(metric_picture_wrap(&intake->format, (struct metric_plane[3]){{0}}, NULL, NULL, &made,
                             error));
     struct cell *cell = NULL;
-    pthread_mutex_lock(&intake->lock);
+    metric_mutex_lock(&intake->lock);
     const metric_status status = fill_cell(intake, &ours, &cell, error);
-    pthread_mutex_unlock(&intake->lock);
+    metric_mutex_unlock(&intake->lock);
     if (status != METRIC_OK) {
         metric_picture_unref(&made);
         return status;

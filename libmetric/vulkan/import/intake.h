@@ -34,7 +34,7 @@ struct metric_vulkan_intake {
     struct metric_pass unpack;
     const struct pipeline *pipeline;
 
-    pthread_mutex_t lock; // for all that follows, and for recording
+    metric_mutex lock; // for all that follows, and for recording
     VkCommandPool command_pool;
     struct cell *cells, *first_free, *last_free;
     uint64_t last_submitted; // on the GPU's intake timeline

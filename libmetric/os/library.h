@@ -1,0 +1,26 @@
+// Shared libraries that are loaded at run time: Vulkan's loader, plugins and the shader compiler.
+#ifndef METRIC_OS_LIBRARY_H
+#define METRIC_OS_LIBRARY_H
+
+#include <stdbool.h>
+
+#define VULKAN_LOADER_NAME "libvulkan.so.1"
+
+// Returns NULL on failure. A name without a folder is searched for. With `stays_mapped`, the code
+// remains after the library is closed, for the sake of any threads or handlers that it leaves.
+void *metric_library_open(const char *path, bool stays_mapped);
+// Says why this thread's last metric_library_open() failed.
+const char *metric_library_error(void);
+void *metric_library_symbol(void *library, const char *name);
+// Accepts NULL.
+void metric_library_close(void *library);
+
+// False in a fully static program, into which a library would bring a second C library.
+bool metric_library_can_load(void);
+// Whether the file is shorter than its headers promise. Opening it would then kill the program.
+bool metric_library_is_cut_short(const char *path);
+// Writes the folder of the library or program that holds this code, with a separator at its end.
+// `folder` has room for PATH_MAX bytes, and is left empty if the folder cannot be found.
+void metric_library_own_folder(char *folder);
+
+#endif

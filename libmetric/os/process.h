@@ -1,0 +1,24 @@
+// What this process inherits: its environment, its limits and its file descriptors.
+#ifndef METRIC_OS_PROCESS_H
+#define METRIC_OS_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+// Never 0. It changes in the child of a fork.
+int64_t metric_process_id(void);
+// As getenv(), but NULL in a program that has more rights than its user, such as a setuid one.
+const char *metric_process_trusted_variable(const char *name);
+// Writes the folder for libmetric's cache, which need not exist yet. Returns false if the user has
+// no place for caches, or if the name does not fit.
+bool metric_process_cache_folder(char *folder, size_t capacity);
+// The size of the largest file that may be written. Writing more ends the program with a signal.
+uint64_t metric_process_file_size_limit(void);
+
+bool metric_process_stderr_is_terminal(void);
+// Returns a copy that child processes do not inherit, or -1.
+int metric_descriptor_duplicate(int descriptor);
+void metric_descriptor_close(int descriptor);
+
+#endif
