@@ -26,8 +26,15 @@ enum metric_isa metric_host_isa(uint32_t cpu_mask)
 
 const char *metric_host_isa_name(enum metric_isa isa)
 {
-    static const char *const names[] = {"plain C", "AVX2", "AVX-512"};
-    return names[isa];
+    switch (isa) {
+    case METRIC_ISA_AVX512:
+        return "AVX-512";
+    case METRIC_ISA_AVX2:
+        return "AVX2";
+    case METRIC_ISA_C:
+        break;
+    }
+    return "plain C";
 }
 
 void metric_host_processor_name(char *name, size_t capacity)

@@ -2,6 +2,7 @@ library_sources += files(
   'adapt.c',
   'calls.c',
   'catalogue.c',
+  'cost.c',
   'finish.c',
   'flow.c',
   'maps.c',

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/params.h"
 #include "os/host.h"
+#include "scorer/cost.h"
 
 #include <metric/vulkan.h>
 
@@ -17,11 +18,7 @@ enum {
 // Whether the CPU would be done before a GPU has even been opened.
 static bool cpu_finishes_first(const metric_device *device, uint64_t workload)
 {
-    // VMAF's luma samples per second and thread, by instruction set; see the performance page.
-    static const double rates[] = {9e6, 55e6, 73e6};
-    const double gpu_start_seconds = 0.25;
-    const double rate = rates[device->isa] * MIN(device->info.threads, metric_host_core_count());
-    return workload && (double)workload / rate < gpu_start_seconds;
+    return workload && (double)workload / metric_cost_cpu_rate(device) < GPU_OPEN_SECONDS;
 }
 
 static metric_status open_backend(metric_device *device, const struct metric_device_params *params,

@@ -2,6 +2,7 @@
 #ifndef METRIC_SCORER_TOTALS_H
 #define METRIC_SCORER_TOTALS_H
 
+#include "base/total.h"
 #include "plan/plan.h"
 
 // For each encode: the number of frames, then a total for each sum. NULL if memory runs out.
@@ -19,12 +20,6 @@ static inline struct metric_total *totals_of(const struct plan *plan, struct met
                                              uint32_t encode)
 {
     return totals + (size_t)encode * (1 + plan->sum_count);
-}
-
-static inline void total_add(struct metric_total *total, struct metric_total term)
-{
-    total->low += term.low;
-    total->high += term.high + (total->low < term.low);
 }
 
 #endif

@@ -4,14 +4,10 @@
 #include "common/backend_choice.h"
 #include "os/process.h"
 #include "os/thread.h"
+#include "scorer/cost.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-// Round figures from the performance page. They decide the speed, never a score.
-static const double gpu_start_seconds = 0.25;
-static const double gpu_scorer_seconds = 0.005;
-static const double cpu_samples_per_second = 70e6;
 
 // Opened at most once and never closed, since contexts can be as short as one picture.
 struct gpu {
@@ -63,7 +59,7 @@ static void open_gpu(struct gpu *gpu)
 static metric_device *gpu_device(struct gpu *gpu)
 {
     metric_mutex_lock(&gpus_lock);
-    if (gpu->demanded ? !gpu->device : !gpu->opener && gpu->waited >= gpu_start_seconds)
+    if (gpu->demanded ? !gpu->device : !gpu->opener && gpu->waited >= GPU_OPEN_SECONDS)
         open_gpu(gpu);
     metric_device *device = gpu->device && gpu->opener == metric_process_id() ? gpu->device : NULL;
     metric_mutex_unlock(&gpus_lock);
@@ -84,11 +80,12 @@ int metric_vmaf_placement_init(struct placement *placement, const VmafConfigurat
     }
     if (demanded)
         return gpu_device(placement->gpu) ? 0 : REFUSE("METRIC_BACKEND=vulkan fails");
-    placement->threads = MAX(config->n_threads, 1);
     const struct metric_device_params *params =
-        METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = placement->threads,
+        METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .threads = MAX(config->n_threads, 1),
                              .cpu_mask = (uint32_t)config->cpumask);
-    return code_of(metric_device_open(params, &placement->cpu, &error), &error);
+    CHECK(code_of(metric_device_open(params, &placement->cpu, &error), &error));
+    placement->cpu_rate = metric_cost_cpu_rate(placement->cpu);
+    return 0;
 }
 
 void metric_vmaf_placement_free(struct placement *placement)
@@ -99,10 +96,10 @@ void metric_vmaf_placement_free(struct placement *placement)
 metric_device *metric_vmaf_placement_choose(struct placement *placement,
                                             const struct metric_format *format)
 {
-    const double picture_seconds = (double)format->width * format->height / cpu_samples_per_second /
-                                   MAX(placement->threads, 1);
     const bool demanded = !placement->cpu;
-    const bool worth_it = MAX(placement->waited, picture_seconds) >= gpu_scorer_seconds;
+    const double picture_seconds =
+        demanded ? 0 : (double)format->width * format->height / placement->cpu_rate;
+    const bool worth_it = MAX(placement->waited, picture_seconds) >= GPU_SCORER_SECONDS;
     metric_device *gpu =
         placement->gpu && (demanded || worth_it) ? gpu_device(placement->gpu) : NULL;
     return gpu ? gpu : placement->cpu;
@@ -111,7 +108,7 @@ metric_device *metric_vmaf_placement_choose(struct placement *placement,
 void metric_vmaf_placement_count_wait(struct placement *placement, double seconds)
 {
     placement->waited += seconds;
-    const double saving = MIN(seconds, placement->waited - gpu_scorer_seconds);
+    const double saving = MIN(seconds, placement->waited - GPU_SCORER_SECONDS);
     if (!placement->gpu || saving <= 0)
         return;
     metric_mutex_lock(&gpus_lock);

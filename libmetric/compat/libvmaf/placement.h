@@ -8,8 +8,8 @@
 struct placement {
     struct gpu *gpu;    // the one that it may use; NULL for none
     metric_device *cpu; // NULL if the GPU is demanded
-    uint32_t threads;
-    double waited; // seconds, for the CPU
+    double cpu_rate;    // in luma samples a second
+    double waited;      // seconds, for the CPU
 };
 
 // Heeds METRIC_BACKEND in the environment.

@@ -1,5 +1,8 @@
 #include "compat/libvmaf/scores.h"
 
+#include "base/memory.h"
+#include "plan/registry.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,27 +67,35 @@ void metric_vmaf_series_free(struct series *series)
     free(series->values);
 }
 
-// clang-format off
-#define FLOAT(x) {"VMAF_feature_" x "_score", x}
-#define BOTH(x) {"VMAF_integer_feature_" x "_score", "integer_" x}, FLOAT(x)
-#define SPEED(x) {"Speed_chroma_feature_speed_chroma_" x "_score", "speed_chroma_" x}
-static const char *const aliases[][2] = {
-    BOTH("adm2"), BOTH("aim"), BOTH("adm3"),
-    BOTH("motion"), BOTH("motion2"), BOTH("motion3"),
-    BOTH("vif_scale0"), BOTH("vif_scale1"), BOTH("vif_scale2"), BOTH("vif_scale3"),
-    FLOAT("adm_scale0"), FLOAT("adm_scale1"), FLOAT("adm_scale2"), FLOAT("adm_scale3"),
-    SPEED("u"), SPEED("v"), SPEED("uv"),
-    {"Speed_temporal_feature_speed_temporal_score", "speed_temporal"},
-    {"Cambi_feature_cambi_score", "cambi"},
+// Callers can import scores under the names of libvmaf's floating-point extractors, which we lack.
+#define FLOAT_ALIAS(key)                                                                           \
+    {                                                                                              \
+        "VMAF_feature_" key "_score", key                                                          \
+    }
+static const char *const float_aliases[][2] = {
+    FLOAT_ALIAS("adm2"),       FLOAT_ALIAS("aim"),        FLOAT_ALIAS("adm3"),
+    FLOAT_ALIAS("adm_scale0"), FLOAT_ALIAS("adm_scale1"), FLOAT_ALIAS("adm_scale2"),
+    FLOAT_ALIAS("adm_scale3"), FLOAT_ALIAS("motion"),     FLOAT_ALIAS("motion2"),
+    FLOAT_ALIAS("motion3"),    FLOAT_ALIAS("vif_scale0"), FLOAT_ALIAS("vif_scale1"),
+    FLOAT_ALIAS("vif_scale2"), FLOAT_ALIAS("vif_scale3"),
 };
-// clang-format on
 
+// Turns the name that model files give an output into its key in reports. Other names are keys.
 static const char *key_of(const char *name)
 {
-    const bool may_be_alias = strstr(name, "_feature_");
-    for (size_t i = 0; may_be_alias && i < sizeof aliases / sizeof *aliases; i++) {
-        if (!strcmp(aliases[i][0], name))
-            return aliases[i][1];
+    if (!strstr(name, "_feature_"))
+        return name;
+    for (const struct metric_feature *const *feature = metric_builtin_features; *feature;
+         feature++) {
+        for (uint32_t o = 0; o < (*feature)->output_count; o++) {
+            const struct metric_feature_output *output = &(*feature)->outputs[o];
+            if (output->model_name && !strcmp(output->model_name, name))
+                return output->name;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(float_aliases); i++) {
+        if (!strcmp(float_aliases[i][0], name))
+            return float_aliases[i][1];
     }
     return name;
 }

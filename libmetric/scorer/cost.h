@@ -1,0 +1,16 @@
+// The cost model by which work goes to the CPU or to a GPU. Its figures are round ones from the
+// performance page. They decide the speed, never a score.
+#ifndef METRIC_SCORER_COST_H
+#define METRIC_SCORER_COST_H
+
+#include <metric/metric.h>
+
+// The time that it takes to open a GPU, and to create a scorer on one that is open.
+#define GPU_OPEN_SECONDS 0.25
+#define GPU_SCORER_SECONDS 0.005
+
+// The luma samples a second that the device's threads score with VMAF. It asks the system for the
+// number of cores, so do not call it for every picture.
+double metric_cost_cpu_rate(const metric_device *device);
+
+#endif
