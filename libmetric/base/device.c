@@ -10,11 +10,13 @@ metric_device *metric_device_ref(metric_device *device)
 
 const struct metric_device_info *metric_device_get_info(const metric_device *device)
 {
-    return &device->info;
+    return device ? &device->info : NULL;
 }
 
 void metric_device_close(metric_device **device)
 {
+    if (!device)
+        return;
     metric_device *self = *device;
     *device = NULL;
     if (!self || atomic_fetch_sub(&self->references, 1) > 1)

@@ -70,7 +70,9 @@ static metric_status load_file(metric_model *model, const char *path, uint32_t f
 
 static metric_status add_override(metric_model *model, const char *text, metric_error *error)
 {
-    const char *dot = text ? strchr(text, '.') : NULL, *equals = text ? strchr(text, '=') : NULL;
+    if (!text)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "an override is NULL");
+    const char *dot = strchr(text, '.'), *equals = strchr(text, '=');
     if (!dot || !equals || equals < dot)
         return FAIL(error, METRIC_ERR_OPTION, "an override must be feature.option=value");
     struct model_option *option = APPEND(model->overrides, model->override_count);
@@ -182,6 +184,8 @@ static void free_contents(metric_model *model)
 
 void metric_model_destroy(metric_model **model)
 {
+    if (!model)
+        return;
     metric_model *self = *model;
     *model = NULL;
     while (self && atomic_fetch_sub(&self->references, 1) == 1) {

@@ -25,11 +25,15 @@ uint32_t metric_format_plane_count(const struct metric_format *format)
 void metric_plane_size(const struct metric_format *format, uint32_t plane, uint32_t *width,
                        uint32_t *height)
 {
+    if (!format)
+        return;
     const bool exists = plane < metric_format_plane_count(format);
     const uint32_t half_x = plane && format->layout != METRIC_LAYOUT_444;
     const uint32_t half_y = plane && format->layout == METRIC_LAYOUT_420;
-    *width = exists ? (format->width + half_x) >> half_x : 0;
-    *height = exists ? (format->height + half_y) >> half_y : 0;
+    if (width)
+        *width = exists ? (format->width + half_x) >> half_x : 0;
+    if (height)
+        *height = exists ? (format->height + half_y) >> half_y : 0;
 }
 
 uint32_t metric_format_stride(const struct metric_format *format, uint32_t plane)
@@ -124,22 +128,25 @@ bool metric_picture_has_plane(const metric_picture *picture, uint32_t plane)
 
 const struct metric_plane *metric_picture_planes(const metric_picture *picture)
 {
-    return picture->planes;
+    return picture ? picture->planes : NULL;
 }
 
 const struct metric_format *metric_picture_format(const metric_picture *picture)
 {
-    return &picture->format;
+    return picture ? &picture->format : NULL;
 }
 
 metric_picture *metric_picture_ref(metric_picture *picture)
 {
-    atomic_fetch_add(&picture->references, 1);
+    if (picture)
+        atomic_fetch_add(&picture->references, 1);
     return picture;
 }
 
 void metric_picture_unref(metric_picture **picture)
 {
+    if (!picture)
+        return;
     metric_picture *self = *picture;
     *picture = NULL;
     if (!self || atomic_fetch_sub(&self->references, 1) > 1)

@@ -148,6 +148,8 @@ void metric_picture_pool_recycle(metric_picture *picture)
 
 void metric_picture_pool_destroy(metric_picture_pool **pool)
 {
+    if (!pool)
+        return;
     metric_picture_pool *self = *pool;
     *pool = NULL;
     if (!self || atomic_fetch_sub(&self->references, 1) > 1)

@@ -84,6 +84,8 @@ void metric_registry_free(struct registry *registry)
 
 void metric_plugin_unload(metric_plugin **plugin)
 {
+    if (!plugin)
+        return;
     metric_plugin *self = *plugin;
     *plugin = NULL;
     if (self && atomic_fetch_sub(&self->references, 1) == 1)

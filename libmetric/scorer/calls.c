@@ -168,6 +168,8 @@ metric_status metric_scorer_peek(metric_scorer *scorer, uint64_t index,
 
 const struct metric_map *metric_scorer_map(metric_scorer *scorer, uint32_t encode, uint32_t index)
 {
+    if (!scorer)
+        return NULL;
     const struct metric_frame *frame = &scorer->received;
     const struct range *range = &scorer->range;
     if (!frame->scores || encode >= scorer->plan.encodes || index >= scorer->maps.count ||
@@ -185,24 +187,30 @@ static bool is_flushed(const metric_scorer *scorer)
 const char *metric_scorer_aggregate(const metric_scorer *scorer, uint32_t encode, uint32_t index,
                                     double *value)
 {
+    if (!scorer)
+        return NULL;
     const uint32_t count = scorer->outputs.aggregate_count;
     if (!is_flushed(scorer) || encode >= scorer->plan.encodes || index >= count ||
         !totals_of(&scorer->plan, scorer->totals, encode)->low)
         return NULL;
-    *value = scorer->aggregates[(size_t)encode * count + index];
+    if (value)
+        *value = scorer->aggregates[(size_t)encode * count + index];
     return scorer->outputs.aggregates[index].info.name;
 }
 
 const char *metric_scorer_total(const metric_scorer *scorer, uint32_t encode, uint32_t index,
                                 struct metric_total *total)
 {
+    if (!scorer)
+        return NULL;
     // The name is a scratch pad, no part of the scorer's state.
     char *name = ((metric_scorer *)scorer)->total_name;
     const struct metric_total *found =
         metric_totals_find(&scorer->plan, scorer->totals, encode, index, name);
     if (!found)
         return NULL;
-    *total = *found;
+    if (total)
+        *total = *found;
     return name;
 }
 

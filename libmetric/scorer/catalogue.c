@@ -48,6 +48,8 @@ bool metric_plugin_feature_option(const metric_plugin *plugin, const char *featu
     const struct metric_feature *found = find(plugin, feature);
     if (!found || index >= found->option_count)
         return false;
+    if (!info)
+        return true;
     const struct metric_option *option = &found->options[index];
     const struct metric_option_info ours = {
         .size = MIN(info->size, sizeof ours),

@@ -151,6 +151,8 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
 
 void metric_scorer_destroy(metric_scorer **scorer)
 {
+    if (!scorer)
+        return;
     metric_scorer *self = *scorer;
     *scorer = NULL;
     if (!self)
@@ -184,39 +186,43 @@ void metric_scorer_destroy(metric_scorer **scorer)
 
 uint32_t metric_scorer_planes(const metric_scorer *scorer)
 {
-    return scorer->planes;
+    return scorer ? scorer->planes : 0;
 }
 
 void metric_scorer_context(const metric_scorer *scorer, uint32_t *before, uint32_t *after)
 {
-    *before = scorer->plan.before;
-    *after = scorer->plan.ahead;
+    if (scorer && before)
+        *before = scorer->plan.before;
+    if (scorer && after)
+        *after = scorer->plan.ahead;
 }
 
 uint32_t metric_scorer_output_count(const metric_scorer *scorer)
 {
-    return scorer->outputs.count;
+    return scorer ? scorer->outputs.count : 0;
 }
 
 const struct metric_output *metric_scorer_output(const metric_scorer *scorer, uint32_t index)
 {
-    return index < scorer->outputs.count ? &scorer->outputs.per_frame[index].info : NULL;
+    return index < metric_scorer_output_count(scorer) ? &scorer->outputs.per_frame[index].info
+                                                      : NULL;
 }
 
 uint32_t metric_scorer_sum_count(const metric_scorer *scorer)
 {
-    return scorer->plan.sum_count;
+    return scorer ? scorer->plan.sum_count : 0;
 }
 
 void metric_scorer_name_sum(const metric_scorer *scorer, uint32_t index, char *name,
                             size_t capacity)
 {
-    metric_plan_name_sum(&scorer->plan, index, name, capacity);
+    if (scorer && name)
+        metric_plan_name_sum(&scorer->plan, index, name, capacity);
 }
 
 const struct metric_pass_info *metric_scorer_pass(const metric_scorer *scorer, uint32_t index)
 {
-    struct executor *gpu = metric_supervisor_gpu(scorer->gpu);
+    struct executor *gpu = scorer ? metric_supervisor_gpu(scorer->gpu) : NULL;
     return gpu ? metric_vulkan_executor_pass(gpu, index) : NULL;
 }
 

@@ -3,6 +3,9 @@
  *  Open a device, load models, create a scorer, then send pictures and receive scores.
  *
  *  - A call that can fail returns a status, and names the cause in `error` unless that is NULL.
+ *  - No function of this header or of vulkan.h crashes on NULL. If a pointer that it needs is NULL,
+ *    a function with a status returns METRIC_ERR_ARGUMENT; any other returns NULL, 0 or false, or
+ *    does nothing. The outputs of a function without a status are optional: NULL skips one.
  *  - Parameter structs begin with their size, are borrowed for the call only, and read zero as
  *    "the default". The METRIC_*_PARAMS macros set the size.
  *  - Structs that the library hands out only ever grow at the end.

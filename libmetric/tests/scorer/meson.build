@@ -3,6 +3,9 @@ foreach name : ['ranges', 'scorer']
   test(name, program, suite: ['cpu', 'shaders', 'threads'], timeout: 300)
 endforeach
 
+headers = '-DHEADERS="@0@"'.format(meson.project_source_root() / 'libmetric/include/metric')
+test('null', executable('test-null', 'test_null.c', c_args: headers, dependencies: harness))
+
 comma_locale = []
 comma_environment = {}
 localedef = find_program('localedef', required: false)

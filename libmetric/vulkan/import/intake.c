@@ -88,6 +88,8 @@ static uint64_t last_submitted(metric_vulkan_intake *self)
 
 void metric_vulkan_intake_destroy(metric_vulkan_intake **intake)
 {
+    if (!intake)
+        return;
     metric_vulkan_intake *self = *intake;
     *intake = NULL;
     if (!self)
