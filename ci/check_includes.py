@@ -1,80 +1,149 @@
 #!/usr/bin/env python3
-"""Checks that each part of the tree includes only the parts that it may depend on."""
+"""Checks that the tree is layered, and that the system and other libraries stay behind borders.
+
+usage: check_includes.py [ROOT]
+"""
 
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-
-BASE = {"os", "base"}
-PLAN = {"plan", "picture", *BASE}
-# By folder, the first parts of the paths that quoted includes may have. OWN is a feature's name,
-# and BESIDE any file in the includer's folder.
-ALLOWED: dict[str, set[str]] = {
-    "libmetric/include": set(),
-    "libmetric/os": {"os"},
-    "libmetric/base": BASE,
-    "libmetric/picture": {"picture", *BASE},
-    "libmetric/plan": PLAN,
-    "libmetric/cpu": {"cpu", *PLAN},
-    "libmetric/vulkan": {"vulkan", "metric", *PLAN},
-    "libmetric/model": {"model", *PLAN},
-    "libmetric/plugin": {"plugin", *PLAN},
-    "libmetric/scorer": {"scorer", "cpu", "model", "vulkan", *PLAN},
-    "features": {"OWN", "common", "map", "metric"},
-    "shaders": {"OWN", "common", "map", "metric"},
-    "tools/common": {"common", "input"},
-    "tools/input": {"input", "common"},
-    "tools/report": {"report", "input", "common"},
-    "tools/maps": {"maps", "report", "input", "common"},
-    "tools/score": {"score", "maps", "report", "input", "common"},
-    "tools/diff": {"diff", "report", "input", "common"},
-    "tools/python": {"BESIDE", "score", "common"},
-    "tools/bench": {"bench", "report", "input", "common"},
-    "libmetric/compat/libvmaf/include": {"BESIDE"},
-    "libmetric/compat": {"compat", "common", "report", *BASE},
-    "resource/examples": {"BESIDE", "metric"},
-}
-# Who may include Vulkan's headers, and who may not include the features' contract.
-VULKAN_USERS = (
-    "libmetric/vulkan/",
-    "libmetric/include/metric/vulkan.h",
-    "resource/examples/vulkan.c",
+# The folders of libmetric/, lowest first. Each may include itself and those before it.
+LAYERS = [
+    "include",
+    "os",
+    "base",
+    "picture",
+    "plan",
+    "cpu",
+    "vulkan/device",
+    "vulkan/import",
+    "vulkan/executor",
+    "model",
+    "plugin/audit",
+    "plugin",
+    "scorer",
+    "result",
+    "report",
+    "media",
+    "run",
+    "compat",
+]
+PUBLIC = "libmetric/include/"
+TOOLKIT = "shaders/metric/"
+# FFmpeg links the drop-in, so the drop-in must not reach the layers that link FFmpeg.
+NEEDS_LIBAV = "libmetric/media/", "libmetric/run/"
+FOR_TOOLS = (
+    "tools/",
+    PUBLIC,
+    "libmetric/os/",
+    "libmetric/base/",
+    "libmetric/report/escape.h",
+    "libmetric/report/json.h",
+    "libmetric/report/output.h",
 )
-CALLERS = "tools/", "libmetric/compat/"
+
+C11_HEADERS = re.compile(
+    r"(assert|ctype|errno|fenv|float|inttypes|limits|math|setjmp|signal|stdalign|stdarg|stdatomic"
+    r"|stdbool|stddef|stdint|stdio|stdlib|stdnoreturn|string|time|wchar)\.h"
+)
+# Who may include another library's headers. Any header that is not named here counts as the
+# operating system's.
+LIBRARY_USERS = {
+    r"vulkan/.*": ("libmetric/vulkan/", PUBLIC + "metric/vulkan.h"),
+    r"lib(av\w+|swscale)/.*": ("libmetric/media/",),
+    r"(spirv|spirv-tools|shaderc)/.*": ("libmetric/plugin/",),
+    r"immintrin\.h": ("features/common/simd.h",),
+    r"(expat|jansson|jpeglib|jerror|libyuv|png|zlib)(/.*|\.h)": ("libmetric/", "tools/"),
+    r"getopt\.h": ("tools/",),
+}
+MAY_USE_ANY_HEADER = "libmetric/os/", "resource/examples/"
+
+# While this folder exists, the tools read files and write reports themselves. They then need the
+# system and FFmpeg, and the drop-in needs their writers.
+OWN_READERS = "tools/input"
 
 
-def offences(path: Path) -> Iterator[str]:
-    place = path.relative_to(ROOT).as_posix()
-    folder = next((folder for folder in ALLOWED if place.startswith(f"{folder}/")), None)
-    if folder is None:
-        yield f"{place} is in a folder that has no rule"
-        return
-    allowed = {path.parent.name if part == "OWN" else part for part in ALLOWED[folder]}
-    if "BESIDE" in allowed:
-        allowed |= {other.name for other in path.parent.iterdir() if other.is_file()}
-    for mark, name in re.findall(r'^#include (["<])([^">]+)', path.read_text(), re.MULTILINE):
-        if mark == '"':
-            forbidden = name.split("/")[0] not in allowed
-        elif name.startswith("vulkan/"):
-            forbidden = not place.startswith(VULKAN_USERS)
-        else:
-            forbidden = place.startswith(CALLERS) and name == "metric/feature.h"
-        if forbidden:
-            yield f"{place} may not include {name}"
+def layer_of(place: str) -> int | None:
+    return next((n for n, at in enumerate(LAYERS) if place.startswith(f"libmetric/{at}/")), None)
+
+
+def may_include(root: Path, place: str, target: str) -> bool:
+    """Whether one of our files may include another."""
+    if place.startswith("tools/"):
+        return target.startswith(FOR_TOOLS) and target != PUBLIC + "metric/feature.h"
+    if place.startswith("resource/examples/"):
+        return target.startswith(("resource/examples/", PUBLIC, TOOLKIT))
+    if place.startswith(("features/", "shaders/")):
+        shared = "common", "map", "metric", place.split("/")[1]
+        folders = [f"{top}/{name}/" for top in ("features", "shaders") for name in shared]
+        return target.startswith((*folders, PUBLIC, "libmetric/os/"))
+    if place.startswith("libmetric/compat/"):
+        if target.startswith(NEEDS_LIBAV):
+            return False
+        if target.startswith("tools/report/"):
+            return (root / OWN_READERS).is_dir()
+    ours, theirs = layer_of(place), layer_of(target)
+    if ours is None or theirs is None:
+        return target.startswith(TOOLKIT)
+    return theirs <= ours
+
+
+def may_use(root: Path, place: str, header: str) -> bool:
+    """Whether a file may include a header that is not ours."""
+    if C11_HEADERS.fullmatch(header):
+        return True
+    if place.startswith("tools/") and (root / OWN_READERS).is_dir():
+        return True
+    for pattern, users in LIBRARY_USERS.items():
+        if re.fullmatch(pattern, header):
+            return place.startswith((*users, "resource/examples/"))
+    return place.startswith(MAY_USE_ANY_HEADER)
+
+
+def find(root: Path, place: str, name: str, quoted: bool) -> str | None:
+    """The file of ours that an include names, if any."""
+    folders = [Path(place).parent] if quoted else []
+    folders += map(Path, (place.split("/")[0], "libmetric", "features", "shaders", "tools"))
+    folders += Path(PUBLIC), Path("libmetric/compat/libvmaf/include")
+    found = next((root / at / name for at in folders if (root / at / name).is_file()), None)
+    return found.resolve().relative_to(root).as_posix() if found else None
+
+
+def sources(root: Path) -> Iterator[str]:
+    for top in "features", "libmetric", "resource/examples", "shaders", "tools":
+        for path in sorted((root / top).rglob("*")):
+            place = path.relative_to(root)
+            is_test = "tests" in place.parts or (top == "features" and path.name.startswith("test"))
+            is_source = path.suffix in (".c", ".h", ".comp", ".glsl")
+            if is_source and not is_test and "build" not in place.parts:
+                yield place.as_posix()
+
+
+def offences(root: Path) -> Iterator[str]:
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for place in sources(root):
+        if place.startswith("libmetric/") and layer_of(place) is None:
+            yield f"{place} is in no layer"
+            continue
+        text = (root / place).read_text()
+        for mark, name in re.findall(r'^\s*#\s*include\s*(["<])([^">]+)', text, re.MULTILINE):
+            target = find(root, place, name, mark == '"')
+            if target:
+                graph.add(place, target)
+            if not (may_include(root, place, target) if target else may_use(root, place, name)):
+                yield f"{place} may not include {name}"
+    try:
+        graph.prepare()
+    except CycleError as cycle:
+        yield "These files include each other: " + ", ".join(cycle.args[1][1:])
 
 
 def main() -> int:
-    found = [
-        offence
-        for top in sorted({folder.split("/")[0] for folder in ALLOWED})
-        for path in sorted((ROOT / top).rglob("*"))
-        if path.suffix in (".c", ".h", ".comp", ".glsl") and not path.name.startswith("test")
-        if not {"tests", "build"} & set(path.relative_to(ROOT).parts)
-        for offence in offences(path)
-    ]
+    root = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent.parent).resolve()
+    found = list(offences(root))
     print("\n".join(found) or "The include rules hold.")
     return 1 if found else 0
 

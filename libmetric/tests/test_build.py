@@ -1,4 +1,4 @@
-"""The build's own checks: a shader that breaks each rule, and the search for the models."""
+"""The build's own checks: the rules for shaders and includes, and the search for the models."""
 
 import hashlib
 import os
@@ -156,6 +156,49 @@ class ModelSearch(InFolder):
     def test_no_models_still_give_a_table(self):
         self.assertEqual(self.tool("embed", self.folder / "models.c", "").returncode, 0)
         self.assertIn("builtin_models[] = {\n    {0},", (self.folder / "models.c").read_text())
+
+
+class IncludeRules(unittest.TestCase):
+    def check(self, includes):
+        """Judges a tree in which each file includes one header, or none."""
+        root = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for place, header in includes.items():
+            (root / place).parent.mkdir(parents=True, exist_ok=True)
+            (root / place).write_text(f"#include {header}\n" if header else "")
+        done = run(sys.executable, LIBRARY.parent / "ci/check_includes.py", root)
+        self.assertEqual((done.stderr, done.returncode), ("", int("hold" not in done.stdout)))
+        return done.stdout
+
+    def test_what_is_allowed(self):
+        tree = {
+            "libmetric/os/a.h": "<unistd.h>",
+            "libmetric/base/a.h": '"os/a.h"',
+            "libmetric/media/a.h": "<libavutil/frame.h>",
+            "libmetric/tests/a.c": "<unistd.h>",
+            "tools/a.c": '"base/a.h"',
+        }
+        self.assertIn("hold", self.check(tree))
+
+    def test_what_is_refused(self):
+        headers = {"libmetric/plan/b.h": "", "libmetric/run/b.h": "", "features/vif/b.h": ""}
+        for place, header in (
+            ("libmetric/base/a.c", '"plan/b.h"'),
+            ("libmetric/base/a.c", '"../plan/b.h"'),
+            ("libmetric/base/a.c", "<unistd.h>"),
+            ("libmetric/run/a.c", "<libavutil/frame.h>"),
+            ("libmetric/compat/a.c", '"run/b.h"'),
+            ("features/adm/a.c", '"vif/b.h"'),
+            ("features/adm/a.c", "<vulkan/vulkan_core.h>"),
+            ("tools/a.c", '"plan/b.h"'),
+            ("tools/a.c", "<pthread.h>"),
+        ):
+            with self.subTest(place + header):
+                self.assertIn(f"{place} may not include", self.check(headers | {place: header}))
+
+    def test_a_cycle_and_a_stray_folder(self):
+        cycle = {"libmetric/base/a.h": '"base/b.h"', "libmetric/base/b.h": '"base/a.h"'}
+        self.assertIn("include each other", self.check(cycle))
+        self.assertIn("in no layer", self.check({"libmetric/misc/a.c": ""}))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 #include "score/manners.h"
 
-#include "common/backend_choice.h"
+#include "base/backend_choice.h"
 
 #include <string.h>
 

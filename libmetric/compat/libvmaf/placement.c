@@ -1,7 +1,7 @@
 #include "compat/libvmaf/placement.h"
 
+#include "base/backend_choice.h"
 #include "base/memory.h"
-#include "common/backend_choice.h"
 #include "os/process.h"
 #include "os/thread.h"
 #include "scorer/cost.h"

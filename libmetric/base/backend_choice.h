@@ -1,6 +1,7 @@
-// The variable METRIC_BACKEND, by which the drop-in's library and command are steered.
-#ifndef TOOLS_COMMON_BACKEND_CHOICE_H
-#define TOOLS_COMMON_BACKEND_CHOICE_H
+// Reads the variable METRIC_BACKEND, which picks the back end of the drop-in library and of the
+// vmaf command.
+#ifndef METRIC_BASE_BACKEND_CHOICE_H
+#define METRIC_BASE_BACKEND_CHOICE_H
 
 #include <metric/metric.h>
 
@@ -10,7 +11,7 @@
 
 struct backend_choice {
     metric_backend backend;
-    const char *device; // in the environment; NULL for any
+    const char *device; // Points into the environment. NULL means any device.
 };
 
 static inline bool names_backend(const char *text, const char *backend)
@@ -18,6 +19,7 @@ static inline bool names_backend(const char *text, const char *backend)
     return strcspn(text, ":") == strlen(backend) && !strncmp(text, backend, strlen(backend));
 }
 
+// Returns false, and explains why in `error`, if the variable has an unknown value.
 static inline bool backend_choice_read(struct backend_choice *choice, metric_error *error)
 {
     const char *text = getenv("METRIC_BACKEND");
