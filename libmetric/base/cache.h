@@ -1,5 +1,5 @@
-// Pipelines, tunings and verdicts on disk. An entry is written whole and checked when read, so a
-// missing, damaged or read-only cache only costs time, however many processes share it.
+// Pipelines, tunings and self-test results on disk. An entry is written whole and checked when
+// read, so a missing, damaged or read-only cache only costs time, however many processes share it.
 #ifndef METRIC_BASE_CACHE_H
 #define METRIC_BASE_CACHE_H
 

@@ -1,5 +1,5 @@
-// Runs a plan's kernels on the worker pool. The threads share each frame, wave by wave, and take
-// items of later frames while a wave's last items finish.
+// Runs a plan's kernels on the worker pool. The threads share each frame, barrier group by barrier
+// group, and take items of later frames while a barrier group's last items finish.
 #include "cpu/executor.h"
 
 #include "plan/arena.h"
@@ -19,13 +19,13 @@ struct slot {
     struct task task;
     struct frame *frame;
     uint8_t *scratch;
-    uint32_t first_step, end_step; // of the running wave
+    uint32_t first_step, end_step; // of the running barrier group
 };
 
 struct cpu_executor {
     struct executor base;
     const struct plan *plan;
-    enum site site;
+    enum backend backend;
     struct workers *workers;
     struct scratch_layout layout;
     struct arena local_arena; // one region for each thread
@@ -36,7 +36,7 @@ struct cpu_executor {
 
 static uint32_t step_items(const struct slot *slot, const struct plan_step *step)
 {
-    if (step->site != slot->executor->site || !step_encodes(step, slot->frame))
+    if (step->backend != slot->executor->backend || !step_encodes(step, slot->frame))
         return 0;
     return step->kernel.items;
 }
@@ -77,16 +77,17 @@ static void run_item(void *context, uint32_t item, uint32_t thread)
     }
 }
 
-// Moves on to the next wave that has work, and returns its number of items.
-static uint32_t next_wave(void *context)
+// Moves on to the next barrier group that has work, and returns its number of items.
+static uint32_t next_barrier_group(void *context)
 {
     struct slot *slot = context;
     const struct plan *plan = slot->executor->plan;
     uint32_t items = 0;
     while (!items && slot->end_step < plan->step_count) {
         slot->first_step = slot->end_step;
-        const uint32_t wave = plan->steps[slot->first_step].wave;
-        while (slot->end_step < plan->step_count && plan->steps[slot->end_step].wave == wave)
+        const uint32_t barrier_group = plan->steps[slot->first_step].barrier_group;
+        while (slot->end_step < plan->step_count &&
+               plan->steps[slot->end_step].barrier_group == barrier_group)
             items += step_items(slot, &plan->steps[slot->end_step++]);
     }
     return items;
@@ -115,7 +116,7 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
     for (size_t e = 0; e < plan->encodes; e++) {
         for (uint32_t g = 0; g < plan->group_count; g++) {
             const struct plan_group *group = &plan->groups[g];
-            if (group->on_gpu == (self->site == SITE_TWIN))
+            if (group->on_gpu == (self->backend == BACKEND_TWIN))
                 memset(frame->sums + e * plan->sum_count + group->first_sum, 0,
                        group->sum_count * sizeof(uint64_t));
         }
@@ -123,7 +124,7 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
     struct slot *slot = &self->slots[self->submitted++ % base->depth];
     slot->frame = frame;
     slot->end_step = 0;
-    slot->task.items = next_wave(slot);
+    slot->task.items = next_barrier_group(slot);
     metric_workers_post(self->workers, &slot->task);
     return METRIC_OK;
 }
@@ -172,10 +173,10 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
 {
     const struct plan *plan = self->plan;
     const bool guard = params->scorer.flags & METRIC_SCORER_GUARD;
-    TRY(metric_scratch_layout_init(&self->layout, plan, self->site, error));
+    TRY(metric_scratch_layout_init(&self->layout, plan, self->backend, error));
     size_t local_size = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
-        if (plan->steps[s].site == self->site)
+        if (plan->steps[s].backend == self->backend)
             local_size = MAX(local_size, plan->steps[s].kernel.local_size);
     }
     for (uint32_t t = 0; t < metric_workers_thread_count(self->workers); t++)
@@ -190,7 +191,7 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
         const size_t size = self->layout.arena.size;
         slot->executor = self;
         slot->task.run = run_item;
-        slot->task.next_round = next_wave;
+        slot->task.next_round = next_barrier_group;
         slot->task.context = slot;
         slot->task.owner = params->owner;
         slot->scratch = allocate_working_memory(size, guard);
@@ -200,7 +201,7 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
     return METRIC_OK;
 }
 
-metric_status metric_cpu_executor_create(const struct executor_params *params, enum site site,
+metric_status metric_cpu_executor_create(const struct executor_params *params, enum backend backend,
                                          struct executor **executor, metric_error *error)
 {
     struct cpu_executor *self = calloc(1, sizeof *self + MAX_SLOTS * sizeof self->slots[0]);
@@ -208,7 +209,7 @@ metric_status metric_cpu_executor_create(const struct executor_params *params, e
         return FAIL_MEMORY(error);
     self->base = (struct executor){submit, collect, check_guards, destroy, 0, 0};
     self->plan = params->plan;
-    self->site = site;
+    self->backend = backend;
     self->workers = params->device->workers;
     const metric_status status = init(self, params, error);
     if (status == METRIC_OK)

@@ -3,7 +3,7 @@
 
 #include "plan/executor.h"
 
-metric_status metric_cpu_executor_create(const struct executor_params *params, enum site site,
+metric_status metric_cpu_executor_create(const struct executor_params *params, enum backend backend,
                                          struct executor **executor, metric_error *error);
 
 #endif

@@ -52,7 +52,7 @@ static void place_scratch(struct scratch_layout *layout, const struct plan *plan
 }
 
 metric_status metric_scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                         enum site site, metric_error *error)
+                                         enum backend backend, metric_error *error)
 {
     layout->offsets = calloc((size_t)plan->buffer_count * plan->encodes + 1, sizeof(size_t));
     if (!layout->offsets)
@@ -60,7 +60,7 @@ metric_status metric_scratch_layout_init(struct scratch_layout *layout, const st
     for (uint32_t s = 0; s < plan->step_count; s++) {
         const struct plan_step *step = &plan->steps[s];
         for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
-            if (step->site == site && step->bindings[b].buffer)
+            if (step->backend == backend && step->bindings[b].buffer)
                 place_scratch(layout, plan, step->bindings[b].buffer,
                               plan->groups[step->group].encodes);
         }

@@ -27,14 +27,14 @@ metric_status metric_arena_check(const struct arena *arena, const uint8_t *memor
                                  metric_error *error);
 void metric_arena_free(struct arena *arena);
 
-// Where one frame's scratch lies, for one site's steps.
+// Where one frame's scratch lies, for one back end's steps.
 struct scratch_layout {
     struct arena arena;
     size_t *offsets; // by buffer and encode
 };
 
 metric_status metric_scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                         enum site site, metric_error *error);
+                                         enum backend backend, metric_error *error);
 void metric_scratch_layout_free(struct scratch_layout *layout);
 
 static inline size_t scratch_offset(const struct scratch_layout *layout, const struct plan *plan,

@@ -129,7 +129,7 @@ __attribute__((format(printf, 3, 4))) static uint32_t sums(metric_plan *api, uin
                group->feature->name);
         return 0;
     }
-    struct plan_sums *run = checked(api, APPEND(plan->sums, plan->sums_count));
+    struct plan_sums *run = checked(api, APPEND(plan->sums, plan->sum_range_count));
     if (!run)
         return 0;
     va_list args;
@@ -155,7 +155,7 @@ static uint32_t map(metric_plan *api, uint32_t index)
     const char *name = group->feature->maps[index].name;
     group->map_sums[index] = sums(api, plan_map_length(self->plan), "map %s", name);
     if (self->status == METRIC_OK)
-        self->plan->sums[self->plan->sums_count - 1].is_map = true;
+        self->plan->sums[self->plan->sum_range_count - 1].is_map = true;
     self->drawn_maps |= 1U << index;
     return group->map_sums[index];
 }
@@ -245,7 +245,7 @@ static void pass(metric_plan *api, const struct metric_pass *declared)
                                       declared->reads_sums, declared->bindings);
     if (!step)
         return;
-    step->site = SITE_GPU;
+    step->backend = BACKEND_GPU;
     step->pass = *declared;
     if (declared->args_size)
         memcpy(step->args, declared->args, declared->args_size);

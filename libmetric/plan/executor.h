@@ -1,4 +1,4 @@
-// What turns pictures into sums: the CPU's kernels, or a GPU's passes.
+// An executor turns pictures into sums, with the CPU's kernels or a GPU's passes.
 #ifndef METRIC_PLAN_EXECUTOR_H
 #define METRIC_PLAN_EXECUTOR_H
 
@@ -19,8 +19,8 @@ struct executor_params {
     const struct plan *plan;
     struct {
         uint32_t flags, batch, shape, verify;
-    } scorer;          // of its parameters
-    const void *owner; // of the tasks it posts
+    } scorer;          // These are copied from the scorer's parameters.
+    const void *owner; // This tags the tasks that the executor posts to the workers.
 };
 
 // Called by one thread at a time. An executor writes the sums of its own groups only.
@@ -33,7 +33,7 @@ struct executor {
     metric_status (*check_guards)(struct executor *self, metric_error *error);
     void (*destroy)(struct executor *self);
     uint64_t measured;
-    uint32_t depth; // frames that it wants in flight
+    uint32_t depth; // The executor wants this many frames in flight.
 };
 
 static inline void executor_destroy(struct executor **executor)

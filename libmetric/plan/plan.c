@@ -89,7 +89,7 @@ static bool passes_can_run(const struct plan *plan, uint32_t group,
     bool any = false;
     for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
          step++) {
-        if (step->group != group || step->site != SITE_GPU)
+        if (step->group != group || step->backend != BACKEND_GPU)
             continue;
         if (!machine->gpu || metric_gpu_fitting_shape(machine->gpu, &step->pass, 0) < 0)
             return false;
@@ -104,8 +104,8 @@ static double upload_bytes(const struct plan *plan)
     double sizes[2][3] = {{0}}, total = 0;
     for (const struct plan_step *step = plan->steps; step < plan->steps + plan->step_count;
          step++) {
-        for (uint32_t b = 0;
-             b < METRIC_MAX_BINDINGS && step->site == SITE_GPU && plan->groups[step->group].on_gpu;
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->backend == BACKEND_GPU &&
+                             plan->groups[step->group].on_gpu;
              b++) {
             const struct plan_buffer *buffer =
                 step->bindings[b].buffer ? plan_buffer(plan, step->bindings[b].buffer) : NULL;
@@ -142,10 +142,10 @@ static void settle_steps(struct plan *plan)
     for (uint32_t s = 0; s < plan->step_count; s++) {
         struct plan_step *step = &plan->steps[s];
         const struct plan_group *group = &plan->groups[step->group];
-        if (step->site == SITE_GPU && !group->on_gpu)
+        if (step->backend == BACKEND_GPU && !group->on_gpu)
             continue;
-        if (step->site == SITE_CPU && group->on_gpu)
-            step->site = SITE_TWIN;
+        if (step->backend == BACKEND_CPU && group->on_gpu)
+            step->backend = BACKEND_TWIN;
         step->least_use = group->feature->every_frame ? FRAME_SKIPPED : FRAME_SCORED;
         if (group->behind || group->ahead)
             step->least_use = FRAME_CONTEXT;
@@ -159,7 +159,7 @@ static void settle_steps(struct plan *plan)
 
 static bool steps_conflict(const struct plan_step *first, const struct plan_step *second)
 {
-    if (first->site != second->site)
+    if (first->backend != second->backend)
         return false;
     if (second->reads_sums && first->first_sum == second->first_sum)
         return true;
@@ -173,17 +173,19 @@ static bool steps_conflict(const struct plan_step *first, const struct plan_step
     return false;
 }
 
-// Gives each step the earliest wave after all it conflicts with, and keeps the steps sorted.
+// Gives each step the earliest barrier group after all it conflicts with, and keeps the steps
+// sorted.
 static void order_steps(struct plan *plan)
 {
     for (uint32_t s = 0; s < plan->step_count; s++) {
         struct plan_step step = plan->steps[s];
         for (uint32_t earlier = 0; earlier < s; earlier++) {
             if (steps_conflict(&plan->steps[earlier], &step))
-                step.wave = MAX(step.wave, plan->steps[earlier].wave + 1);
+                step.barrier_group =
+                    MAX(step.barrier_group, plan->steps[earlier].barrier_group + 1);
         }
         uint32_t at = s;
-        for (; at && plan->steps[at - 1].wave > step.wave; at--)
+        for (; at && plan->steps[at - 1].barrier_group > step.barrier_group; at--)
             plan->steps[at] = plan->steps[at - 1];
         plan->steps[at] = step;
     }
@@ -226,13 +228,13 @@ void metric_plan_free(struct plan *plan)
     *plan = (struct plan){0};
 }
 
-uint32_t metric_plan_planes(const struct plan *plan, enum site site, enum metric_side side,
+uint32_t metric_plan_planes(const struct plan *plan, enum backend backend, enum metric_side side,
                             enum frame_use use)
 {
     uint32_t planes = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
         const struct plan_step *step = &plan->steps[s];
-        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->site == site; b++) {
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->backend == backend; b++) {
             if (!step->bindings[b].buffer)
                 continue;
             const struct plan_buffer *buffer = plan_buffer(plan, step->bindings[b].buffer);
@@ -247,17 +249,17 @@ uint32_t metric_plan_planes(const struct plan *plan, enum site site, enum metric
 uint32_t metric_plan_all_planes(const struct plan *plan)
 {
     uint32_t planes = 0;
-    for (enum site site = SITE_CPU; site <= SITE_TWIN; site++) {
-        planes |= metric_plan_planes(plan, site, METRIC_REFERENCE, FRAME_SCORED);
-        planes |= metric_plan_planes(plan, site, METRIC_ENCODE, FRAME_SCORED);
+    for (enum backend backend = BACKEND_CPU; backend <= BACKEND_TWIN; backend++) {
+        planes |= metric_plan_planes(plan, backend, METRIC_REFERENCE, FRAME_SCORED);
+        planes |= metric_plan_planes(plan, backend, METRIC_ENCODE, FRAME_SCORED);
     }
     return planes;
 }
 
-bool metric_plan_uses(const struct plan *plan, enum site site)
+bool metric_plan_uses(const struct plan *plan, enum backend backend)
 {
     for (uint32_t s = 0; s < plan->step_count; s++) {
-        if (plan->steps[s].site == site)
+        if (plan->steps[s].backend == backend)
             return true;
     }
     return false;
@@ -266,7 +268,8 @@ bool metric_plan_uses(const struct plan *plan, enum site site)
 void metric_plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity)
 {
     snprintf(name, capacity, "no such sum");
-    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {
+    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sum_range_count;
+         run++) {
         if (index == run->first && run->count == 1)
             snprintf(name, capacity, "%s", run->name);
         else if (index - run->first < run->count)

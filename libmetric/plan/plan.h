@@ -9,11 +9,11 @@ enum {
     SUM_NAME_CAPACITY = 80
 };
 
-// Where a step runs.
-enum site {
-    SITE_CPU,
-    SITE_GPU,
-    SITE_TWIN // the kernels of the groups on the GPU: they check it, and take over if it fails
+// The back end that runs a step.
+enum backend {
+    BACKEND_CPU,
+    BACKEND_GPU,
+    BACKEND_TWIN // the kernels of the groups on the GPU: they check it, and take over if it fails
 };
 
 // What a frame is sent for. Each needs the steps of those before it, and more.
@@ -48,28 +48,33 @@ struct plan_group {
     uint32_t first_sum, sum_count;
     uint32_t behind, ahead;
     uint32_t map_sums[METRIC_MAX_MAPS]; // counted from its first sum
-    uint64_t encodes;                   // a bit for each that it measures
+    uint64_t encodes;                   // A bit is set for each encode that the group measures.
     double kernel_seconds;              // 0 if the feature gave no estimate
     bool on_gpu;
 };
 
 struct plan_instance {
     struct request request;
-    uint32_t group, variant; // further groups follow for encodes that were coded otherwise
-    uint32_t maps;           // a bit for each that is asked for
+    // The first group of this request, and its variant there. Encodes with another coded size or
+    // depth use the groups after it.
+    uint32_t group, variant;
+    uint32_t maps; // A bit is set for each requested map.
 };
 
 // A kernel or a pass.
 struct plan_step {
     char name[48];
     uint32_t group;
-    enum site site;
-    uint64_t encodes; // a bit for each; only one if it touches just the reference's side
+    enum backend backend;
+    // A bit is set for each encode that the step runs for. Only one is set if the step touches just
+    // the reference.
+    uint64_t encodes;
     bool reads_sums;
-    enum frame_use least_use; // of the frames that it runs for
-    uint32_t age;             // of its oldest input
-    uint32_t wave;            // steps of one wave are independent; a barrier separates waves
-    uint32_t first_sum;       // among all the plan's
+    enum frame_use least_use; // The step runs for frames with at least this use.
+    uint32_t age;             // The oldest input is this many frames back.
+    // Steps of one barrier group are independent. A barrier separates the groups.
+    uint32_t barrier_group;
+    uint32_t first_sum; // This indexes the sums of the whole plan.
     struct metric_binding bindings[METRIC_MAX_BINDINGS];
     struct metric_kernel kernel;
     struct metric_pass pass;
@@ -89,11 +94,11 @@ struct plan {
     struct metric_format coded[METRIC_MAX_ENCODES];
     struct log log;
     size_t finish_memory;
-    uint32_t instance_count, group_count, buffer_count, step_count, sums_count;
+    uint32_t instance_count, group_count, buffer_count, step_count, sum_range_count;
     struct plan_instance *instances;
     struct plan_group *groups;
     struct plan_buffer *buffers;
-    struct plan_step *steps; // sorted by wave
+    struct plan_step *steps; // sorted by barrier group
     struct plan_sums *sums;
     uint32_t sum_count; // for one encode
     uint32_t map_block;
@@ -104,7 +109,7 @@ struct plan {
 // Adds a request, or joins it to the instance with the same output names.
 metric_status metric_plan_add(struct plan *plan, const struct request *request, bool first_wins,
                               uint32_t *instance, metric_error *error);
-// What there is to run on.
+// The hardware that the planner may assign steps to.
 struct plan_machine {
     enum metric_isa isa;
     uint32_t threads;
@@ -117,11 +122,11 @@ metric_status metric_plan_build(struct plan *plan, const struct plan_machine *ma
                                 metric_error *error);
 void metric_plan_free(struct plan *plan);
 
-// The METRIC_PLANE_* bits that a site's steps read from one side of a frame, now or later.
-uint32_t metric_plan_planes(const struct plan *plan, enum site site, enum metric_side side,
+// The METRIC_PLANE_* bits that a back end's steps read from one side of a frame, now or later.
+uint32_t metric_plan_planes(const struct plan *plan, enum backend backend, enum metric_side side,
                             enum frame_use use);
 uint32_t metric_plan_all_planes(const struct plan *plan);
-bool metric_plan_uses(const struct plan *plan, enum site site);
+bool metric_plan_uses(const struct plan *plan, enum backend backend);
 void metric_plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity);
 
 // In declare.c: runs one group's `declare`.

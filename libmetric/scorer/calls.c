@@ -80,8 +80,8 @@ metric_status metric_scorer_send_context(metric_scorer *scorer, metric_picture *
 {
     uint32_t live;
     TRY(check_frame(scorer, reference, encodes, &live, error));
-    for (enum site site = SITE_CPU; !encodes && site <= SITE_GPU; site++) {
-        if (metric_plan_planes(&scorer->plan, site, METRIC_ENCODE, FRAME_CONTEXT))
+    for (enum backend backend = BACKEND_CPU; !encodes && backend <= BACKEND_GPU; backend++) {
+        if (metric_plan_planes(&scorer->plan, backend, METRIC_ENCODE, FRAME_CONTEXT))
             return FAIL(error, METRIC_ERR_ARGUMENT, "a feature needs the encodes' context too");
     }
     return report(scorer, metric_scorer_enqueue(scorer, reference, encodes, true), error);

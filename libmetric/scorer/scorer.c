@@ -114,9 +114,9 @@ static metric_status init(metric_scorer *self, const struct metric_scorer_params
         &self->plan,
         {params->flags, params->batch, params->shape, params->verify},
         self};
-    if (metric_plan_uses(&self->plan, SITE_CPU))
-        TRY(metric_cpu_executor_create(&executor, SITE_CPU, &self->cpu, error));
-    if (metric_plan_uses(&self->plan, SITE_GPU))
+    if (metric_plan_uses(&self->plan, BACKEND_CPU))
+        TRY(metric_cpu_executor_create(&executor, BACKEND_CPU, &self->cpu, error));
+    if (metric_plan_uses(&self->plan, BACKEND_GPU))
         TRY(metric_supervisor_create(&executor, &self->gpu, error));
     self->reads_on_host = self->cpu || params->verify;
     metric_scorer_note_backend(self);

@@ -43,7 +43,7 @@ static metric_status collect_from(const struct member *member, uint64_t count, m
 static metric_status create_twin(struct supervisor *self, metric_error *error)
 {
     struct executor *twin;
-    TRY(metric_cpu_executor_create(&self->params, SITE_TWIN, &twin, error));
+    TRY(metric_cpu_executor_create(&self->params, BACKEND_TWIN, &twin, error));
     self->twin.executor = twin;
     return METRIC_OK;
 }
@@ -183,14 +183,14 @@ static void destroy(struct executor *base)
 
 static metric_status test_gpu(struct supervisor *self, metric_error *error)
 {
-    metric_status status = metric_vulkan_executor_verdict(self->gpu.executor, error);
+    metric_status status = metric_vulkan_executor_self_test_result(self->gpu.executor, error);
     if (status == METRIC_AGAIN) {
         TRY(create_twin(self, error));
         status = metric_self_test(&self->params, &self->gpu.executor, &self->twin.executor, error);
         executor_destroy(&self->twin.executor);
         if (status == METRIC_OK || status == METRIC_ERR_MISMATCH)
-            metric_vulkan_executor_store_verdict(self->gpu.executor,
-                                                 status == METRIC_OK ? "" : error->message);
+            metric_vulkan_executor_store_self_test_result(
+                self->gpu.executor, status == METRIC_OK ? "" : error->message);
     }
     if (status == METRIC_ERR_MISMATCH)
         metric_explain_context(error, "%s fails the self-test", self->params.device->info.name);

@@ -21,7 +21,8 @@ void metric_totals_clear(const struct plan *plan, struct metric_total *totals)
     for (uint32_t e = 0; e < plan->encodes; e++) {
         struct metric_total *own = totals_of(plan, totals, e);
         own[0] = (struct metric_total){0};
-        for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {
+        for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sum_range_count;
+             run++) {
             if (is_totalled(plan, run, e))
                 memset(&own[1 + run->first], 0, run->count * sizeof *own);
         }
@@ -34,7 +35,8 @@ void metric_totals_add_frame(const struct plan *plan, struct metric_total *total
     totals = totals_of(plan, totals, encode);
     sums += (size_t)encode * plan->sum_count;
     totals[0].low++;
-    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {
+    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sum_range_count;
+         run++) {
         const uint32_t count = is_totalled(plan, run, encode) ? run->count : 0;
         for (uint32_t i = run->first; i < run->first + count; i++)
             total_add(&totals[1 + i], (struct metric_total){sums[i], 0});
@@ -51,7 +53,8 @@ struct metric_total *metric_totals_find(const struct plan *plan, struct metric_t
     snprintf(name, SUM_NAME_CAPACITY, "frames");
     if (!index--)
         return totals;
-    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sums_count; run++) {
+    for (const struct plan_sums *run = plan->sums; run < plan->sums + plan->sum_range_count;
+         run++) {
         const uint32_t count = is_totalled(plan, run, encode) ? run->count : 0;
         if (index < count) {
             metric_plan_name_sum(plan, run->first + index, name, SUM_NAME_CAPACITY);

@@ -135,8 +135,11 @@ struct metric_shader {
     uint32_t software_shape; ///< the one that a software device compiles fastest
     uint32_t permitted[METRIC_MAX_PASS_CONSTANTS]; ///< bit v is set if the constant may be v
     uint32_t loads, atomics;
-    bool rounds_to_even;          ///< declares that rounding, so without it the kernels run instead
-    bool needs_float64;           ///< and 64-bit atomics on shared memory; likewise
+    /// Declares rounding to even. On a device without it, the feature runs on the CPU.
+    bool rounds_to_even;
+    /// Needs float64 and 64-bit shared atomics. On a device without them, the feature runs on the
+    /// CPU.
+    bool needs_float64;
     const uint32_t *shared_bytes; ///< for each shape, the most that it takes
 };
 

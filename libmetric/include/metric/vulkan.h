@@ -73,7 +73,7 @@ struct metric_vulkan_intake_params {
 METRIC_API metric_status
 metric_vulkan_intake_create(metric_device *device, const struct metric_vulkan_intake_params *params,
                             metric_vulkan_intake **intake, metric_error *error);
-/** Waits until it has read all that it was given. Its pictures stay valid. */
+/** Waits until the intake has read every source that it was given. Its pictures stay valid. */
 METRIC_API void metric_vulkan_intake_destroy(metric_vulkan_intake **intake);
 
 /** Rows in a buffer, or the top left of an image's first level and layer. Either must be usable
@@ -104,8 +104,9 @@ struct metric_vulkan_source {
     (&(struct metric_vulkan_source){.size = sizeof(struct metric_vulkan_source), __VA_ARGS__})
 
 /** Submits the copy, and returns without waiting for it. The picture can be sent at once, as often
- *  as you like. It has no planes that the host can read; a scorer that needs them there, for
- *  `verify` or a feature without shaders, fetches them. */
+ *  as you like. It has no planes that the host can read; a scorer downloads them for `verify`
+ *  and for any feature that runs on the CPU, whether it has no shaders or the planner put it there.
+ */
 METRIC_API metric_status metric_vulkan_intake_take(metric_vulkan_intake *intake,
                                                    const struct metric_vulkan_source *source,
                                                    metric_picture **picture, metric_error *error);

@@ -85,7 +85,7 @@ static void every_barrier_between_passes_is_there_and_is_needed(void **state)
             metric_scorer_send(outcome.scorer, clip.reference[f], &clip.encode[f], &last_error));
     finish_scoring(&outcome);
 
-    // Nine passes in four waves, after a barrier against the batch before.
+    // Nine passes in four barrier groups, after a barrier against the batch before.
     assert_int_equal(watch.count, 9 + 4);
     assert_null(watch.events[0]);
     assert_false(has_hazard(SIZE_MAX));

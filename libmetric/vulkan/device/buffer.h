@@ -14,9 +14,9 @@ struct buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
     size_t size;
-    uint8_t *mapped;         // of a host buffer
-    bool is_coherent;        // likewise
-    VkDeviceAddress address; // of a device buffer
+    uint8_t *mapped;         // Only a host buffer is mapped.
+    bool is_coherent;        // This applies only to a host buffer.
+    VkDeviceAddress address; // Only a device buffer has an address.
 };
 
 // On failure nothing is left to destroy.

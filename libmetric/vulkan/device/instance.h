@@ -54,7 +54,7 @@ bool metric_has_extension(const VkExtensionProperties *extensions, uint32_t coun
 // Turns the result of the call that did `what` into a status.
 metric_status metric_vulkan_check(VkResult result, const char *what, metric_error *error);
 
-// Likewise for a call that makes `handle`, whose value Vulkan leaves undefined on failure.
+// Checks a call that makes `handle`, whose value Vulkan leaves undefined on failure.
 #define VULKAN_CREATE(call, handle, what, error)                                                   \
     __extension__({                                                                                \
         const VkResult created_with = (call);                                                      \

@@ -13,8 +13,9 @@ metric_status metric_vulkan_executor_store_shape(struct executor *executor, uint
 
 // How the self-test of its pipelines went: METRIC_OK, METRIC_ERR_MISMATCH, or METRIC_AGAIN if they
 // have had none.
-metric_status metric_vulkan_executor_verdict(const struct executor *executor, metric_error *error);
+metric_status metric_vulkan_executor_self_test_result(const struct executor *executor,
+                                                      metric_error *error);
 // `mismatch` is empty if they passed.
-void metric_vulkan_executor_store_verdict(struct executor *executor, const char *mismatch);
+void metric_vulkan_executor_store_self_test_result(struct executor *executor, const char *mismatch);
 
 #endif

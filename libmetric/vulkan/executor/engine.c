@@ -1,9 +1,10 @@
-// The engine's life, and the flow of batches through it.
+// Creates the Vulkan executor, and launches and retires its batches.
 #include "vulkan/executor/engine.h"
 
 #include "vulkan/device/tuning.h"
 #include "vulkan/executor/backend.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,8 @@ static void unstage(const struct engine *engine, struct batch *batch)
 static metric_status launch(struct engine *engine, metric_error *error)
 {
     struct batch *batch = batch_at(engine, engine->launched);
+    assert(engine->launched - engine->retired < engine->layout.batch_count);
+    assert(batch->carried <= batch->count && batch->count <= engine->layout.batch_size);
     TRY(metric_commands_begin(engine->gpu, batch->commands[QUEUE_UPLOAD], error));
     metric_engine_record_upload(engine, batch);
     TRY(metric_engine_submit(engine, QUEUE_UPLOAD, batch, error));
@@ -47,13 +50,14 @@ static void copy_sums(const struct plan *plan, const uint64_t *from, uint64_t *t
 }
 
 // Waits for the oldest batch in flight, and hands its sums over.
-static metric_status land(struct engine *engine, metric_error *error)
+static metric_status retire_batch(struct engine *engine, metric_error *error)
 {
-    struct batch *batch = batch_at(engine, engine->landed);
+    struct batch *batch = batch_at(engine, engine->retired);
+    assert(engine->retired < engine->launched);
     TRY(engine_wait(engine, batch, error));
     // On a lost device a wait may succeed although the work never ran.
     if (*(const uint32_t *)(engine->host.mapped + batch->host_receipt) !=
-        engine_receipt(engine->landed))
+        engine_receipt(engine->retired))
         return FAIL(error, METRIC_ERR_DEVICE,
                     "the Vulkan device was lost: work that it calls done did not run");
     if (engine->profile)
@@ -65,15 +69,18 @@ static metric_status land(struct engine *engine, metric_error *error)
     unstage(engine, batch);
     engine->base.measured += batch->count - batch->carried;
     batch->count = batch->carried = 0;
-    engine->landed++;
+    engine->retired++;
+    assert(engine->base.measured <= engine->launched_frames);
     return METRIC_OK;
 }
 
 static metric_status add_frame(struct engine *engine, struct frame *frame, metric_error *error)
 {
-    if (engine->launched - engine->landed == engine->layout.batch_count)
-        TRY(land(engine, error));
+    if (engine->launched - engine->retired == engine->layout.batch_count)
+        TRY(retire_batch(engine, error));
     struct batch *batch = batch_at(engine, engine->launched);
+    assert(batch->count < engine->layout.batch_size);
+    assert(frame->sums || batch->carried == batch->count); // Carried frames come first.
     batch->frames[batch->count++] = frame;
     batch->carried += !frame->sums;
     TRY(metric_engine_stage(engine, batch, error));
@@ -82,8 +89,8 @@ static metric_status add_frame(struct engine *engine, struct frame *frame, metri
 
 static metric_status grow(struct engine *engine, const struct frame *next, metric_error *error)
 {
-    while (engine->landed < engine->launched)
-        TRY(land(engine, error));
+    while (engine->retired < engine->launched)
+        TRY(retire_batch(engine, error));
     TRY(metric_engine_grow(engine, error));
     for (uint32_t age = engine->plan->max_age; age > 0; age--) {
         const struct frame *older = next->aged[age];
@@ -113,16 +120,16 @@ static metric_status collect(struct executor *executor, uint64_t count, metric_e
     if (count == engine->launched_frames && count > executor->measured)
         engine->awaited_frames = count;
     while (executor->measured < count)
-        TRY(land(engine, error));
-    if (engine->landed == engine->launched)
+        TRY(retire_batch(engine, error));
+    if (engine->retired == engine->launched)
         return METRIC_OK;
     uint64_t reached;
     const struct gpu *gpu = engine->gpu;
     TRY(metric_vulkan_check(gpu->GetSemaphoreCounterValue(
                                 gpu->device, engine->timelines[QUEUE_COMPUTE].semaphore, &reached),
                             "ask for progress", error));
-    while (engine->landed < engine->launched && batch_at(engine, engine->landed)->done <= reached)
-        TRY(land(engine, error));
+    while (engine->retired < engine->launched && batch_at(engine, engine->retired)->done <= reached)
+        TRY(retire_batch(engine, error));
     return METRIC_OK;
 }
 
@@ -187,7 +194,7 @@ static metric_status list_passes(struct engine *engine, uint32_t shape, metric_e
 {
     const struct plan *plan = engine->plan;
     for (uint32_t s = 0; s < plan->step_count; s++) {
-        if (plan->steps[s].site != SITE_GPU)
+        if (plan->steps[s].backend != BACKEND_GPU)
             continue;
         struct engine_pass *pass = APPEND(engine->passes, engine->pass_count);
         if (!pass)
@@ -197,8 +204,9 @@ static metric_status list_passes(struct engine *engine, uint32_t shape, metric_e
     }
     for (enum frame_use use = 0; use < FRAME_USES; use++) {
         engine->planes[METRIC_REFERENCE][use] =
-            metric_plan_planes(plan, SITE_GPU, METRIC_REFERENCE, use);
-        engine->planes[METRIC_ENCODE][use] = metric_plan_planes(plan, SITE_GPU, METRIC_ENCODE, use);
+            metric_plan_planes(plan, BACKEND_GPU, METRIC_REFERENCE, use);
+        engine->planes[METRIC_ENCODE][use] =
+            metric_plan_planes(plan, BACKEND_GPU, METRIC_ENCODE, use);
     }
     engine->upload_info = (struct metric_pass_info){
         .size = sizeof engine->upload_info, .name = "upload", .registers = -1, .spilled_bytes = -1};

@@ -1,6 +1,7 @@
-// The engine runs a plan's passes on batches of frames. While one batch computes, the next
-// uploads and a third is being filled; the host waits only when all are taken. It starts
-// with one short batch, since memory is slow to allocate, and grows once frames stream in.
+// The Vulkan executor (struct engine) runs a plan's passes on batches of frames. While one batch
+// computes, the next uploads and a third is being filled; the host waits only when all are taken.
+// It starts with one short batch, since memory is slow to allocate, and grows once frames stream
+// in.
 #ifndef METRIC_VULKAN_EXECUTOR_ENGINE_H
 #define METRIC_VULKAN_EXECUTOR_ENGINE_H
 
@@ -15,21 +16,26 @@ enum {
     ENGINE_QUEUES = QUEUE_UPLOAD + 1
 };
 
+// A GPU step of the plan, with its compiled pipeline.
 struct engine_pass {
     const struct plan_step *step;
     const struct pipeline *pipeline;
     struct metric_pass_info info;
-    metric_status status; // of its compilation
+    metric_status status; // This is the result of compiling the pipeline.
     metric_error error;
 };
 
+// Consecutive frames that are uploaded and computed together.
 struct batch {
     struct frame *frames[METRIC_MAX_BATCH];
     uint32_t count;
-    uint32_t carried;        // of them, which come first
+    // The number of leading frames that are uploaded again as history and not scored.
+    uint32_t carried;
     metric_picture **staged; // by frame and picture: copies of those that the GPU cannot read
     VkCommandBuffer commands[ENGINE_QUEUES];
-    uint64_t done; // on the timeline of the queue that it was last submitted to
+    // The timeline value that signals completion, on the queue that the batch was last submitted
+    // to.
+    uint64_t done;
     VkQueryPool timestamps;
     size_t device_slots;                        // offset in `control`
     size_t host_slots, host_sums, host_receipt; // offsets in `host`
@@ -38,13 +44,13 @@ struct batch {
 // Sizes and offsets, worked out before anything is allocated.
 struct engine_layout {
     uint32_t batch_size, batch_count;
-    uint32_t ring_size;            // frames in `inputs`
-    struct arena frame_inputs;     // one of them
+    uint32_t ring_size;            // The `inputs` ring holds this many frames.
+    struct arena frame_inputs;     // This lays out one frame of the ring.
     size_t (*input_offsets)[3];    // by picture and plane
     struct scratch_layout scratch; // one frame's; `scratch` holds a batch, as batches run in turn
     struct arena control;
     size_t *table_offsets; // by buffer, in `control`
-    size_t device_sums;    // likewise
+    size_t device_sums;    // This is the offset of the sums in `control`.
     size_t slots_bytes, frame_sums_bytes;
     struct arena host;
 };
@@ -60,7 +66,7 @@ struct engine {
     struct engine_pass *passes;
     uint32_t pass_count;
     struct metric_pass_info upload_info;
-    uint32_t planes[2][FRAME_USES]; // to upload, by side
+    uint32_t planes[2][FRAME_USES]; // These planes are uploaded, by side and frame use.
 
     struct engine_layout layout;
     struct buffer inputs, scratch, control, host;
@@ -71,7 +77,7 @@ struct engine {
     uint64_t last_intake; // the latest point at which a resident picture is ready
 
     struct batch batches[MAX_BATCHES];
-    uint64_t launched, landed; // batches
+    uint64_t launched, retired; // These count batches; their difference is the number in flight.
     uint64_t launched_frames, awaited_frames;
     uint64_t uploaded_frames; // those launched and those carried, since the buffers were made
 
@@ -85,7 +91,7 @@ struct engine {
 // memory.c: fits the batches into the device's memory.
 metric_status metric_engine_allocate(struct engine *engine, uint32_t wanted_batch,
                                      metric_error *error);
-// While nothing is in flight. The buffers lose their contents.
+// Enlarges the batches. Nothing may be in flight, and the buffers lose their contents.
 metric_status metric_engine_grow(struct engine *engine, metric_error *error);
 void metric_engine_release_memory(struct engine *engine);
 metric_status metric_engine_check_guards(struct executor *executor, metric_error *error);

@@ -31,7 +31,7 @@ static metric_status lay_out_frame(struct engine *engine, metric_error *error)
     layout->frame_sums_bytes = (size_t)plan->encodes * plan->sum_count * sizeof(uint64_t);
     if (layout->frame_inputs.out_of_memory)
         return FAIL_MEMORY(error);
-    return metric_scratch_layout_init(&layout->scratch, plan, SITE_GPU, error);
+    return metric_scratch_layout_init(&layout->scratch, plan, BACKEND_GPU, error);
 }
 
 static metric_status lay_out_batches(struct engine *engine, metric_error *error)

@@ -4,5 +4,5 @@ library_sources += files(
   'queues.c',
   'record.c',
   'staging.c',
-  'verdict.c',
+  'self_test_result.c',
 )

@@ -150,7 +150,7 @@ void metric_engine_record_compute(struct engine *engine, struct batch *batch)
     VkDeviceAddress slots = engine->control.address + batch->device_slots;
     for (uint32_t p = 0; p < engine->pass_count; p++) {
         const struct engine_pass *pass = &engine->passes[p];
-        if (p && (engine->profile || pass->step->wave != pass[-1].step->wave))
+        if (p && (engine->profile || pass->step->barrier_group != pass[-1].step->barrier_group))
             metric_commands_barrier(gpu, commands, computing, computing);
         uint32_t slot_count = 0;
         for (uint32_t f = 0; f < batch->count; f++)

@@ -53,10 +53,12 @@ static metric_status import_semaphore(const struct gpu *gpu, int fd, VkSemaphore
     return metric_vulkan_check(result, "import a semaphore", error);
 }
 
-metric_status metric_intake_import_sync_file(struct cell *cell, int fd, metric_error *error)
+metric_status metric_intake_import_sync_file(struct import_buffer *import_buffer, int fd,
+                                             metric_error *error)
 {
-    return import_semaphore(cell->intake->gpu, fd, VK_SEMAPHORE_TYPE_BINARY,
-                            VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT, &cell->sync_file, error);
+    return import_semaphore(import_buffer->intake->gpu, fd, VK_SEMAPHORE_TYPE_BINARY,
+                            VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT,
+                            &import_buffer->sync_file, error);
 }
 
 // The intake owns the import from now on; if there is no room for it, it is destroyed.

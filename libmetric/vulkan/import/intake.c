@@ -1,4 +1,4 @@
-// An intake's life, and its cells.
+// Creates and destroys an intake and its import buffers.
 #include "vulkan/import/intake.h"
 
 #include "base/params.h"
@@ -15,12 +15,12 @@ static void release(metric_vulkan_intake *self)
     struct gpu *gpu = self->gpu;
     metric_timeline_settle(gpu, &gpu->intake, self->last_submitted);
     metric_command_pool_destroy(gpu, self->command_pool);
-    while (self->cells) {
-        struct cell *cell = self->cells;
-        self->cells = cell->next;
-        metric_buffer_destroy(gpu, &cell->buffer);
-        metric_semaphore_destroy(gpu, cell->sync_file);
-        free(cell);
+    while (self->import_buffers) {
+        struct import_buffer *import_buffer = self->import_buffers;
+        self->import_buffers = import_buffer->next;
+        metric_buffer_destroy(gpu, &import_buffer->buffer);
+        metric_semaphore_destroy(gpu, import_buffer->sync_file);
+        free(import_buffer);
     }
     for (uint32_t i = 0; i < self->import_count; i++) {
         metric_buffer_destroy(gpu, &self->imports[i].buffer);
@@ -42,10 +42,10 @@ static metric_status init(metric_vulkan_intake *self,
     if (!self->planes)
         return FAIL(error, METRIC_ERR_FORMAT, "the format has none of the planes to take");
     self->semiplanar = params->flags & METRIC_VULKAN_SEMIPLANAR;
-    self->picture_bytes = self->cell_bytes =
+    self->picture_bytes = self->import_buffer_bytes =
         metric_format_lay_out(format, self->planes, self->offsets);
     if (self->semiplanar && self->planes & ~METRIC_PLANE_Y)
-        self->cell_bytes += 2 * metric_format_plane_bytes(format, 1);
+        self->import_buffer_bytes += 2 * metric_format_plane_bytes(format, 1);
     self->unpack.shader = &metric_unpack_shader;
     TRY(metric_pipeline_get(self->gpu, &self->unpack, 0, false, &self->pipeline, error));
     return metric_command_pool_create(self->gpu, QUEUE_INTAKE, &self->command_pool, error);
@@ -105,7 +105,7 @@ metric_status metric_vulkan_intake_wait(metric_vulkan_intake *intake, metric_err
     return metric_timeline_wait(intake->gpu, &intake->gpu->intake, last_submitted(intake), error);
 }
 
-static metric_status download(metric_vulkan_intake *self, const struct cell *cell,
+static metric_status download(metric_vulkan_intake *self, const struct import_buffer *import_buffer,
                               metric_error *error)
 {
     struct gpu *gpu = self->gpu;
@@ -113,10 +113,10 @@ static metric_status download(metric_vulkan_intake *self, const struct cell *cel
         TRY(metric_buffer_create(gpu, self->picture_bytes, ON_HOST, &self->fetched, error));
     if (!self->fetch_commands)
         TRY(metric_commands_allocate(gpu, self->command_pool, &self->fetch_commands, error));
-    const struct submission submission = {self->fetch_commands,
-                                          .waits = {{gpu->intake.semaphore, cell->resident.ready}}};
+    const struct submission submission = {
+        self->fetch_commands, .waits = {{gpu->intake.semaphore, import_buffer->resident.ready}}};
     TRY(metric_commands_begin(gpu, submission.commands, error));
-    gpu->CmdCopyBuffer(submission.commands, cell->buffer.handle, self->fetched.handle, 1,
+    gpu->CmdCopyBuffer(submission.commands, import_buffer->buffer.handle, self->fetched.handle, 1,
                        &(VkBufferCopy){0, 0, self->picture_bytes});
     metric_commands_barrier(gpu, submission.commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
                             VK_PIPELINE_STAGE_2_HOST_BIT | VK_PIPELINE_STAGE_2_TRANSFER_BIT);
@@ -128,10 +128,10 @@ static metric_status download(metric_vulkan_intake *self, const struct cell *cel
 static metric_status fetch(const struct resident *resident, const metric_picture *to,
                            metric_error *error)
 {
-    const struct cell *cell = (const struct cell *)resident;
-    metric_vulkan_intake *self = cell->intake;
+    const struct import_buffer *import_buffer = (const struct import_buffer *)resident;
+    metric_vulkan_intake *self = import_buffer->intake;
     metric_mutex_lock(&self->lock);
-    const metric_status status = download(self, cell, error);
+    const metric_status status = download(self, import_buffer, error);
     for (uint32_t p = 0; status == METRIC_OK && p < 3; p++) {
         if (to->planes[p].data)
             memcpy(to->planes[p].data, self->fetched.mapped + self->offsets[p],
@@ -142,62 +142,65 @@ static metric_status fetch(const struct resident *resident, const metric_picture
 }
 
 // The oldest is used first, since its copy is the likeliest to be over.
-static void free_cell(metric_vulkan_intake *self, struct cell *cell)
+static void free_import_buffer(metric_vulkan_intake *self, struct import_buffer *import_buffer)
 {
-    cell->next_free = NULL;
-    *(self->first_free ? &self->last_free->next_free : &self->first_free) = cell;
-    self->last_free = cell;
+    import_buffer->next_free = NULL;
+    *(self->first_free ? &self->last_free->next_free : &self->first_free) = import_buffer;
+    self->last_free = import_buffer;
 }
 
 static void recycle(void *context)
 {
-    struct cell *cell = context;
-    metric_vulkan_intake *self = cell->intake;
+    struct import_buffer *import_buffer = context;
+    metric_vulkan_intake *self = import_buffer->intake;
     metric_mutex_lock(&self->lock);
-    free_cell(self, cell);
+    free_import_buffer(self, import_buffer);
     metric_mutex_unlock(&self->lock);
     release(self);
 }
 
-static metric_status add_cell(metric_vulkan_intake *self, metric_error *error)
+static metric_status add_import_buffer(metric_vulkan_intake *self, metric_error *error)
 {
-    struct cell *cell = calloc(1, sizeof *cell);
-    if (!cell)
+    struct import_buffer *import_buffer = calloc(1, sizeof *import_buffer);
+    if (!import_buffer)
         return FAIL_MEMORY(error);
-    *cell = (struct cell){{.device = self->device, .fetch = fetch}, self, .next = self->cells};
-    self->cells = cell;
-    TRY(metric_commands_allocate(self->gpu, self->command_pool, &cell->commands, error));
-    TRY(metric_buffer_create(self->gpu, self->cell_bytes, ON_DEVICE, &cell->buffer, error));
+    *import_buffer = (struct import_buffer){
+        {.device = self->device, .fetch = fetch}, self, .next = self->import_buffers};
+    self->import_buffers = import_buffer;
+    TRY(metric_commands_allocate(self->gpu, self->command_pool, &import_buffer->commands, error));
+    TRY(metric_buffer_create(self->gpu, self->import_buffer_bytes, ON_DEVICE,
+                             &import_buffer->buffer, error));
     for (uint32_t p = 0; p < 3; p++) {
         if (self->planes >> p & 1)
-            cell->resident.addresses[p] = cell->buffer.address + self->offsets[p];
+            import_buffer->resident.addresses[p] = import_buffer->buffer.address + self->offsets[p];
     }
-    free_cell(self, cell);
+    free_import_buffer(self, import_buffer);
     return METRIC_OK;
 }
 
-static metric_status fill_cell(metric_vulkan_intake *self,
-                               const struct metric_vulkan_source *source, struct cell **filled,
-                               metric_error *error)
+static metric_status fill_import_buffer(metric_vulkan_intake *self,
+                                        const struct metric_vulkan_source *source,
+                                        struct import_buffer **filled, metric_error *error)
 {
     struct gpu *gpu = self->gpu;
     TRY(metric_intake_check_source(self, source, error));
     if (!self->first_free)
-        TRY(add_cell(self, error));
-    struct cell *cell = self->first_free;
+        TRY(add_import_buffer(self, error));
+    struct import_buffer *import_buffer = self->first_free;
     // Its last picture may have been dropped without being scored.
-    TRY(metric_timeline_wait(gpu, &gpu->intake, cell->resident.ready, error));
-    struct submission submission = {cell->commands, {source->wait}, source->signal};
+    TRY(metric_timeline_wait(gpu, &gpu->intake, import_buffer->resident.ready, error));
+    struct submission submission = {import_buffer->commands, {source->wait}, source->signal};
     if (source->wait_sync_fd) {
-        TRY(metric_intake_import_sync_file(cell, *source->wait_sync_fd, error));
-        submission.waits[1].semaphore = cell->sync_file;
+        TRY(metric_intake_import_sync_file(import_buffer, *source->wait_sync_fd, error));
+        submission.waits[1].semaphore = import_buffer->sync_file;
     }
-    TRY(metric_commands_begin(gpu, cell->commands, error));
-    metric_intake_record(self, source, cell);
-    TRY(metric_timeline_submit(gpu, &gpu->intake, &submission, &cell->resident.ready, error));
-    self->last_submitted = cell->resident.ready;
-    self->first_free = cell->next_free;
-    *filled = cell;
+    TRY(metric_commands_begin(gpu, import_buffer->commands, error));
+    metric_intake_record(self, source, import_buffer);
+    TRY(metric_timeline_submit(gpu, &gpu->intake, &submission, &import_buffer->resident.ready,
+                               error));
+    self->last_submitted = import_buffer->resident.ready;
+    self->first_free = import_buffer->next_free;
+    *filled = import_buffer;
     return METRIC_OK;
 }
 
@@ -213,18 +216,18 @@ metric_status metric_vulkan_intake_take(metric_vulkan_intake *intake,
     metric_picture *made;
     TRY(metric_picture_wrap(&intake->format, (struct metric_plane[3]){{0}}, NULL, NULL, &made,
                             error));
-    struct cell *cell = NULL;
+    struct import_buffer *import_buffer = NULL;
     metric_mutex_lock(&intake->lock);
-    const metric_status status = fill_cell(intake, &ours, &cell, error);
+    const metric_status status = fill_import_buffer(intake, &ours, &import_buffer, error);
     metric_mutex_unlock(&intake->lock);
     if (status != METRIC_OK) {
         metric_picture_unref(&made);
         return status;
     }
     atomic_fetch_add(&intake->references, 1);
-    made->resident = &cell->resident;
+    made->resident = &import_buffer->resident;
     made->release = recycle;
-    made->context = cell;
+    made->context = import_buffer;
     *picture = made;
     return METRIC_OK;
 }

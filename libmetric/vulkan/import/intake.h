@@ -1,4 +1,5 @@
-// Pictures that are already on the GPU. Each is copied into a cell, where passes read it in place.
+// An intake imports pictures that are already on the GPU. It copies each into an import buffer,
+// where passes read it in place.
 #ifndef METRIC_VULKAN_IMPORT_INTAKE_H
 #define METRIC_VULKAN_IMPORT_INTAKE_H
 
@@ -7,16 +8,17 @@
 #include "vulkan/device/commands.h"
 #include "vulkan/device/pipeline.h"
 
-struct cell {
+// Device memory for one imported picture, reused once the picture is released.
+struct import_buffer {
     struct resident resident;
     metric_vulkan_intake *intake;
-    struct cell *next, *next_free;
+    struct import_buffer *next, *next_free;
     struct buffer buffer;
     VkCommandBuffer commands;
     VkSemaphore sync_file; // made on first use
 };
 
-// A buffer or a semaphore.
+// A buffer or a semaphore that was imported from a file descriptor.
 struct import {
     struct buffer buffer;
     VkSemaphore semaphore;
@@ -29,14 +31,16 @@ struct metric_vulkan_intake {
     struct metric_format format;
     uint32_t planes;
     bool semiplanar;
-    size_t offsets[3], picture_bytes; // in a cell
-    size_t cell_bytes;                // beyond the picture, an image's Cb and Cr wait to be parted
+    size_t offsets[3], picture_bytes; // in an import buffer
+    // The size of an import buffer. Space after the picture holds an image's interleaved Cb and Cr
+    // until they are separated.
+    size_t import_buffer_bytes;
     struct metric_pass unpack;
     const struct pipeline *pipeline;
 
-    metric_mutex lock; // for all that follows, and for recording
+    metric_mutex lock; // The lock guards the fields below and command recording.
     VkCommandPool command_pool;
-    struct cell *cells, *first_free, *last_free;
+    struct import_buffer *import_buffers, *first_free, *last_free;
     uint64_t last_submitted; // on the GPU's intake timeline
     struct import *imports;
     uint32_t import_count;
@@ -49,10 +53,12 @@ metric_status metric_intake_check_source(const metric_vulkan_intake *intake,
                                          const struct metric_vulkan_source *source,
                                          metric_error *error);
 void metric_intake_record(const metric_vulkan_intake *intake,
-                          const struct metric_vulkan_source *source, const struct cell *cell);
+                          const struct metric_vulkan_source *source,
+                          const struct import_buffer *import_buffer);
 
 // import.c
-metric_status metric_intake_import_sync_file(struct cell *cell, int fd, metric_error *error);
+metric_status metric_intake_import_sync_file(struct import_buffer *import_buffer, int fd,
+                                             metric_error *error);
 // NULL if the buffer is the caller's own.
 const struct buffer *metric_intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer);
 

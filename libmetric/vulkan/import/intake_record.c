@@ -1,4 +1,4 @@
-// Checks a source's planes, and records their copy into a cell.
+// Checks a source's planes, and records their copy into an import buffer.
 #include "vulkan/import/intake.h"
 
 #include "vulkan/import/unpack_layout.h"
@@ -98,7 +98,7 @@ struct rows {
 
 static struct rows copy_image(const metric_vulkan_intake *intake,
                               const struct metric_vulkan_plane *plane, uint32_t index,
-                              const struct cell *cell)
+                              const struct import_buffer *import_buffer)
 {
     const struct extent extent = extent_of(intake, index);
     const bool pairs = intake->semiplanar && index > 0;
@@ -110,13 +110,13 @@ static struct rows copy_image(const metric_vulkan_intake *intake,
         .imageSubresource = {plane->aspect ? plane->aspect : VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
         .imageExtent = {extent.width, extent.height, 1},
     };
-    intake->gpu->CmdCopyImageToBuffer(cell->commands, plane->image, plane->layout,
-                                      cell->buffer.handle, 1, &region);
-    return (struct rows){cell->buffer.address + offset, stride};
+    intake->gpu->CmdCopyImageToBuffer(import_buffer->commands, plane->image, plane->layout,
+                                      import_buffer->buffer.handle, 1, &region);
+    return (struct rows){import_buffer->buffer.address + offset, stride};
 }
 
-static void unpack(const metric_vulkan_intake *intake, const struct cell *cell, uint32_t plane,
-                   struct rows from)
+static void unpack(const metric_vulkan_intake *intake, const struct import_buffer *import_buffer,
+                   uint32_t plane, struct rows from)
 {
     const struct metric_format *format = &intake->format;
     const bool pairs = intake->semiplanar && plane > 0;
@@ -124,7 +124,7 @@ static void unpack(const metric_vulkan_intake *intake, const struct cell *cell, 
     const struct extent extent = extent_of(intake, plane);
     const unpack_args args = {
         .from = from.address + (pairs ? (plane - 1) * bytes : 0),
-        .to = cell->resident.addresses[plane],
+        .to = import_buffer->resident.addresses[plane],
         .from_stride = from.stride,
         .to_stride = metric_format_stride(format, plane),
         .row_bytes = extent.width * bytes,
@@ -141,18 +141,19 @@ static void unpack(const metric_vulkan_intake *intake, const struct cell *cell, 
     pass.height = args.rows;
     pass.args = &args;
     pass.args_size = sizeof args;
-    metric_pipeline_dispatch(intake->gpu, cell->commands, intake->pipeline, &pass, 0, 1);
+    metric_pipeline_dispatch(intake->gpu, import_buffer->commands, intake->pipeline, &pass, 0, 1);
 }
 
 void metric_intake_record(const metric_vulkan_intake *intake,
-                          const struct metric_vulkan_source *source, const struct cell *cell)
+                          const struct metric_vulkan_source *source,
+                          const struct import_buffer *import_buffer)
 {
     const struct gpu *gpu = intake->gpu;
     // Without a semaphore, the source comes from earlier work on this very queue.
     if (!source->wait.semaphore && !source->wait_sync_fd)
-        metric_commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+        metric_commands_barrier(gpu, import_buffer->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
-    pass_ownership(intake, source, cell->commands, true);
+    pass_ownership(intake, source, import_buffer->commands, true);
     struct rows rows[3] = {{0}};
     bool any_image = false;
     for (uint32_t p = 0; p < 3; p++) {
@@ -163,14 +164,14 @@ void metric_intake_record(const metric_vulkan_intake *intake,
         rows[p] = plane->buffer
                       ? (struct rows){metric_buffer_address(gpu, plane->buffer) + plane->offset,
                                       (uint32_t)plane->stride}
-                      : copy_image(intake, plane, p, cell);
+                      : copy_image(intake, plane, p, import_buffer);
     }
     if (any_image && intake->semiplanar)
-        metric_commands_barrier(gpu, cell->commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+        metric_commands_barrier(gpu, import_buffer->commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
                                 VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT);
     for (uint32_t p = 0; p < 3; p++) {
         if (intake->planes >> p & 1)
-            unpack(intake, cell, p, rows[intake->semiplanar ? p > 0 : p]);
+            unpack(intake, import_buffer, p, rows[intake->semiplanar ? p > 0 : p]);
     }
-    pass_ownership(intake, source, cell->commands, false);
+    pass_ownership(intake, source, import_buffer->commands, false);
 }

@@ -33,7 +33,8 @@ static bool has_passed(struct gpu *gpu, uint64_t key)
 }
 
 // An entry is the text of the mismatch, or empty.
-metric_status metric_vulkan_executor_verdict(const struct executor *executor, metric_error *error)
+metric_status metric_vulkan_executor_self_test_result(const struct executor *executor,
+                                                      metric_error *error)
 {
     const struct engine *engine = (const struct engine *)executor;
     const uint64_t key = key_of(engine);
@@ -51,7 +52,7 @@ metric_status metric_vulkan_executor_verdict(const struct executor *executor, me
     return status;
 }
 
-void metric_vulkan_executor_store_verdict(struct executor *executor, const char *mismatch)
+void metric_vulkan_executor_store_self_test_result(struct executor *executor, const char *mismatch)
 {
     struct engine *engine = (struct engine *)executor;
     const uint64_t key = key_of(engine);
