@@ -6,11 +6,11 @@
 
 struct gpu_abilities {
     bool rounds_to_even, float64;
-    uint32_t threads, shared_bytes; // of one workgroup
+    uint32_t threads, shared_bytes; // These limit one workgroup.
     uint32_t workgroups;            // along x or y
 };
 
-// The first of a pass's shapes, counting round from `wanted`, that the GPU can run; or -1.
+// Returns the first shape that the GPU can run, starting at `wanted` and wrapping, or -1.
 int metric_gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metric_pass *pass,
                              uint32_t wanted);
 

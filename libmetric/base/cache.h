@@ -11,7 +11,7 @@
 
 struct cache {
     char folder[PATH_MAX - 64]; // empty if there is no cache
-    uint64_t identity;          // of what the entries hold for, such as a device and its driver
+    uint64_t identity;          // This identifies what the entries are valid for, such as a driver.
 };
 
 uint64_t metric_hash_bytes(uint64_t hash, const void *data, size_t size);

@@ -28,8 +28,8 @@ struct metric_device {
     struct gpu *gpu; // NULL for the CPU
     const struct gpu_ops *gpu_ops;
     struct gpu_abilities gpu_abilities;
-    bool may_fall_back; // to the CPU, since no GPU was demanded
-    bool is_borrowed;   // the caller's own, whose pictures are likely to be on it
+    bool may_fall_back; // The CPU may take over, since no GPU was demanded.
+    bool is_borrowed;   // The caller owns the GPU, so its pictures are likely to be there.
 };
 
 metric_device *metric_device_ref(metric_device *device);

@@ -6,9 +6,9 @@
 // Planes in a GPU's own memory, laid out as in a pool.
 struct resident {
     const metric_device *device;
-    uint64_t addresses[3]; // 0 for those that it lacks
+    uint64_t addresses[3]; // An absent plane has address 0.
     uint64_t ready;        // the point on the GPU's intake timeline at which they are written
-    // Copies them to the planes that a pool picture has.
+    // Downloads the planes into the pool picture `to`.
     metric_status (*fetch)(const struct resident *self, const metric_picture *to,
                            metric_error *error);
 };
@@ -23,7 +23,7 @@ struct metric_picture {
     void *context;
     metric_picture_pool *pool; // for a pooled one
     struct host_memory memory; // the block that holds the planes
-    uint64_t *canary;          // behind them, if the GPU owns that block
+    uint64_t *canary;          // This guard word follows the planes if the GPU owns the block.
     metric_picture *next_free;
 };
 
@@ -36,7 +36,7 @@ size_t metric_format_plane_bytes(const struct metric_format *format, uint32_t pl
 size_t metric_format_lay_out(const struct metric_format *format, uint32_t planes,
                              size_t offsets[3]);
 
-// Those of the METRIC_PLANE_* bits that exist in a format.
+// Returns the METRIC_PLANE_* bits that exist in a format.
 static inline uint32_t format_planes(const struct metric_format *format, uint32_t planes)
 {
     return planes & ((1U << metric_format_plane_count(format)) - 1);
@@ -47,7 +47,7 @@ static inline uint32_t format_sample_bytes(const struct metric_format *format)
     return format->depth > 8 ? 2 : 1;
 }
 
-// Of a pool picture's plane, in its block.
+// Returns the offset of a pool picture's plane in its block of memory.
 static inline size_t picture_plane_offset(const metric_picture *picture, uint32_t plane)
 {
     return (size_t)((uint8_t *)picture->planes[plane].data - picture->memory.data);
@@ -60,7 +60,7 @@ void metric_picture_copy(struct workers *workers, const void *owner, const metri
 
 // picture_pool.c. Whether the device's GPU can upload the picture from where it is.
 bool metric_picture_is_pooled_on(const metric_picture *picture, const metric_device *device);
-// Whether the host can still read it. Vulkan may wipe mapped memory when a device is lost.
+// Tells whether the picture is still readable. A lost device may wipe mapped memory.
 bool metric_picture_outlived_gpu(const metric_picture *picture);
 void metric_picture_pool_recycle(metric_picture *picture);
 

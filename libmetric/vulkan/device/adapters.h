@@ -27,7 +27,7 @@ void metric_adapter_describe(const struct instance *instance,
 // The caller frees *adapters.
 metric_status metric_adapters_list(const struct instance *instance, struct adapter **adapters,
                                    uint32_t *count, metric_error *error);
-// With a NULL name, the most capable one.
+// A NULL name picks the most capable adapter.
 metric_status metric_adapters_choose(const struct adapter *adapters, uint32_t count,
                                      const char *name, bool allow_software, uint32_t *chosen,
                                      metric_error *error);

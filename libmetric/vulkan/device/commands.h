@@ -19,7 +19,7 @@ void metric_semaphore_destroy(const struct gpu *gpu, VkSemaphore semaphore);
 
 metric_status metric_timeline_create(const struct gpu *gpu, enum queue_role role,
                                      struct timeline *timeline, metric_error *error);
-// Waits for all its work first.
+// Waits for all the timeline's work before destroying it.
 void metric_timeline_destroy(struct gpu *gpu, struct timeline *timeline);
 // Ends the commands, and submits them to the timeline's queue. It reaches *value once they are
 // done.

@@ -13,7 +13,7 @@ struct features {
 };
 
 void metric_features_init(struct features *features);
-// The name of the first that a chain lacks, or NULL.
+// Returns the name of the first needed feature that a chain lacks, or NULL.
 const char *metric_features_missing(const VkPhysicalDeviceFeatures2 *chain);
 bool metric_features_have_float64(const VkPhysicalDeviceFeatures2 *chain);
 

@@ -77,7 +77,7 @@ struct queue {
 struct timeline {
     VkSemaphore semaphore;
     enum queue_role role;
-    uint64_t last; // that was submitted
+    uint64_t last; // This is the last value that was submitted.
 };
 
 struct gpu {
@@ -99,9 +99,9 @@ struct gpu {
     // Work has timed out, and may still be running. Nothing more is submitted or waited for, and
     // Vulkan's objects are abandoned, since destroying one that is in use can crash or block.
     atomic_bool hung;
-    atomic_uint allocations; // of memory: a driver need not refuse those beyond its limit
+    atomic_uint allocations; // We count these, as a driver need not enforce its limit.
 
-    metric_mutex lock; // for the queues, and all that follows
+    metric_mutex lock; // The lock guards the queues and the fields below.
     struct timeline intake;
     struct pipeline *pipelines;
     struct tuning *tunings;

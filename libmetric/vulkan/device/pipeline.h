@@ -14,7 +14,7 @@ struct pipeline {
     int32_t registers, spilled_bytes; // -1 if unknown
 };
 
-// Of its code and constants.
+// Hashes a pass's code and constants.
 uint64_t metric_pass_key(const struct metric_pass *pass);
 
 // Can be called from several threads at once. The device owns the result.

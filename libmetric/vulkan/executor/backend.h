@@ -15,7 +15,7 @@ metric_status metric_vulkan_executor_store_shape(struct executor *executor, uint
 // have had none.
 metric_status metric_vulkan_executor_self_test_result(const struct executor *executor,
                                                       metric_error *error);
-// `mismatch` is empty if they passed.
+// Stores the result of the self-test. `mismatch` is empty if the pipelines passed.
 void metric_vulkan_executor_store_self_test_result(struct executor *executor, const char *mismatch);
 
 #endif
