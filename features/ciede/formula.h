@@ -12,135 +12,136 @@ typedef struct pair pair;
 
 // The lightness is 116 f_y - 16.
 struct lab {
-    real f_y, a, b;
+    vfloat f_y, a, b;
 };
 
 // A vector in the plane of a and b. One of length 1 stands for a hue: its cosine and sine.
 struct pair {
-    real x, y;
+    vfloat x, y;
 };
 
 // ---- Roots: a guess from the bit pattern, then Newton's steps ----
 
-FORMULA real inverse_square_root(real value)
+FORMULA vfloat inverse_square_root(vfloat value)
 {
-    real x = larger(value, splat(8.6736174e-19F)); // 2^-60
-    real w = from_bits(0x5f375a86U - (bits_of(x) >> 1));
+    vfloat x = larger(value, splat(8.6736174e-19F)); // 2^-60
+    vfloat w = from_bits(0x5f375a86U - (bits_of(x) >> 1));
     w = w + (w * 0.5F) * (1.0F - x * (w * w));
     w = w + (w * 0.5F) * (1.0F - x * (w * w));
     return w + (w * 0.5F) * (1.0F - x * (w * w));
 }
 
-FORMULA real root(real x)
+FORMULA vfloat root(vfloat x)
 {
     return x * inverse_square_root(x);
 }
 
-FORMULA real reciprocal(real x)
+FORMULA vfloat reciprocal(vfloat x)
 {
-    real w = inverse_square_root(x);
+    vfloat w = inverse_square_root(x);
     return w * w;
 }
 
-FORMULA real cube_step(real x, real w)
+FORMULA vfloat cube_step(vfloat x, vfloat w)
 {
     return w + (w * 0.33333334F) * (1.0F - x * (w * w * w));
 }
 
-FORMULA real cube_root(real x)
+FORMULA vfloat cube_root(vfloat x)
 {
-    real w = cube_step(x, cube_step(x, from_bits(0x54a21d2aU - bits_of(x) / 3U)));
-    real z = x * (w * w);
+    vfloat w = cube_step(x, cube_step(x, from_bits(0x54a21d2aU - bits_of(x) / 3U)));
+    vfloat z = x * (w * w);
     return z + (x - z * z * z) * (w * w * 0.33333334F);
 }
 
-FORMULA real fifth_step(real x, real w)
+FORMULA vfloat fifth_step(vfloat x, vfloat w)
 {
     return w + (w * 0.2F) * (1.0F - x * ((w * w) * (w * w) * w));
 }
 
-FORMULA real power_2_4(real x)
+FORMULA vfloat power_2_4(vfloat x)
 {
-    real w = fifth_step(x, fifth_step(x, fifth_step(x, from_bits(0x4c2bac70U - bits_of(x) / 5U))));
+    vfloat w =
+        fifth_step(x, fifth_step(x, fifth_step(x, from_bits(0x4c2bac70U - bits_of(x) / 5U))));
     return (x * x) * (x * (w * w * w));
 }
 
 // ---- From samples to L*a*b* ----
 
 // The curve of sRGB. The branch that is not chosen gets a harmless argument.
-FORMULA real linearise(real c)
+FORMULA vfloat linearise(vfloat c)
 {
-    real knee = splat(0.039215688F); // 10 / 255
-    real curved = power_2_4((larger(c, knee) + 0.055F) * 0.9478673F);
+    vfloat knee = splat(0.039215688F); // 10 / 255
+    vfloat curved = power_2_4((larger(c, knee) + 0.055F) * 0.9478673F);
     return choose(c > knee, curved, c * 0.07739938F);
 }
 
 // CIELAB's f. The offset 16 / 116 comes in two parts.
-FORMULA real compress(real t)
+FORMULA vfloat compress(vfloat t)
 {
-    real knee = splat(0.008856452F); // 216 / 24389
-    real curved = cube_root(larger(t, knee));
+    vfloat knee = splat(0.008856452F); // 216 / 24389
+    vfloat curved = cube_root(larger(t, knee));
     return choose(t > knee, curved, (t * 7.787037F + 5.1383314e-10F) + 0.13793103F);
 }
 
-FORMULA lab to_lab(ciede_args format, real luma, real cb, real cr)
+FORMULA lab to_lab(ciede_args format, vfloat luma, vfloat cb, vfloat cr)
 {
-    real y = (luma - format.black) * format.luma_scale;
-    real u = (cb - format.neutral) * format.chroma_scale;
-    real v = (cr - format.neutral) * format.chroma_scale;
-    real green = linearise(y - 0.21482F * u - 0.38059F * v);
+    vfloat y = (luma - format.black) * format.luma_scale;
+    vfloat u = (cb - format.neutral) * format.chroma_scale;
+    vfloat v = (cr - format.neutral) * format.chroma_scale;
+    vfloat green = linearise(y - 0.21482F * u - 0.38059F * v);
     // Mixing the distances from green keeps greys exactly neutral.
-    real red = linearise(y + 1.28033F * v) - green;
-    real blue = linearise(y + 2.12798F * u) - green;
-    real f_x = compress(green + (0.43394998F * red + 0.18984027F * blue));
-    real f_y = compress(green + (0.21267284F * red + 0.072174996F * blue));
-    real f_z = compress(green + (0.01775658F * red + 0.87277544F * blue));
-    real a = 500.0F * (f_x - f_y), b = 200.0F * (f_y - f_z);
+    vfloat red = linearise(y + 1.28033F * v) - green;
+    vfloat blue = linearise(y + 2.12798F * u) - green;
+    vfloat f_x = compress(green + (0.43394998F * red + 0.18984027F * blue));
+    vfloat f_y = compress(green + (0.21267284F * red + 0.072174996F * blue));
+    vfloat f_z = compress(green + (0.01775658F * red + 0.87277544F * blue));
+    vfloat a = 500.0F * (f_x - f_y), b = 200.0F * (f_y - f_z);
     lab colour = {f_y, a, b};
     return colour;
 }
 
 // ---- The difference ----
 
-FORMULA pair make_pair(real x, real y)
+FORMULA pair make_pair(vfloat x, vfloat y)
 {
     pair made = {x, y};
     return made;
 }
 
-FORMULA real squared_length(real x, real y)
+FORMULA vfloat squared_length(vfloat x, vfloat y)
 {
     return x * x + y * y;
 }
 
 FORMULA pair add_angles(pair p, pair q)
 {
-    real x = p.x * q.x - p.y * q.y, y = p.x * q.y + p.y * q.x;
+    vfloat x = p.x * q.x - p.y * q.y, y = p.x * q.y + p.y * q.x;
     return make_pair(x, y);
 }
 
 // The square root of c^7 / (c^7 + 25^7).
-FORMULA real saturation(real chroma)
+FORMULA vfloat saturation(vfloat chroma)
 {
-    real k = larger(0.04F * chroma, splat(0.00390625F));
-    real seventh = (k * k) * (k * k) * (k * k) * k;
+    vfloat k = larger(0.04F * chroma, splat(0.00390625F));
+    vfloat seventh = (k * k) * (k * k) * (k * k) * k;
     return root(seventh) * inverse_square_root(seventh + 1.0F);
 }
 
 // The sum of two hues cancels as they become opposite; the normal of their chord does not.
 FORMULA pair mean_hue(pair p, pair q)
 {
-    real cosine = p.x * q.x + p.y * q.y, sine = p.x * q.y - p.y * q.x;
-    real side = choose(sine >= 0.0F, splat(1.0F), splat(-1.0F));
-    real x = choose(cosine >= 0.0F, p.x + q.x, side * (q.y - p.y));
-    real y = choose(cosine >= 0.0F, p.y + q.y, side * (p.x - q.x));
-    real w = inverse_square_root(squared_length(x, y));
-    real unit_x = x * w, unit_y = y * w;
+    vfloat cosine = p.x * q.x + p.y * q.y, sine = p.x * q.y - p.y * q.x;
+    vfloat side = choose(sine >= 0.0F, splat(1.0F), splat(-1.0F));
+    vfloat x = choose(cosine >= 0.0F, p.x + q.x, side * (q.y - p.y));
+    vfloat y = choose(cosine >= 0.0F, p.y + q.y, side * (p.x - q.x));
+    vfloat w = inverse_square_root(squared_length(x, y));
+    vfloat unit_x = x * w, unit_y = y * w;
     return make_pair(unit_x, unit_y);
 }
 
 // T, with its phases moved into the coefficients.
-FORMULA real hue_weight(pair once)
+FORMULA vfloat hue_weight(pair once)
 {
     pair twice = add_angles(once, once);
     pair thrice = add_angles(twice, once), fourfold = add_angles(twice, twice);
@@ -150,46 +151,46 @@ FORMULA real hue_weight(pair once)
 }
 
 // R, from the squared distance q to the hue of 275 degrees. It is 0 from a right angle on.
-FORMULA real blue_rotation(pair hue, real chroma)
+FORMULA vfloat blue_rotation(pair hue, vfloat chroma)
 {
-    real q = smaller(squared_length(hue.x - 0.087155744F, hue.y + 0.9961947F), splat(2.0F));
+    vfloat q = smaller(squared_length(hue.x - 0.087155744F, hue.y + 0.9961947F), splat(2.0F));
     if (!in_any_lane(q < 2.0F))
         return splat(0.0F);
-    real p = ((-2.8581766e-5F * q + 0.0010611134F) * q - 0.018541489F) * q + 0.16082242F;
+    vfloat p = ((-2.8581766e-5F * q + 0.0010611134F) * q - 0.018541489F) * q + 0.16082242F;
     p = (p * q - 0.6565612F) * q + 1.0F;
-    real bell = ((p * p) * (p * p)) * ((p * p) * (p * p));
-    real s = bell * bell;
-    real sine = bell * (((0.0005305928F * s - 0.020976854F) * s + 0.38279042F) * s - 2.094395F);
+    vfloat bell = ((p * p) * (p * p)) * ((p * p) * (p * p));
+    vfloat s = bell * bell;
+    vfloat sine = bell * (((0.0005305928F * s - 0.020976854F) * s + 0.38279042F) * s - 2.094395F);
     return choose(q < 2.0F, saturation(chroma) * sine, splat(0.0F));
 }
 
-FORMULA real lightness_difference(real f_y1, real f_y2)
+FORMULA vfloat lightness_difference(vfloat f_y1, vfloat f_y2)
 {
-    real e = 58.0F * (f_y1 + f_y2) - 66.0F;
-    real scale = 1.0F + (0.015F * (e * e)) * inverse_square_root(20.0F + e * e);
+    vfloat e = 58.0F * (f_y1 + f_y2) - 66.0F;
+    vfloat scale = 1.0F + (0.015F * (e * e)) * inverse_square_root(20.0F + e * e);
     return (178.46153F * (f_y2 - f_y1)) * reciprocal(scale); // 116 / 0.65
 }
 
 // In CIEDE_UNITs, below 2^31. Equal colours give exactly 0.
-FORMULA whole colour_difference(lab one, lab two)
+FORMULA vint colour_difference(lab one, lab two)
 {
-    real plain = 0.5F * (root(squared_length(one.a, one.b)) + root(squared_length(two.a, two.b)));
-    real stretch = 1.5F - 0.5F * saturation(plain);
-    real a1 = one.a * stretch, a2 = two.a * stretch;
-    real n1 = squared_length(a1, one.b), n2 = squared_length(a2, two.b);
-    real w1 = inverse_square_root(n1), w2 = inverse_square_root(n2);
-    real chroma1 = n1 * w1, chroma2 = n2 * w2, chroma = 0.5F * (chroma1 + chroma2);
-    real x1 = a1 * w1, y1 = one.b * w1, x2 = a2 * w2, y2 = two.b * w2;
+    vfloat plain = 0.5F * (root(squared_length(one.a, one.b)) + root(squared_length(two.a, two.b)));
+    vfloat stretch = 1.5F - 0.5F * saturation(plain);
+    vfloat a1 = one.a * stretch, a2 = two.a * stretch;
+    vfloat n1 = squared_length(a1, one.b), n2 = squared_length(a2, two.b);
+    vfloat w1 = inverse_square_root(n1), w2 = inverse_square_root(n2);
+    vfloat chroma1 = n1 * w1, chroma2 = n2 * w2, chroma = 0.5F * (chroma1 + chroma2);
+    vfloat x1 = a1 * w1, y1 = one.b * w1, x2 = a2 * w2, y2 = two.b * w2;
     pair hue = mean_hue(make_pair(x1, y1), make_pair(x2, y2));
-    real turn = root(chroma1 * chroma2) * (hue.x * (y2 - y1) - hue.y * (x2 - x1));
+    vfloat turn = root(chroma1 * chroma2) * (hue.x * (y2 - y1) - hue.y * (x2 - x1));
 
-    real d_l = lightness_difference(one.f_y, two.f_y);
-    real d_c = (chroma2 - chroma1) * reciprocal(1.0F + 0.045F * chroma);
-    real d_h = turn * reciprocal(4.0F + (0.06F * chroma) * hue_weight(hue));
-    real squared = d_l * d_l + d_c * d_c + d_h * d_h + (blue_rotation(hue, chroma) * d_c) * d_h;
-    real difference = root(squared);
-    real units = smaller(difference, splat(511.0F)) * CIEDE_UNIT;
-    return to_nearest_whole(units);
+    vfloat d_l = lightness_difference(one.f_y, two.f_y);
+    vfloat d_c = (chroma2 - chroma1) * reciprocal(1.0F + 0.045F * chroma);
+    vfloat d_h = turn * reciprocal(4.0F + (0.06F * chroma) * hue_weight(hue));
+    vfloat squared = d_l * d_l + d_c * d_c + d_h * d_h + (blue_rotation(hue, chroma) * d_c) * d_h;
+    vfloat difference = root(squared);
+    vfloat units = smaller(difference, splat(511.0F)) * CIEDE_UNIT;
+    return to_nearest_vint(units);
 }
 
 #endif

@@ -11,7 +11,7 @@ enum {
 };
 
 union run {
-    real steps[STEPS];
+    vfloat steps[STEPS];
     float samples[RUN];
 };
 
@@ -31,7 +31,7 @@ SPECIALISED void load_run(float *restrict to, const void *restrict row, int firs
         to[i] = 0;
 }
 
-SPECIALISED truth differs(const union run *runs, int step)
+SPECIALISED vmask differs(const union run *runs, int step)
 {
     const union run *ours = runs + CIEDE_REFERENCE, *theirs = runs + CIEDE_ENCODE;
     return (ours[0].steps[step] != theirs[0].steps[step]) |
@@ -55,7 +55,7 @@ static uint64_t run_difference(ciede_args args, const union run *runs, int steps
     }
     uint64_t sum = 0;
     for (int i = 0; i < count; i++) {
-        const union lanes units = {.as_whole = colour_difference(colours[i][0], colours[i][1])};
+        const union lanes units = {.as_vint = colour_difference(colours[i][0], colours[i][1])};
         for (int lane = 0; lane < LANES; lane++)
             sum += units.words[lane];
     }

@@ -14,19 +14,19 @@
 
 #include "common/simd.h"
 
-typedef vec_float real;
-typedef vec whole;
+typedef vec_float vfloat;
+typedef vec vint;
 typedef vec_unsigned bits;
-typedef vec truth;
+typedef vec vmask;
 
 #define splat floats_all
 #define smaller floats_min
 #define larger floats_max
 #define square_root floats_sqrt
 #define choose floats_select
-#define choose_whole vec_select
-#define to_real vec_to_float
-#define to_nearest_whole floats_round
+#define choose_vint vec_select
+#define to_vfloat vec_to_float
+#define to_nearest_vint floats_round
 #define magnitude vec_abs
 #define at_most(value, limit) vec_min(value, vec_all(limit))
 #define true_lanes vec_lanes
@@ -37,19 +37,19 @@ enum {
     LANES = 1
 };
 
-typedef float real;
-typedef int32_t whole;
+typedef float vfloat;
+typedef int32_t vint;
 typedef uint32_t bits;
-typedef int32_t truth;
+typedef int32_t vmask;
 
 #define splat(value) (value)
 #define smaller MIN
 #define larger MAX
 #define square_root sqrtf
 #define choose(condition, yes, no) ((condition) ? (yes) : (no))
-#define choose_whole choose
-#define to_real(value) ((float)(value))
-#define to_nearest_whole(value) ((whole)lrintf(value))
+#define choose_vint choose
+#define to_vfloat(value) ((float)(value))
+#define to_nearest_vint(value) ((vint)lrintf(value))
 #define magnitude abs
 #define at_most MIN
 #define true_lanes(condition) ((uint32_t)(condition))
@@ -61,21 +61,21 @@ typedef int32_t truth;
 
 // The same lanes, as each type and one by one.
 union lanes {
-    real as_real;
-    whole as_whole;
+    vfloat as_vfloat;
+    vint as_vint;
     bits as_bits;
     float floats[LANES];
     uint32_t words[LANES];
 };
 
-SPECIALISED bits bits_of(real value)
+SPECIALISED bits bits_of(vfloat value)
 {
-    return (union lanes){.as_real = value}.as_bits;
+    return (union lanes){.as_vfloat = value}.as_bits;
 }
 
-SPECIALISED real from_bits(bits value)
+SPECIALISED vfloat from_bits(bits value)
 {
-    return (union lanes){.as_bits = value}.as_real;
+    return (union lanes){.as_bits = value}.as_vfloat;
 }
 
 #endif

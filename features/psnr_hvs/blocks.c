@@ -6,32 +6,32 @@
 
 // The four bytes from `at` on, and those of the following blocks. Lanes from `count` on repeat the
 // last block.
-SPECIALISED whole load_words(const uint8_t *at, int count, bool wide)
+SPECIALISED vint load_words(const uint8_t *at, int count, bool wide)
 {
     union lanes packed;
     for (int lane = 0; lane < LANES; lane++)
         memcpy(&packed.words[lane], at + (MIN(lane, count - 1) * PSNR_HVS_PITCH << wide), 4);
-    return packed.as_whole;
+    return packed.as_vint;
 }
 
-SPECIALISED void load_blocks(whole block[64], const struct metric_plane *plane, int left, int top,
+SPECIALISED void load_blocks(vint block[64], const struct metric_plane *plane, int left, int top,
                              int count, bool wide)
 {
     const int sample_bits = wide ? 16 : 8, per_word = 32 / sample_bits;
     for (int y = 0; y < 8; y++) {
         const uint8_t *row = plane_row(plane, top + y);
         for (int x = 0; x < 8; x += per_word) {
-            const whole words = load_words(row + ((left + x) << wide), count, wide);
+            const vint words = load_words(row + ((left + x) << wide), count, wide);
             for (int i = 0; i < per_word; i++) {
-                const whole sample = words >> (i * sample_bits) & ((1 << sample_bits) - 1);
+                const vint sample = words >> (i * sample_bits) & ((1 << sample_bits) - 1);
                 block[8 * y + x + i] = wide ? at_most(sample, PSNR_HVS_MAX_SAMPLE) : sample;
             }
         }
     }
 }
 
-static real load_and_analyse(whole block[64], const struct metric_plane *plane, int left, int top,
-                             int count, bool wide, const float *masking)
+static vfloat load_and_analyse(vint block[64], const struct metric_plane *plane, int left, int top,
+                               int count, bool wide, const float *masking)
 {
     if (count < LANES)
         load_blocks(block, plane, left, top, count, wide);
@@ -43,12 +43,12 @@ static real load_and_analyse(whole block[64], const struct metric_plane *plane, 
 }
 
 // Most errors are masked, and leaving their zeros out shortens the sum, which cannot be split.
-static float *append_terms(float *to, const whole ours[64], const whole theirs[64], real strength,
+static float *append_terms(float *to, const vint ours[64], const vint theirs[64], vfloat strength,
                            const float *weights, int count)
 {
     union lanes terms[64], visible[2] = {0};
     for (int i = 0; i < 64; i++) {
-        terms[i].as_real =
+        terms[i].as_vfloat =
             visible_term(magnitude(ours[i] - theirs[i]), i ? strength : splat(0.0F),
                          weights[PSNR_HVS_MASKING + i], weights[PSNR_HVS_SENSITIVITY + i]);
         visible[i / 32].as_bits |= -terms[i].as_bits >> 31 << i % 32;
@@ -68,10 +68,10 @@ static uint32_t list_terms(const struct metric_plane *planes, int top, int acros
     float *end = terms;
     for (int first = 0; first < across; first += LANES) {
         const int count = MIN(LANES, across - first), left = first * PSNR_HVS_PITCH;
-        whole ours[64], theirs[64];
-        const real one =
+        vint ours[64], theirs[64];
+        const vfloat one =
             load_and_analyse(ours, &planes[PSNR_HVS_REFERENCE], left, top, count, wide, masking);
-        const real other =
+        const vfloat other =
             load_and_analyse(theirs, &planes[PSNR_HVS_ENCODE], left, top, count, wide, masking);
         end = append_terms(end, ours, theirs, larger(one, other), weights, count);
     }

@@ -22,23 +22,23 @@
 #endif
 
 // Rounds towards zero.
-FORMULA whole halve(whole value)
+FORMULA vint halve(vint value)
 {
     return (value - (value >> 31)) >> 1;
 }
 
-FORMULA whole scale(whole value, int numerator, int shift)
+FORMULA vint scale(vint value, int numerator, int shift)
 {
     return (value * numerator + (1 << (shift - 1))) >> shift;
 }
 
 // The 8-point integer DCT of a row or column, in lifting steps.
-FORMULA void transform(IN_PLACE whole block[64], int first, int stride)
+FORMULA void transform(IN_PLACE vint block[64], int first, int stride)
 {
-    whole r0 = block[first], r1 = block[first + stride], r2 = block[first + 2 * stride];
-    whole r3 = block[first + 3 * stride], r4 = block[first + 4 * stride];
-    whole r5 = block[first + 5 * stride], r6 = block[first + 6 * stride];
-    whole r7 = r0 - block[first + 7 * stride];
+    vint r0 = block[first], r1 = block[first + stride], r2 = block[first + 2 * stride];
+    vint r3 = block[first + 3 * stride], r4 = block[first + 4 * stride];
+    vint r5 = block[first + 5 * stride], r6 = block[first + 6 * stride];
+    vint r7 = r0 - block[first + 7 * stride];
     r0 -= halve(r7);
     r1 += r6;
     r6 -= halve(r1);
@@ -85,49 +85,49 @@ FORMULA void transform(IN_PLACE whole block[64], int first, int stride)
 #define QUARTER(index) (((index) >> 5) + ((index) >> 1 & 2))
 
 // The variances of the block's quarters, as a share of its own.
-FORMULA real local_share(IN_PLACE whole block[64])
+FORMULA vfloat local_share(IN_PLACE vint block[64])
 {
-    whole totals[4] = {block[0], block[32], block[4], block[36]};
+    vint totals[4] = {block[0], block[32], block[4], block[36]};
     FOR_64({
         if ((i & 27) != 0) // not a quarter's corner
             totals[QUARTER(i)] += block[i];
     })
-    real mean = to_real(totals[0] + totals[1] + totals[2] + totals[3]) * 0.015625F;
-    real spread = splat(0.0F);
-    real spreads[4] = {spread, spread, spread, spread};
+    vfloat mean = to_vfloat(totals[0] + totals[1] + totals[2] + totals[3]) * 0.015625F;
+    vfloat spread = splat(0.0F);
+    vfloat spreads[4] = {spread, spread, spread, spread};
     FOR_64({
-        real far = to_real(block[i]) - mean;
-        real near = to_real(block[i]) - to_real(totals[QUARTER(i)]) * 0.0625F;
+        vfloat far = to_vfloat(block[i]) - mean;
+        vfloat near = to_vfloat(block[i]) - to_vfloat(totals[QUARTER(i)]) * 0.0625F;
         spread += far * far;
         spreads[QUARTER(i)] += near * near;
     })
-    real quarters = 1.0666667F * spreads[0] + 1.0666667F * spreads[1] + 1.0666667F * spreads[2] +
-                    1.0666667F * spreads[3];
+    vfloat quarters = 1.0666667F * spreads[0] + 1.0666667F * spreads[1] + 1.0666667F * spreads[2] +
+                      1.0666667F * spreads[3];
     // A block that is not flat has a spread of 63/64 or more; one that is has flat quarters.
-    real all = larger(1.0158731F * spread, splat(0.5F));
+    vfloat all = larger(1.0158731F * spread, splat(0.5F));
     return quotient(quarters, all);
 }
 
 // Replaces the samples by their coefficients, and returns how strongly they mask errors.
-FORMULA real analyse(IN_PLACE whole block[64], const float masking[64])
+FORMULA vfloat analyse(IN_PLACE vint block[64], const float masking[64])
 {
-    real share = local_share(block);
+    vfloat share = local_share(block);
     FOR_8(0, transform(block, i, 8);)
     FOR_8(0, transform(block, 8 * i, 1);)
-    real energy = splat(0.0F);
+    vfloat energy = splat(0.0F);
     FOR_64({
         if (i != 0)
-            energy += to_real(block[i]) * to_real(block[i]) * masking[i];
+            energy += to_vfloat(block[i]) * to_vfloat(block[i]) * masking[i];
     })
-    real masked = energy * share;
+    vfloat masked = energy * share;
     return square_root(masked) * 0.03125F;
 }
 
 // The weighted square of what shows of a coefficient's error. Nothing masks the first coefficient.
-FORMULA real visible_term(whole error, real strength, float masking, float sensitivity)
+FORMULA vfloat visible_term(vint error, vfloat strength, float masking, float sensitivity)
 {
-    real excess = to_real(error) - quotient(strength, splat(masking));
-    real weighted = larger(excess, splat(0.0F)) * sensitivity;
+    vfloat excess = to_vfloat(error) - quotient(strength, splat(masking));
+    vfloat weighted = larger(excess, splat(0.0F)) * sensitivity;
     return weighted * weighted;
 }
 

@@ -9,55 +9,55 @@ typedef struct losses losses;
 
 // In the order of the sums.
 struct losses {
-    whole of[SSIM_SUMS];
+    vint of[SSIM_SUMS];
 };
 
 // What the float product of a and b rounds away.
-FORMULA real product_error(real a, real b)
+FORMULA vfloat product_error(vfloat a, vfloat b)
 {
-    real a_high = from_bits(bits_of(a) & ~0xfffU), a_low = a - a_high;
-    real b_high = from_bits(bits_of(b) & ~0xfffU), b_low = b - b_high;
+    vfloat a_high = from_bits(bits_of(a) & ~0xfffU), a_low = a - a_high;
+    vfloat b_high = from_bits(bits_of(b) & ~0xfffU), b_low = b - b_high;
     return (((a_high * b_high - a * b) + a_high * b_low) + a_low * b_high) + a_low * b_low;
 }
 
-FORMULA whole quantise(real value)
+FORMULA vint quantise(vfloat value)
 {
-    real units = larger(smaller(value, splat(SSIM_MAX_LOSS)), splat(-SSIM_MAX_LOSS)) * SSIM_UNIT;
-    return to_nearest_whole(units);
+    vfloat units = larger(smaller(value, splat(SSIM_MAX_LOSS)), splat(-SSIM_MAX_LOSS)) * SSIM_UNIT;
+    return to_nearest_vint(units);
 }
 
 // Without the luminance, its loss and the product's are 0.
-FORMULA losses find_losses(const real moments[SSIM_MOMENTS], bool with_luminance)
+FORMULA losses find_losses(const vfloat moments[SSIM_MOMENTS], bool with_luminance)
 {
-    real x = moments[SSIM_X], y = moments[SSIM_Y], xy = x * y, zero = splat(0.0F);
-    real x_variance = larger(moments[SSIM_XX] - x * x, zero);
-    real y_variance = larger(moments[SSIM_YY] - y * y, zero);
-    real radicand = x_variance * y_variance, difference = moments[SSIM_XY] - xy;
-    real deviation = choose(radicand < SSIM_TINY, zero, square_root(radicand));
-    real covariance = choose(radicand < SSIM_TINY, larger(difference, zero), difference);
-    real spread = (x_variance + y_variance) + SSIM_K2;
-    real spread_gap = (spread - 2.0F * deviation) - SSIM_K2;
-    real shared_part = covariance + SSIM_K3, both_parts = deviation + SSIM_K3;
-    real contrast_loss = quotient(spread_gap, spread);
-    real structure = quotient(shared_part, both_parts);
+    vfloat x = moments[SSIM_X], y = moments[SSIM_Y], xy = x * y, zero = splat(0.0F);
+    vfloat x_variance = larger(moments[SSIM_XX] - x * x, zero);
+    vfloat y_variance = larger(moments[SSIM_YY] - y * y, zero);
+    vfloat radicand = x_variance * y_variance, difference = moments[SSIM_XY] - xy;
+    vfloat deviation = choose(radicand < SSIM_TINY, zero, square_root(radicand));
+    vfloat covariance = choose(radicand < SSIM_TINY, larger(difference, zero), difference);
+    vfloat spread = (x_variance + y_variance) + SSIM_K2;
+    vfloat spread_gap = (spread - 2.0F * deviation) - SSIM_K2;
+    vfloat shared_part = covariance + SSIM_K3, both_parts = deviation + SSIM_K3;
+    vfloat contrast_loss = quotient(spread_gap, spread);
+    vfloat structure = quotient(shared_part, both_parts);
 
     // Taking the structure from 1 as a float would round it where it is below a half.
-    whole none = to_nearest_whole(zero);
+    vint none = to_nearest_vint(zero);
     losses found = {{none, none, quantise(contrast_loss), SSIM_ONE - quantise(structure)}};
     if (!with_luminance)
         return found;
-    real energy = (x * x + y * y) + SSIM_K1, agreement = 2.0F * xy + SSIM_K1;
-    real energy_gap = ((energy - 2.0F * xy) - SSIM_K1) - 2.0F * product_error(x, y);
-    real luminance_loss = quotient(energy_gap, energy);
+    vfloat energy = (x * x + y * y) + SSIM_K1, agreement = 2.0F * xy + SSIM_K1;
+    vfloat energy_gap = ((energy - 2.0F * xy) - SSIM_K1) - 2.0F * product_error(x, y);
+    vfloat luminance_loss = quotient(energy_gap, energy);
     // 1 - lcs = (1 - s) + (1 - lc) s
-    real rest = ((luminance_loss + contrast_loss) - luminance_loss * contrast_loss) * structure;
+    vfloat rest = ((luminance_loss + contrast_loss) - luminance_loss * contrast_loss) * structure;
     found.of[SSIM_PRODUCT] = found.of[SSIM_STRUCTURE] + quantise(rest);
     found.of[SSIM_LUMINANCE] = quantise(luminance_loss);
     // A small term is more accurate than its distance from 1.
     if (in_any_lane(luminance_loss > 0.5F))
         found.of[SSIM_LUMINANCE] =
-            choose_whole(luminance_loss > 0.5F, SSIM_ONE - quantise(quotient(agreement, energy)),
-                         found.of[SSIM_LUMINANCE]);
+            choose_vint(luminance_loss > 0.5F, SSIM_ONE - quantise(quotient(agreement, energy)),
+                        found.of[SSIM_LUMINANCE]);
     return found;
 }
 

@@ -126,13 +126,13 @@ metric_status metric_scorer_receive(metric_scorer *scorer, bool wait,
     if (!scorer || !frame)
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_scorer_receive was given NULL");
     scorer->received.scores = NULL;
-    if (!scorer->outbox.count && scorer->failure == METRIC_OK)
-        scorer->failure = metric_scorer_fill_outbox(scorer, wait);
-    if (!scorer->outbox.count) {
+    if (!scorer->finished.count && scorer->failure == METRIC_OK)
+        scorer->failure = metric_scorer_fill_queue(scorer, wait);
+    if (!scorer->finished.count) {
         TRY(report(scorer, scorer->failure, error));
         return scorer->range.ended ? METRIC_END : METRIC_AGAIN;
     }
-    const uint64_t *words = metric_outbox_take(&scorer->outbox);
+    const uint64_t *words = metric_frame_queue_pop(&scorer->finished);
     const uint64_t *sums =
         words + 1 + scorer_score_count(scorer) + metric_maps_words(&scorer->maps);
     scorer->received = (struct metric_frame){

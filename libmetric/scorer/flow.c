@@ -1,4 +1,5 @@
-// Moves frames through a scorer: to the executors, through `finish`, and into the outbox.
+// Moves frames through a scorer: to the executors, through `finish`, and into the queue of finished
+// frames.
 #include "scorer/scorer.h"
 
 #include <math.h>
@@ -35,10 +36,10 @@ void metric_scorer_finish_item(void *context, uint32_t encode, uint32_t thread)
 
 static metric_status post_scores(metric_scorer *self, const struct ring_entry *entry)
 {
-    uint64_t *words = metric_outbox_add(&self->outbox);
+    uint64_t *words = metric_frame_queue_push(&self->finished);
     if (!words)
         return FAIL_MEMORY(&self->cause);
-    const uint64_t *end = words + self->outbox.entry_words;
+    const uint64_t *end = words + self->finished.entry_words;
     *words++ = entry->frame.index;
     memcpy(words, entry->scores, scorer_score_count(self) * sizeof(double));
     words += scorer_score_count(self);
@@ -123,7 +124,7 @@ void metric_scorer_begin_range(metric_scorer *self, uint64_t first_index)
     self->range.ended = false;
     for (uint32_t e = 0; e < self->plan.encodes; e++)
         self->range.ends[e] = UINT64_MAX;
-    self->outbox.count = 0;
+    self->finished.count = 0;
     metric_totals_clear(&self->plan, self->totals);
     for (size_t i = 0; i < (size_t)self->plan.instance_count * METRIC_MAX_NOTICES; i++)
         self->notices[i / METRIC_MAX_NOTICES][i % METRIC_MAX_NOTICES] = 0;
@@ -184,11 +185,11 @@ metric_status metric_scorer_peek_entry(metric_scorer *self, uint64_t index,
     return metric_outputs_read_notices(&self->outputs, notices, false, &self->cause);
 }
 
-metric_status metric_scorer_fill_outbox(metric_scorer *self, bool wait)
+metric_status metric_scorer_fill_queue(metric_scorer *self, bool wait)
 {
     TRY(advance(self, 0));
     // Frames that are not scored put nothing in it.
-    while (wait && !self->outbox.count && self->scored < final_count(self, self->sent))
+    while (wait && !self->finished.count && self->scored < final_count(self, self->sent))
         TRY(advance(self, self->scored + 1));
     return METRIC_OK;
 }

@@ -86,8 +86,8 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     self->notices = allocate_zeroed(2 * (size_t)plan->instance_count, sizeof *self->notices);
     self->totals = metric_totals_create(plan);
     self->aggregates = allocate_zeroed(encodes * self->outputs.aggregate_count, sizeof(double));
-    self->outbox.entry_words = 1 + scores + metric_maps_words(&self->maps) +
-                               (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
+    self->finished.entry_words = 1 + scores + metric_maps_words(&self->maps) +
+                                 (self->flags & METRIC_SCORER_KEEP_SUMS ? sums : 0);
     return self->values && self->finish_memory && self->notices && self->totals && self->aggregates
                ? METRIC_OK
                : FAIL_MEMORY(error);
@@ -176,7 +176,7 @@ void metric_scorer_destroy(metric_scorer **scorer)
     free((void *)self->notices);
     free(self->totals);
     free(self->aggregates);
-    free(self->outbox.entries);
+    free(self->finished.entries);
     metric_maps_free(&self->maps);
     metric_outputs_free(&self->outputs);
     metric_plan_free(&self->plan);

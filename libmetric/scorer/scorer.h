@@ -3,8 +3,8 @@
 #define METRIC_SCORER_SCORER_H
 
 #include "plan/executor.h"
+#include "scorer/frame_queue.h"
 #include "scorer/maps.h"
-#include "scorer/outbox.h"
 #include "scorer/outputs.h"
 #include "scorer/totals.h"
 
@@ -54,7 +54,7 @@ struct metric_scorer {
     char total_name[SUM_NAME_CAPACITY];
     double *aggregates; // outputs.aggregate_count for each encode
     // An entry is a frame's index, its scores, its maps, then its sums if they are kept.
-    struct outbox outbox;
+    struct frame_queue finished;
     struct metric_frame received, peeked;
 
     metric_status failure; // once set, it is the answer to every call
@@ -81,7 +81,7 @@ metric_status metric_scorer_drain(metric_scorer *self);
 // NULL in *entry if the frame is final, or not to be scored.
 metric_status metric_scorer_peek_entry(metric_scorer *self, uint64_t index,
                                        const struct ring_entry **entry);
-metric_status metric_scorer_fill_outbox(metric_scorer *self, bool wait);
+metric_status metric_scorer_fill_queue(metric_scorer *self, bool wait);
 
 static inline size_t scorer_score_count(const metric_scorer *self)
 {

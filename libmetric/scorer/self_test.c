@@ -8,19 +8,19 @@ enum {
     MAX_FRAMES = METRIC_MAX_REACH + SCORED_FRAMES
 };
 
-metric_status metric_compare_sums(const struct plan *plan, const uint64_t *gpu,
-                                  const uint64_t *twin, metric_error *error)
+metric_status metric_compare_sums(const struct plan *plan, const uint64_t *gpu, const uint64_t *cpu,
+                                  metric_error *error)
 {
-    for (uint32_t e = 0; e < plan->encodes; e++, gpu += plan->sum_count, twin += plan->sum_count) {
+    for (uint32_t e = 0; e < plan->encodes; e++, gpu += plan->sum_count, cpu += plan->sum_count) {
         for (const struct plan_group *g = plan->groups; g < plan->groups + plan->group_count; g++) {
             for (uint32_t i = g->first_sum; g->on_gpu && i < g->first_sum + g->sum_count; i++) {
-                if (gpu[i] == twin[i])
+                if (gpu[i] == cpu[i])
                     continue;
                 char name[SUM_NAME_CAPACITY];
                 metric_plan_name_sum(plan, i, name, sizeof name);
                 return FAIL(error, METRIC_ERR_MISMATCH,
                             "\"%s\" is %" PRIu64 " on the GPU, but %" PRIu64 " on the CPU", name,
-                            gpu[i], twin[i]);
+                            gpu[i], cpu[i]);
             }
         }
     }
@@ -91,7 +91,7 @@ struct trial {
     uint32_t count;
     metric_picture_pool *pool;
     metric_picture *pictures[MAX_FRAMES][1 + METRIC_MAX_ENCODES]; // the encodes share one
-    struct frame frames[2][MAX_FRAMES];                           // the GPU's, and the twin's
+    struct frame frames[2][MAX_FRAMES];                           // the GPU's, and the CPU's
     uint64_t *sums;
 };
 
@@ -140,14 +140,14 @@ static metric_status measure(struct executor **executor, struct frame *frames, u
 }
 
 metric_status metric_self_test(const struct executor_params *params, struct executor **gpu,
-                               struct executor **twin, metric_error *error)
+                               struct executor **cpu, metric_error *error)
 {
     struct trial trial = {.plan = params->plan, .count = params->plan->max_age + SCORED_FRAMES};
     metric_status status = prepare(&trial, params->device, error);
     if (status == METRIC_OK)
         status = measure(gpu, trial.frames[0], trial.count, error);
     if (status == METRIC_OK)
-        status = measure(twin, trial.frames[1], trial.count, error);
+        status = measure(cpu, trial.frames[1], trial.count, error);
     for (uint32_t f = 0; status == METRIC_OK && f < trial.count; f++)
         status = metric_compare_sums(trial.plan, trial.frames[0][f].sums, trial.frames[1][f].sums,
                                      error);

@@ -5,12 +5,12 @@
 #include "plan/executor.h"
 
 // METRIC_ERR_MISMATCH names the first sum of the GPU's groups that differs.
-metric_status metric_compare_sums(const struct plan *plan, const uint64_t *gpu,
-                                  const uint64_t *twin, metric_error *error);
+metric_status metric_compare_sums(const struct plan *plan, const uint64_t *gpu, const uint64_t *cpu,
+                                  metric_error *error);
 
 // Has both executors measure a synthetic frame, with its context, in the job's own format, so that
 // the very pipelines of the job run. If one fails, it is destroyed and set to NULL.
 metric_status metric_self_test(const struct executor_params *params, struct executor **gpu,
-                               struct executor **twin, metric_error *error);
+                               struct executor **cpu, metric_error *error);
 
 #endif

@@ -7,49 +7,49 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// A frame that the twin measures too, into sums of its own.
+// A frame that the CPU measures too, into sums of its own.
 struct check {
     struct frame frame;
     uint64_t number; // among all submitted
 };
 
 // An executor, whose count of frames need not start where ours does.
-struct member {
+struct child {
     struct executor *executor;
-    int64_t lead; // its count, less ours
+    int64_t frame_offset; // its count, less ours
 };
 
 struct supervisor {
     struct executor base;
     struct executor_params params;
-    struct member gpu, twin; // the twin counts checks, until it takes over
-    struct frame **frames;   // base.depth of them: those submitted, but not yet measured
+    struct child gpu, cpu; // the CPU counts checks, until it takes over
+    struct frame **frames; // base.depth of them: those submitted, but not yet measured
     uint64_t submitted, scored_frames;
     struct check *checks;
     uint32_t check_capacity;
     uint64_t checks_begun, checks_done;
 };
 
-static uint64_t measured_by(const struct member *member)
+static uint64_t measured_by(const struct child *child)
 {
-    return member->executor->measured - member->lead;
+    return child->executor->measured - child->frame_offset;
 }
 
-static metric_status collect_from(const struct member *member, uint64_t count, metric_error *error)
+static metric_status collect_from(const struct child *child, uint64_t count, metric_error *error)
 {
-    return member->executor->collect(member->executor, count + member->lead, error);
+    return child->executor->collect(child->executor, count + child->frame_offset, error);
 }
 
-static metric_status create_twin(struct supervisor *self, metric_error *error)
+static metric_status create_cpu_executor(struct supervisor *self, metric_error *error)
 {
-    struct executor *twin;
-    TRY(metric_cpu_executor_create(&self->params, BACKEND_TWIN, &twin, error));
-    self->twin.executor = twin;
+    struct executor *cpu;
+    TRY(metric_cpu_executor_create(&self->params, BACKEND_TWIN, &cpu, error));
+    self->cpu.executor = cpu;
     return METRIC_OK;
 }
 
-static metric_status submit_instead(struct supervisor *self, struct frame *frame,
-                                    metric_error *error)
+static metric_status submit_to_cpu(struct supervisor *self, struct frame *frame,
+                                   metric_error *error)
 {
     for (uint32_t age = 0; age <= self->params.plan->max_age && frame->aged[age]; age++) {
         for (uint32_t p = 0; p <= self->params.plan->encodes; p++) {
@@ -59,38 +59,38 @@ static metric_status submit_instead(struct supervisor *self, struct frame *frame
                             frame->aged[age]->index);
         }
     }
-    return self->twin.executor->submit(self->twin.executor, frame, error);
+    return self->cpu.executor->submit(self->cpu.executor, frame, error);
 }
 
 // `error` holds the cause of the GPU's failure.
 static metric_status fall_back(struct supervisor *self, metric_status failure, metric_error *error)
 {
     executor_destroy(&self->gpu.executor);
-    executor_destroy(&self->twin.executor);
+    executor_destroy(&self->cpu.executor);
     if (!self->params.device->may_fall_back)
         return failure;
     metric_warn(&self->params.plan->log, "%s; the CPU takes over", error->message);
-    return create_twin(self, error);
+    return create_cpu_executor(self, error);
 }
 
 // Likewise, with frames in flight.
 static metric_status take_over(struct supervisor *self, metric_status failure, metric_error *error)
 {
     TRY(fall_back(self, failure, error));
-    self->twin.lead = -(int64_t)self->base.measured;
+    self->cpu.frame_offset = -(int64_t)self->base.measured;
     for (uint64_t n = self->base.measured; n < self->submitted; n++)
-        TRY(submit_instead(self, self->frames[n % self->base.depth], error));
+        TRY(submit_to_cpu(self, self->frames[n % self->base.depth], error));
     return METRIC_OK;
 }
 
-// Moves `measured` up to the GPU's count, but not past a check that the twin is still at.
+// Moves `measured` up to the GPU's count, but not past a check that the CPU is still at.
 static metric_status finish_checks(struct supervisor *self, uint64_t count, metric_error *error)
 {
     uint64_t measured = measured_by(&self->gpu);
     for (; self->checks_done < self->checks_begun; self->checks_done++) {
         const struct check *check = &self->checks[self->checks_done % self->check_capacity];
-        TRY(collect_from(&self->twin, self->checks_done + (check->number < count), error));
-        if (check->number >= measured || measured_by(&self->twin) <= self->checks_done) {
+        TRY(collect_from(&self->cpu, self->checks_done + (check->number < count), error));
+        if (check->number >= measured || measured_by(&self->cpu) <= self->checks_done) {
             measured = MIN(measured, check->number);
             break;
         }
@@ -117,8 +117,8 @@ static metric_status collect(struct executor *base, uint64_t count, metric_error
             return finish_checks(self, count, error);
         TRY(take_over(self, status, error));
     }
-    TRY(collect_from(&self->twin, count, error));
-    base->measured = measured_by(&self->twin);
+    TRY(collect_from(&self->cpu, count, error));
+    base->measured = measured_by(&self->cpu);
     return METRIC_OK;
 }
 
@@ -149,7 +149,7 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
     const uint64_t number = self->submitted++;
     self->frames[number % base->depth] = frame;
     if (!self->gpu.executor)
-        return submit_instead(self, frame, error);
+        return submit_to_cpu(self, frame, error);
     const metric_status status = self->gpu.executor->submit(self->gpu.executor, frame, error);
     if (status != METRIC_OK)
         return take_over(self, status, error);
@@ -159,13 +159,13 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
     uint64_t *sums = check->frame.sums;
     *check = (struct check){*frame, number};
     check->frame.sums = sums;
-    return self->twin.executor->submit(self->twin.executor, &check->frame, error);
+    return self->cpu.executor->submit(self->cpu.executor, &check->frame, error);
 }
 
 static metric_status check_guards(struct executor *base, metric_error *error)
 {
     const struct supervisor *self = (struct supervisor *)base;
-    struct executor *working = self->gpu.executor ? self->gpu.executor : self->twin.executor;
+    struct executor *working = self->gpu.executor ? self->gpu.executor : self->cpu.executor;
     return working->check_guards(working, error);
 }
 
@@ -173,7 +173,7 @@ static void destroy(struct executor *base)
 {
     struct supervisor *self = (struct supervisor *)base;
     executor_destroy(&self->gpu.executor);
-    executor_destroy(&self->twin.executor);
+    executor_destroy(&self->cpu.executor);
     for (uint32_t i = 0; i < self->check_capacity; i++)
         free(self->checks[i].frame.sums);
     free(self->checks);
@@ -185,9 +185,9 @@ static metric_status test_gpu(struct supervisor *self, metric_error *error)
 {
     metric_status status = metric_vulkan_executor_self_test_result(self->gpu.executor, error);
     if (status == METRIC_AGAIN) {
-        TRY(create_twin(self, error));
-        status = metric_self_test(&self->params, &self->gpu.executor, &self->twin.executor, error);
-        executor_destroy(&self->twin.executor);
+        TRY(create_cpu_executor(self, error));
+        status = metric_self_test(&self->params, &self->gpu.executor, &self->cpu.executor, error);
+        executor_destroy(&self->cpu.executor);
         if (status == METRIC_OK || status == METRIC_ERR_MISMATCH)
             metric_vulkan_executor_store_self_test_result(
                 self->gpu.executor, status == METRIC_OK ? "" : error->message);
@@ -202,14 +202,14 @@ static metric_status start_gpu(struct supervisor *self, metric_error *error)
     TRY(metric_vulkan_executor_create(&self->params, &self->gpu.executor, error));
     if (!(self->params.scorer.flags & METRIC_SCORER_NO_SELF_TEST))
         TRY(test_gpu(self, error));
-    self->gpu.lead = (int64_t)self->gpu.executor->measured;
+    self->gpu.frame_offset = (int64_t)self->gpu.executor->measured;
     return METRIC_OK;
 }
 
 static metric_status prepare_checks(struct supervisor *self, metric_error *error)
 {
     const struct plan *plan = self->params.plan;
-    TRY(create_twin(self, error));
+    TRY(create_cpu_executor(self, error));
     // The GPU runs on while the CPU catches up.
     self->base.depth *= 2;
     const uint32_t capacity = self->base.depth / self->params.scorer.verify + 2;
@@ -230,7 +230,7 @@ static metric_status init(struct supervisor *self, metric_error *error)
     const metric_status status = start_gpu(self, error);
     if (status != METRIC_OK)
         TRY(fall_back(self, status, error));
-    self->base.depth = (status == METRIC_OK ? self->gpu : self->twin).executor->depth;
+    self->base.depth = (status == METRIC_OK ? self->gpu : self->cpu).executor->depth;
     if (self->gpu.executor && self->params.scorer.verify)
         TRY(prepare_checks(self, error));
     self->frames = calloc(self->base.depth, sizeof(struct frame *));

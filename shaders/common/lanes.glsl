@@ -7,8 +7,8 @@
 
 #define FORMULA precise
 
-#define real float
-#define whole int
+#define vfloat float
+#define vint int
 
 #define splat(value) (value)
 #define smaller min
@@ -16,15 +16,15 @@
 #define quotient metric_divide
 #define square_root metric_sqrt
 #define choose(condition, yes, no) mix(no, yes, condition)
-#define choose_whole choose
+#define choose_vint choose
 #define in_any_lane(condition) (condition)
-#define to_real float
+#define to_vfloat float
 #define bits_of floatBitsToUint
 #define from_bits uintBitsToFloat
 
 // By adding 2^23, from where floats are whole. Lavapipe's roundEven() takes ties away from zero when
 // its vectors are wider than the processor's.
-int to_nearest_whole(float value)
+int to_nearest_vint(float value)
 {
     float shift = abs(value) < 8388608.0 ? (value < 0.0 ? -8388608.0 : 8388608.0) : 0.0;
     precise float rounded = (value + shift) - shift;

@@ -19,7 +19,7 @@ int vmaf_init(VmafContext **vmaf, VmafConfiguration cfg)
     if (!self)
         return -ENOMEM;
     metric_mutex_init(&self->lock);
-    metric_vmaf_allowance_init(&self->allowance);
+    metric_vmaf_quota_init(&self->quota);
     const int code = metric_vmaf_stream_init(&self->stream, &cfg);
     if (code) {
         vmaf_close(self);
@@ -32,7 +32,7 @@ int vmaf_close(VmafContext *vmaf)
 {
     if (!vmaf)
         return -EINVAL;
-    metric_vmaf_allowance_destroy(&vmaf->allowance);
+    metric_vmaf_quota_destroy(&vmaf->quota);
     metric_vmaf_stream_free(&vmaf->stream);
     metric_vmaf_series_free(&vmaf->pairs);
     metric_mutex_destroy(&vmaf->lock);
@@ -84,12 +84,12 @@ int vmaf_import_feature_score(VmafContext *vmaf, const char *name, double value,
 
 int vmaf_preallocate_pictures(VmafContext *vmaf, VmafPictureConfiguration cfg)
 {
-    return vmaf ? metric_vmaf_allowance_set(&vmaf->allowance, cfg) : -EINVAL;
+    return vmaf ? metric_vmaf_quota_set(&vmaf->quota, cfg) : -EINVAL;
 }
 
 int vmaf_fetch_preallocated_picture(VmafContext *vmaf, VmafPicture *pic)
 {
-    return vmaf && pic ? metric_vmaf_allowance_fetch(&vmaf->allowance, pic) : -EINVAL;
+    return vmaf && pic ? metric_vmaf_quota_fetch(&vmaf->quota, pic) : -EINVAL;
 }
 
 static int flush(VmafContext *vmaf)

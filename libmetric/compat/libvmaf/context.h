@@ -6,7 +6,7 @@
 #include <time.h>
 
 struct VmafContext {
-    struct allowance allowance;
+    struct picture_quota quota;
     metric_mutex lock; // of all below: live callers read on one thread and query on another
     struct stream stream;
     struct series pairs; // the indices that have been read

@@ -12,36 +12,36 @@ enum {
 
 struct VmafRef {
     metric_picture *picture;
-    struct allowance *lender; // NULL unless it is preallocated
+    struct picture_quota *lender; // NULL unless it is preallocated
 };
 
-static metric_mutex offers_lock = METRIC_MUTEX_INITIALIZER;
-static struct offer *offers;
+static metric_mutex shared_pools_lock = METRIC_MUTEX_INITIALIZER;
+static struct shared_pool *shared_pools;
 
-void metric_vmaf_offer_make(struct offer *offer, metric_device *device,
-                            const struct metric_format *format)
+void metric_vmaf_shared_pool_create(struct shared_pool *shared, metric_device *device,
+                                    const struct metric_format *format)
 {
-    metric_vmaf_offer_withdraw(offer);
-    if (metric_picture_pool_create(device, format, METRIC_PLANES_ALL, &offer->pool, NULL))
+    metric_vmaf_shared_pool_destroy(shared);
+    if (metric_picture_pool_create(device, format, METRIC_PLANES_ALL, &shared->pool, NULL))
         return;
-    offer->format = *format;
-    metric_mutex_lock(&offers_lock);
-    offer->next = offers;
-    offers = offer;
-    metric_mutex_unlock(&offers_lock);
+    shared->format = *format;
+    metric_mutex_lock(&shared_pools_lock);
+    shared->next = shared_pools;
+    shared_pools = shared;
+    metric_mutex_unlock(&shared_pools_lock);
 }
 
-void metric_vmaf_offer_withdraw(struct offer *offer)
+void metric_vmaf_shared_pool_destroy(struct shared_pool *shared)
 {
-    if (!offer->pool)
+    if (!shared->pool)
         return;
-    metric_mutex_lock(&offers_lock);
-    struct offer **link = &offers;
-    while (*link != offer)
+    metric_mutex_lock(&shared_pools_lock);
+    struct shared_pool **link = &shared_pools;
+    while (*link != shared)
         link = &(*link)->next;
-    *link = offer->next;
-    metric_mutex_unlock(&offers_lock);
-    metric_picture_pool_destroy(&offer->pool);
+    *link = shared->next;
+    metric_mutex_unlock(&shared_pools_lock);
+    metric_picture_pool_destroy(&shared->pool);
 }
 
 static struct metric_format format_of(const VmafPicture *pic)
@@ -94,17 +94,17 @@ static int lay_out(VmafPicture *pic, enum VmafPixelFormat pix_fmt, unsigned bpc,
     return 0;
 }
 
-// Points `pic` at the result, which is NULL unless a pool on offer has this very layout.
-static metric_picture *take_offered(VmafPicture *pic, bool zeroed)
+// Points `pic` at the result, which is NULL unless a shared pool has this very layout.
+static metric_picture *take_from_shared_pool(VmafPicture *pic, bool zeroed)
 {
     const struct metric_format format = format_of(pic);
     metric_picture *picture = NULL;
-    metric_mutex_lock(&offers_lock);
-    for (struct offer *offer = offers; offer && !picture; offer = offer->next) {
-        if (!memcmp(&offer->format, &format, sizeof format))
-            metric_picture_pool_get(offer->pool, &picture, NULL);
+    metric_mutex_lock(&shared_pools_lock);
+    for (struct shared_pool *shared = shared_pools; shared && !picture; shared = shared->next) {
+        if (!memcmp(&shared->format, &format, sizeof format))
+            metric_picture_pool_get(shared->pool, &picture, NULL);
     }
-    metric_mutex_unlock(&offers_lock);
+    metric_mutex_unlock(&shared_pools_lock);
     for (int p = 0; picture && p < 3; p++) {
         if (metric_picture_planes(picture)[p].stride != pic->stride[p])
             metric_picture_unref(&picture);
@@ -141,7 +141,7 @@ static int allocate(VmafPicture *pic, const VmafPictureConfiguration *config, bo
     CHECK(lay_out(&made, config->pic_params.pix_fmt, config->pic_params.bpc, config->pic_params.w,
                   config->pic_params.h));
     const struct metric_format format = format_of(&made);
-    metric_picture *picture = chroma_is_whole(&made) ? take_offered(&made, zeroed) : NULL;
+    metric_picture *picture = chroma_is_whole(&made) ? take_from_shared_pool(&made, zeroed) : NULL;
     if (!picture)
         picture = allocate_zeroed(&made, &format);
     made.ref = picture ? malloc(sizeof *made.ref) : NULL;
@@ -161,12 +161,12 @@ int vmaf_picture_alloc(VmafPicture *pic, enum VmafPixelFormat pix_fmt, unsigned 
                : -EINVAL;
 }
 
-static void give_back(struct allowance *allowance)
+static void give_back(struct picture_quota *quota)
 {
-    metric_mutex_lock(&allowance->lock);
-    allowance->lent--;
-    metric_condition_broadcast(&allowance->returned);
-    metric_mutex_unlock(&allowance->lock);
+    metric_mutex_lock(&quota->lock);
+    quota->lent--;
+    metric_condition_broadcast(&quota->returned);
+    metric_mutex_unlock(&quota->lock);
 }
 
 int vmaf_picture_unref(VmafPicture *pic)
@@ -225,48 +225,48 @@ int metric_vmaf_picture_share(const VmafPicture *pic, metric_picture **picture)
     return 0;
 }
 
-void metric_vmaf_allowance_init(struct allowance *allowance)
+void metric_vmaf_quota_init(struct picture_quota *quota)
 {
-    metric_mutex_init(&allowance->lock);
-    metric_condition_init(&allowance->returned);
+    metric_mutex_init(&quota->lock);
+    metric_condition_init(&quota->returned);
 }
 
-int metric_vmaf_allowance_set(struct allowance *allowance, VmafPictureConfiguration config)
+int metric_vmaf_quota_set(struct picture_quota *quota, VmafPictureConfiguration config)
 {
     CHECK(lay_out(&(VmafPicture){0}, config.pic_params.pix_fmt, config.pic_params.bpc,
                   config.pic_params.w, config.pic_params.h));
     if (!config.pic_cnt)
         return REFUSE("a pool needs at least one picture");
-    metric_mutex_lock(&allowance->lock);
-    allowance->config = config;
-    metric_condition_broadcast(&allowance->returned);
-    metric_mutex_unlock(&allowance->lock);
+    metric_mutex_lock(&quota->lock);
+    quota->config = config;
+    metric_condition_broadcast(&quota->returned);
+    metric_mutex_unlock(&quota->lock);
     return 0;
 }
 
-int metric_vmaf_allowance_fetch(struct allowance *allowance, VmafPicture *pic)
+int metric_vmaf_quota_fetch(struct picture_quota *quota, VmafPicture *pic)
 {
-    metric_mutex_lock(&allowance->lock);
-    while (allowance->config.pic_cnt && allowance->lent >= allowance->config.pic_cnt)
-        metric_condition_wait(&allowance->returned, &allowance->lock);
-    const VmafPictureConfiguration config = allowance->config;
-    allowance->lent++;
-    metric_mutex_unlock(&allowance->lock);
+    metric_mutex_lock(&quota->lock);
+    while (quota->config.pic_cnt && quota->lent >= quota->config.pic_cnt)
+        metric_condition_wait(&quota->returned, &quota->lock);
+    const VmafPictureConfiguration config = quota->config;
+    quota->lent++;
+    metric_mutex_unlock(&quota->lock);
     const int code =
         config.pic_cnt ? allocate(pic, &config, false) : REFUSE("no pictures are preallocated");
     if (code)
-        give_back(allowance);
+        give_back(quota);
     else
-        pic->ref->lender = allowance;
+        pic->ref->lender = quota;
     return code;
 }
 
-void metric_vmaf_allowance_destroy(struct allowance *allowance)
+void metric_vmaf_quota_destroy(struct picture_quota *quota)
 {
-    metric_mutex_lock(&allowance->lock);
-    while (allowance->lent)
-        metric_condition_wait(&allowance->returned, &allowance->lock);
-    metric_mutex_unlock(&allowance->lock);
-    metric_condition_destroy(&allowance->returned);
-    metric_mutex_destroy(&allowance->lock);
+    metric_mutex_lock(&quota->lock);
+    while (quota->lent)
+        metric_condition_wait(&quota->returned, &quota->lock);
+    metric_mutex_unlock(&quota->lock);
+    metric_condition_destroy(&quota->returned);
+    metric_mutex_destroy(&quota->lock);
 }

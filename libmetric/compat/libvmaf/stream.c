@@ -35,7 +35,7 @@ static void forget_recent(struct stream *self)
 
 void metric_vmaf_stream_free(struct stream *stream)
 {
-    metric_vmaf_offer_withdraw(&stream->offer);
+    metric_vmaf_shared_pool_destroy(&stream->shared);
     stage_free(&stream->stage);
     forget_recent(stream);
     metric_vmaf_placement_free(&stream->placement);
@@ -134,7 +134,7 @@ int metric_vmaf_stream_flush(struct stream *stream)
 {
     const double start = metric_clock_seconds();
     CHECK(count_wait(stream, start, stream->stage.scorer ? end_range(stream) : 0));
-    metric_vmaf_offer_withdraw(&stream->offer);
+    metric_vmaf_shared_pool_destroy(&stream->shared);
     forget_recent(stream);
     metric_vmaf_scores_move_late_columns_back(&stream->scores);
     return 0;
@@ -248,7 +248,7 @@ static int replace_stage(struct stream *self, metric_device *device, struct pair
     if (code)
         return code;
     self->stage = stage;
-    metric_vmaf_offer_withdraw(&self->offer);
+    metric_vmaf_shared_pool_destroy(&self->shared);
     return 0;
 }
 
@@ -268,8 +268,8 @@ static int prepare(struct stream *self, struct pair pair, uint64_t index)
         self->next >= stage->after)
         return replace_stage(self, device, pair, index);
     // Not before the second pair, as many contexts get just one.
-    if (!self->offer.pool)
-        metric_vmaf_offer_make(&self->offer, stage->device, format);
+    if (!self->shared.pool)
+        metric_vmaf_shared_pool_create(&self->shared, stage->device, format);
     return index == self->next ? 0 : begin_range(self, stage, pair, index);
 }
 

@@ -36,7 +36,7 @@ struct stream {
     bool threaded;
     struct metric_format format; // zeros before the first pair
     struct stage stage;
-    struct offer offer;
+    struct shared_pool shared;
     uint64_t next;                    // the index that would continue the range
     uint64_t received;                // the range's frames before this one are stored
     struct pair recent[RECENT_PAIRS]; // next - 1, next - 2 and so on; or NULLs

@@ -1,18 +1,18 @@
 // Finished frames that wait to be received: a ring that grows if the caller lets it fill.
-#ifndef METRIC_SCORER_OUTBOX_H
-#define METRIC_SCORER_OUTBOX_H
+#ifndef METRIC_SCORER_FRAME_QUEUE_H
+#define METRIC_SCORER_FRAME_QUEUE_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-struct outbox {
+struct frame_queue {
     uint64_t *entries;
     size_t entry_words, capacity, first, count;
 };
 
 // The new last entry, or NULL if memory runs out.
-uint64_t *metric_outbox_add(struct outbox *box);
+uint64_t *metric_frame_queue_push(struct frame_queue *queue);
 // Removes the first entry, which stays readable until the next is added.
-const uint64_t *metric_outbox_take(struct outbox *box);
+const uint64_t *metric_frame_queue_pop(struct frame_queue *queue);
 
 #endif
