@@ -55,7 +55,7 @@ metric_public_dep = declare_dependency(
 meson.override_dependency('metric', metric_public_dep)
 
 install_man('../resource/libmetric.3')
-install_data('../LICENSE', install_dir: get_option('datadir') / 'doc/libmetric')
+install_data('../LICENSE', '../resource/NOTICES.md', install_dir: get_option('datadir') / 'doc/libmetric')
 if get_option('tools')
   install_man('../resource/metric-bench.1', '../resource/metric-diff.1')
 endif

@@ -1,5 +1,5 @@
 // The eye's sensitivity to each level and band. Which steps are float and which double is part of
-// the result.
+// the result. The tables are those of Netflix's libvmaf; see resource/NOTICES.md.
 #include "adm/adm.h"
 
 #include <math.h>

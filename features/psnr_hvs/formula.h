@@ -32,7 +32,8 @@ FORMULA vint scale(vint value, int numerator, int shift)
     return (value * numerator + (1 << (shift - 1))) >> shift;
 }
 
-// The 8-point integer DCT of a row or column, in lifting steps.
+// The 8-point integer DCT of a row or column, in lifting steps. The steps are those of Xiph.Org's
+// od_bin_fdct8, as equal scores require; see resource/NOTICES.md.
 FORMULA void transform(IN_PLACE vint block[64], int first, int stride)
 {
     vint r0 = block[first], r1 = block[first + stride], r2 = block[first + 2 * stride];

@@ -1,4 +1,5 @@
 // The eye's contrast sensitivity at each frequency, and the masking weights that follow from it.
+// The tables are Xiph.Org's; see resource/NOTICES.md.
 #include "psnr_hvs/psnr_hvs.h"
 
 // For Y, Cb and Cr. The tables are symmetric, so each row starts at the diagonal.

@@ -1,5 +1,6 @@
 // Eigenvalues of a symmetric matrix: Householder's reduction to three diagonals, then implicit QR
-// with Wilkinson's shift (Golub and Van Loan, Matrix Computations, 8.3).
+// with Wilkinson's shift (Golub and Van Loan, Matrix Computations, 8.3). The order of operations
+// and the guards follow libvmaf's speed.c, which credits GSL; see resource/NOTICES.md.
 #include "speed/speed.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /** libmetric's drop-in for the C interface of libvmaf 3.2. New programs are better served by
- *  <metric/metric.h>.
+ *  <metric/metric.h>. The interface is Netflix's; see libmetric's NOTICES.md.
  *
  *  The order is: init, register models and features, read pictures, flush, query, write, close.
  *  A function that returns int gives 0, -ENOMEM, or -EINVAL for any other failure, whose cause is
