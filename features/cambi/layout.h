@@ -36,7 +36,8 @@
 #define CAMBI_WEIGHTS (CAMBI_MAX_STEP + 1)
 #define CAMBI_RECIPROCALS (2 * (CAMBI_MAX_STEP + 1))
 
-// The table holds the picture's column for each working column, then the rows likewise.
+// The table holds the picture's column for each working column, then its row for each working
+// row.
 METRIC_STRUCT(cambi_prepare_args)
 {
     int32_t picture_width, picture_height, depth;

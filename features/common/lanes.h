@@ -1,6 +1,6 @@
-// Numbers for kernels whose lanes never meet, so that one source serves plain C too: each type is a
+// Types for kernels whose lanes are independent, so one source serves plain C too: each type is a
 // scalar there, and a vector of LANES in the SIMD builds. Arithmetic and comparisons are operators.
-// shaders/common/lanes.glsl has the same words, so a shader can share the kernel's formulas.
+// shaders/common/lanes.glsl defines the same names, so a shader can share the kernel's formulas.
 #ifndef FEATURES_COMMON_LANES_H
 #define FEATURES_COMMON_LANES_H
 
@@ -59,7 +59,7 @@ typedef int32_t vmask;
 #define quotient(a, b) ((a) / (b))
 #define in_any_lane(condition) (true_lanes(condition) != 0)
 
-// The same lanes, as each type and one by one.
+// Reinterprets a vector as another type, or as an array of its lanes.
 union lanes {
     vfloat as_vfloat;
     vint as_vint;

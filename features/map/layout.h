@@ -27,8 +27,8 @@ METRIC_STRUCT(map_args)
     map_cell start;        // what the first layer adds to
     int32_t columns, rows; // of blocks
     int32_t layer;
-    int32_t weight; // the layer's
-    float unit;     // likewise
+    int32_t weight; // The layer's weight.
+    float unit;     // The layer's unit.
     int32_t unused;
 };
 

@@ -2,6 +2,7 @@
 // frames.
 #include "scorer/scorer.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -23,7 +24,7 @@ void metric_scorer_finish_item(void *context, uint32_t encode, uint32_t thread)
         return;
     }
     for (uint32_t i = 0; i < COUNT_OF(neighbours.sums); i++) {
-        // Before the first frame this wraps round, which fails the test too.
+        // A position before frame 0 wraps to a huge value, so it is not below `known`.
         const uint64_t position = entry->position + i - METRIC_MAX_REACH;
         if (position >= self->range.first_position && position < known)
             neighbours.sums[i] = entry_of(self, position)->frame.sums;
@@ -49,7 +50,8 @@ static metric_status post_scores(metric_scorer *self, const struct ring_entry *e
     return METRIC_OK;
 }
 
-// Takes in the frames that are finished, in order, and waits for those before `count`.
+// Queues the scores of finished frames, in order, and adds their sums to the totals. It waits for
+// the frames before position `count`.
 static metric_status retire(metric_scorer *self, uint64_t count)
 {
     for (; self->scored < self->finishing; self->scored++) {
@@ -85,6 +87,7 @@ static metric_status measure(metric_scorer *self, uint64_t count)
             measured = MIN(measured, executors[i]->measured);
         }
     }
+    assert(self->finishing <= measured);
     self->measured = measured;
     const uint32_t age = is_complete(self, measured) ? 0 : self->plan.max_age;
     for (; self->released + age < measured; self->released++) {
@@ -114,6 +117,7 @@ static metric_status advance(metric_scorer *self, uint64_t count)
     TRY(measure(self, count > self->finishing ? MIN(count + self->plan.ahead, self->sent) : 0));
     for (; self->finishing < final_count(self, self->measured); self->finishing++)
         start_finishing(self, entry_of(self, self->finishing), self->notices);
+    assert(self->scored <= self->finishing && self->finishing <= self->measured);
     return retire(self, count);
 }
 
@@ -133,9 +137,11 @@ void metric_scorer_begin_range(metric_scorer *self, uint64_t first_index)
 metric_status metric_scorer_enqueue(metric_scorer *self, metric_picture *reference,
                                     metric_picture *const encodes[], bool is_context)
 {
-    // The ring entry is free once no frame that is still to be scored can reach its last user.
+    // A ring entry can be reused once no unscored frame needs its old frame as a neighbour.
     const uint64_t position = self->sent, horizon = position + METRIC_MAX_REACH + 1;
     TRY(advance(self, horizon - MIN(horizon, self->ring_size)));
+    assert(position < self->ring_size || position - self->ring_size < self->scored);
+    assert(position - self->released < self->ring_size);
     entry_of(self, position)->position = position;
     struct frame *frame = &entry_of(self, position)->frame;
     frame->index = scorer_next_index(self);
@@ -188,7 +194,7 @@ metric_status metric_scorer_peek_entry(metric_scorer *self, uint64_t index,
 metric_status metric_scorer_fill_queue(metric_scorer *self, bool wait)
 {
     TRY(advance(self, 0));
-    // Frames that are not scored put nothing in it.
+    // Skipped frames and context frames add nothing to the queue, so one may not be enough.
     while (wait && !self->finished.count && self->scored < final_count(self, self->sent))
         TRY(advance(self, self->scored + 1));
     return METRIC_OK;

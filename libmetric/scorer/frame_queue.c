@@ -2,11 +2,13 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 static uint64_t *entry_at(const struct frame_queue *queue, size_t position)
 {
+    assert(queue->first < queue->capacity && position < queue->capacity);
     return queue->entries + (queue->first + position) % queue->capacity * queue->entry_words;
 }
 
@@ -30,6 +32,7 @@ uint64_t *metric_frame_queue_push(struct frame_queue *queue)
 
 const uint64_t *metric_frame_queue_pop(struct frame_queue *queue)
 {
+    assert(queue->count > 0);
     const uint64_t *entry = entry_at(queue, 0);
     queue->first = (queue->first + 1) % queue->capacity;
     queue->count--;

@@ -10,9 +10,9 @@ struct frame_queue {
     size_t entry_words, capacity, first, count;
 };
 
-// The new last entry, or NULL if memory runs out.
+// Appends an entry for the caller to fill. Returns NULL if memory runs out.
 uint64_t *metric_frame_queue_push(struct frame_queue *queue);
-// Removes the first entry, which stays readable until the next is added.
+// Removes the first entry, which stays readable until the next push. The queue must not be empty.
 const uint64_t *metric_frame_queue_pop(struct frame_queue *queue);
 
 #endif

@@ -8,6 +8,7 @@
 #include "scorer/outputs.h"
 #include "scorer/totals.h"
 
+// Holds one frame from the time it is sent until no later frame needs it as a neighbour.
 struct ring_entry {
     struct frame frame;
     uint64_t position;
@@ -15,7 +16,7 @@ struct ring_entry {
     const metric_scorer *scorer;
     struct task finish;     // an item for each encode
     uint64_t known;         // positions from this one on count as beyond the clip
-    notice_counts *notices; // where `finish` counts them
+    notice_counts *notices; // `finish` counts its notices here.
 };
 
 // The frames since the last restart.
@@ -33,7 +34,7 @@ struct metric_scorer {
     struct outputs outputs;
     struct maps maps;
     uint32_t subsample, flags;
-    uint32_t planes;            // that some feature reads
+    uint32_t planes;            // A mask of the planes that the features read.
     struct executor *cpu, *gpu; // either can be NULL
     bool reads_on_host;
     metric_picture_pool *planar; // for the pictures that have to be adapted
@@ -41,7 +42,7 @@ struct metric_scorer {
     struct ring_entry *ring;
     uint64_t *ring_sums;
     uint32_t ring_size;
-    // Positions pass these marks in this order: each is at most the one before it.
+    // These count the frames that have reached each stage, so each is at most the one before it.
     uint64_t sent, measured, finishing, scored;
     uint64_t released; // frames whose pictures have been let go
     struct range range;
@@ -61,12 +62,12 @@ struct metric_scorer {
     metric_error cause;
 };
 
-// In all that follows, failures go to `cause`.
+// The functions below describe a failure in self->cause.
 
-// scorer.c: has the outputs say so if the CPU has taken over.
+// scorer.c: after a GPU failure, marks every output as computed on the CPU.
 void metric_scorer_note_backend(metric_scorer *self);
 
-// adapt.c: gives a new reference, to the picture itself or to a copy.
+// adapt.c: returns a new reference to the picture, or to a copy that the executors can read.
 metric_status metric_scorer_adapt(metric_scorer *self, metric_picture *picture,
                                   metric_picture **adapted);
 
@@ -78,7 +79,8 @@ metric_status metric_scorer_enqueue(metric_scorer *self, metric_picture *referen
                                     metric_picture *const encodes[], bool is_context);
 // Scores all frames, as the last of their clip.
 metric_status metric_scorer_drain(metric_scorer *self);
-// NULL in *entry if the frame is final, or not to be scored.
+// Scores a frame as if the clip ended now. Sets *entry to NULL if the frame is already final, has
+// not been sent, or is not to be scored.
 metric_status metric_scorer_peek_entry(metric_scorer *self, uint64_t index,
                                        const struct ring_entry **entry);
 metric_status metric_scorer_fill_queue(metric_scorer *self, bool wait);
@@ -88,7 +90,7 @@ static inline size_t scorer_score_count(const metric_scorer *self)
     return (size_t)self->plan.encodes * self->outputs.count;
 }
 
-// Of the next frame to be sent.
+// Returns the index in its clip of the next frame to be sent.
 static inline uint64_t scorer_next_index(const metric_scorer *self)
 {
     return self->range.first_index + (self->sent - self->range.first_position);

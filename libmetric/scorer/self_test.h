@@ -1,4 +1,4 @@
-// Holds a GPU's sums against those of the CPU's kernels.
+// Compares a GPU's sums with those of the CPU's kernels.
 #ifndef METRIC_SCORER_SELF_TEST_H
 #define METRIC_SCORER_SELF_TEST_H
 

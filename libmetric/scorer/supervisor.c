@@ -4,26 +4,29 @@
 #include "scorer/self_test.h"
 #include "vulkan/executor/backend.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 // A frame that the CPU measures too, into sums of its own.
 struct check {
     struct frame frame;
-    uint64_t number; // among all submitted
+    uint64_t number; // The frame's position among all submitted frames.
 };
 
-// An executor, whose count of frames need not start where ours does.
+// One of the two executors that the supervisor drives.
 struct child {
     struct executor *executor;
-    int64_t frame_offset; // its count, less ours
+    int64_t frame_offset; // Its frame count minus ours; self-tests and fallback shift it.
 };
 
+// An executor that wraps the GPU: it self-tests it, verifies frames on the CPU if asked to, and
+// moves the work to the CPU if the GPU fails.
 struct supervisor {
     struct executor base;
     struct executor_params params;
-    struct child gpu, cpu; // the CPU counts checks, until it takes over
-    struct frame **frames; // base.depth of them: those submitted, but not yet measured
+    struct child gpu, cpu; // Until it takes over, the CPU counts only checked frames.
+    struct frame **frames; // A ring of base.depth frames, submitted but not yet measured.
     uint64_t submitted, scored_frames;
     struct check *checks;
     uint32_t check_capacity;
@@ -73,7 +76,7 @@ static metric_status fall_back(struct supervisor *self, metric_status failure, m
     return create_cpu_executor(self, error);
 }
 
-// Likewise, with frames in flight.
+// Falls back to the CPU, and submits to it the frames that the GPU had not measured.
 static metric_status take_over(struct supervisor *self, metric_status failure, metric_error *error)
 {
     TRY(fall_back(self, failure, error));
@@ -83,7 +86,7 @@ static metric_status take_over(struct supervisor *self, metric_status failure, m
     return METRIC_OK;
 }
 
-// Moves `measured` up to the GPU's count, but not past a check that the CPU is still at.
+// Moves `measured` up to the GPU's count, but not past a frame that is still to be verified.
 static metric_status finish_checks(struct supervisor *self, uint64_t count, metric_error *error)
 {
     uint64_t measured = measured_by(&self->gpu);
@@ -102,6 +105,7 @@ static metric_status finish_checks(struct supervisor *self, uint64_t count, metr
             return METRIC_ERR_MISMATCH;
         }
     }
+    assert(measured <= self->submitted);
     self->base.measured = measured;
     return METRIC_OK;
 }
@@ -146,6 +150,7 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
     struct supervisor *self = (struct supervisor *)base;
     const bool checked = is_to_be_checked(self, frame);
     TRY(make_room(self, checked, error));
+    assert(self->submitted - base->measured < base->depth);
     const uint64_t number = self->submitted++;
     self->frames[number % base->depth] = frame;
     if (!self->gpu.executor)
@@ -155,6 +160,7 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
         return take_over(self, status, error);
     if (!checked)
         return METRIC_OK;
+    assert(self->checks_begun - self->checks_done < self->check_capacity);
     struct check *check = &self->checks[self->checks_begun++ % self->check_capacity];
     uint64_t *sums = check->frame.sums;
     *check = (struct check){*frame, number};

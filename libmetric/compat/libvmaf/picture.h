@@ -17,8 +17,8 @@ void metric_vmaf_shared_pool_create(struct shared_pool *shared, metric_device *d
                                     const struct metric_format *format);
 void metric_vmaf_shared_pool_destroy(struct shared_pool *shared);
 
-// The preallocated pictures. Only the caller's share is counted: the scorer holds whole batches,
-// and would starve a caller who allowed for a few pictures.
+// Limits how many preallocated pictures are out at once. Only the caller's are counted: the scorer
+// holds whole batches, and would starve a caller who allowed for a few pictures.
 struct picture_quota {
     metric_mutex lock;
     metric_condition returned;
@@ -32,7 +32,7 @@ int metric_vmaf_quota_fetch(struct picture_quota *quota, VmafPicture *pic);
 // Waits for the pictures that are lent.
 void metric_vmaf_quota_destroy(struct picture_quota *quota);
 
-// A reference of its own to what `pic` shows.
+// Gives the caller a new reference to a libmetric picture with the pixels of `pic`.
 int metric_vmaf_picture_share(const VmafPicture *pic, metric_picture **picture);
 
 #endif

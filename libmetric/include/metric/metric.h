@@ -177,7 +177,7 @@ METRIC_API metric_status metric_picture_wrap(const struct metric_format *format,
                                              const struct metric_plane planes[3],
                                              void (*release)(void *context), void *context,
                                              metric_picture **picture, metric_error *error);
-/** Likewise for NV12, P010 and their kin: planes[1] holds Cb and Cr in turn, and above 8 bits a
+/** Wraps a semi-planar picture (NV12, P010): planes[1] holds Cb and Cr in turn, and above 8 bits a
  *  sample fills the high bits of its uint16_t. Only a scorer that reads nothing but 8-bit or 16-bit
  *  luma takes it without a copy. */
 METRIC_API metric_status metric_picture_wrap_semiplanar(const struct metric_format *format,
@@ -326,9 +326,10 @@ struct metric_scorer_params {
     uint32_t encodes;   ///< encodes for each reference picture; 0 means 1
     uint32_t subsample; ///< score only frames whose index is a multiple of this; 0 means all
     uint32_t batch;     ///< frames in one GPU submission, at most; 0 chooses by size
-    uint32_t shape;     ///< n > 0 gives every pass its n-th tile shape, counting round; 0 the best
-    uint32_t flags;     ///< METRIC_SCORER_*
-    uint32_t verify;    ///< n > 0 measures every n-th frame on the CPU too, and compares
+    uint32_t shape;  ///< 0 uses each pass's tuned or default tile shape. n forces shape n, wrapping
+                     ///< if a pass has fewer.
+    uint32_t flags;  ///< METRIC_SCORER_*
+    uint32_t verify; ///< n > 0 measures every n-th frame on the CPU too, and compares
     metric_plugin *const *plugins;
     /** Quality maps to draw for each frame, by name. Each comes from the first request for its
      *  feature; if there is none, one with the default options is added. */
@@ -367,7 +368,7 @@ struct metric_frame {
     size_t size;
     uint64_t index;       ///< in the clip, from 0
     const double *scores; ///< output o of encode e is scores[e * output count + o]
-    const uint64_t *sums; ///< laid out likewise; NULL without METRIC_SCORER_KEEP_SUMS
+    const uint64_t *sums; ///< one encode after another; NULL without METRIC_SCORER_KEEP_SUMS
 };
 
 METRIC_API metric_status metric_scorer_create(metric_device *device,
@@ -476,7 +477,7 @@ struct metric_pass_info {
     uint32_t shape_count;
     uint32_t loads, atomics;  ///< global loads and atomics in the SPIR-V, counted statically
     int32_t registers;        ///< -1 where the driver does not tell
-    int32_t spilled_bytes;    ///< likewise
+    int32_t spilled_bytes;    ///< -1 where the driver does not tell
     uint64_t bytes_per_frame; ///< of all the buffers it reads and writes
     uint64_t frames;          ///< timed so far
     double seconds;           ///< of GPU time for those frames

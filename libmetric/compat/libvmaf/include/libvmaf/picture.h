@@ -26,7 +26,7 @@ typedef struct VmafPicture {
     ptrdiff_t stride[3]; ///< in bytes
     void *data[3];
     VmafRef *ref; ///< the library's own
-    void *priv;   ///< likewise
+    void *priv;   ///< the library's own
 } VmafPicture;
 
 /** A picture of zeros, with 8 to 16 bits. Rows are padded to 32 samples and aligned to 32 bytes.
