@@ -227,7 +227,8 @@ static metric_status read_collection(metric_model *model, json_t *root, uint32_t
     return METRIC_OK;
 }
 
-// Before it is parsed, as that takes stack for each level and some 200 bytes for each value.
+// The text is checked before it is parsed, because parsing takes stack for each level of nesting
+// and some 200 bytes for each value.
 static metric_status check_json_size(const char *text, size_t size, metric_error *error)
 {
     int depth = 0, values = 1;

@@ -1,4 +1,4 @@
-// From features to a model's score. The order of every operation is libvmaf's: keep it.
+// Computes a model's score from features. Keep the order of operations, which is libvmaf's.
 #include "model/model.h"
 
 #include <math.h>

@@ -69,7 +69,7 @@ static bool read_vector(char *line, uint32_t inputs, double *row)
 static metric_status read_all(struct svm *svm, char *text, uint32_t inputs, metric_error *error)
 {
     TRY(read_header(svm, &text, error));
-    // Checked first, so that a short file cannot claim much memory.
+    // This is checked first, so that a short file cannot claim much memory.
     if (!text || strlen(text) < svm->count)
         return MALFORMED("has fewer support vectors than total_sv says");
     svm->rows = calloc((size_t)svm->count * (inputs + 1), sizeof(double));

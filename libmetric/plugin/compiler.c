@@ -1,4 +1,4 @@
-// The module's entry: from a plugin's file to a checked shader.
+// The compiler module's entry point, which turns a plugin's file into an audited shader.
 #include "plugin/compiler.h"
 
 #include "plugin/audit/module.h"
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A copy, as the plugin's bytes need not be aligned.
+// The bytes are copied because the plugin need not have aligned them.
 static metric_status read_spirv(const struct metric_plugin_file *file, uint32_t **words,
                                 size_t *word_count, metric_error *error)
 {
@@ -22,7 +22,7 @@ static metric_status read_spirv(const struct metric_plugin_file *file, uint32_t 
     return METRIC_OK;
 }
 
-// Sources and lines have served the audit's messages; drivers get none, as with our own shaders.
+// Only the audit's messages need source text and line numbers, so drivers get neither.
 static metric_status keep(const struct shader_facts *facts, const struct module *module,
                           const uint32_t *words, struct checked_shader **kept, metric_error *error)
 {

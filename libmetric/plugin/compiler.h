@@ -1,5 +1,5 @@
-// Between the library and the module that compiles and audits shaders. That module holds all the
-// C++, and is opened only for a plugin that has shaders.
+// The interface between the library and the module that compiles and audits shaders. That module
+// holds all the C++, and is opened only for a plugin that has shaders.
 #ifndef METRIC_PLUGIN_COMPILER_H
 #define METRIC_PLUGIN_COMPILER_H
 
@@ -7,7 +7,7 @@
 
 #include <metric/plugin.h>
 
-// One allocation, which is also the cache's entry.
+// A compiled shader. It is a single allocation, so the cache stores it as it is.
 struct checked_shader {
     struct shader_facts facts;
     uint32_t word_count;
@@ -20,10 +20,10 @@ struct shader_files {
     uint32_t count;
 };
 
-// The module exports one, as `metric_compiler`.
+// The module exports one such struct, as `metric_compiler`.
 struct compiler {
-    const char *version;  // which must be the library's
-    const char *identity; // changes with all of ours that a verdict depends on
+    const char *version;  // It must equal the library's version.
+    const char *identity; // It changes with any of our code that affects an audit.
     metric_status (*check)(const struct shader_files *files, struct checked_shader **checked,
                            metric_error *error);
 };

@@ -60,7 +60,7 @@ static metric_status check_choices(const struct metric_option *option, size_t *l
     return METRIC_OK;
 }
 
-// Also finds the length of its longest value in an output's name.
+// Also finds the length of the option's longest value in an output's name.
 static metric_status check_values(const struct metric_option *option, size_t *longest,
                                   metric_error *error)
 {

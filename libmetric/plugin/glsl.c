@@ -112,7 +112,7 @@ static metric_status compile(const struct shader_files *files, shaderc_optimizat
         shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan,
                                                shaderc_env_version_vulkan_1_3);
         shaderc_compile_options_set_optimization_level(options, level);
-        // So that the audit can name lines.
+        // Debug information lets the audit name source lines.
         shaderc_compile_options_set_generate_debug_info(options);
         shaderc_compile_options_set_include_callbacks(options, open_include, close_include,
                                                       (void *)files);

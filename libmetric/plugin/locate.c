@@ -10,13 +10,13 @@
 
 #define MODULE "metric-compiler.so"
 
-// From the folder of the library, or of the program that it is linked into.
+// These paths are relative to the folder of the library, or of the program that it is linked into.
 static const char *const places[] = {
     ".",                   // copied beside it
     "libmetric",           // the installed library
     COMPILER_FROM_BINDIR,  // an installed program
     "plugin",              // the library in the build tree
-    "../libmetric/plugin", // a program there
+    "../libmetric/plugin", // a program in the build tree
 };
 
 static metric_status open_module(const char *path, const struct compiler **compiler,

@@ -46,7 +46,7 @@ struct plugin {
     struct hosted_shader shaders[MAX_PLUGIN_FILES];
 };
 
-// Copies element `index` of an array of the plugin's. What it was built without becomes zero.
+// Copies element `index` of a plugin's array. Fields that its older headers lacked become zero.
 #define PLUGIN_COPY(plugin, type, ours, theirs, index)                                             \
     metric_plugin_copy(ours, sizeof(struct type), theirs,                                          \
                        (plugin)->manifest.sizes[SIZE_OF_##type], index)

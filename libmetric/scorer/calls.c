@@ -203,7 +203,7 @@ const char *metric_scorer_total(const metric_scorer *scorer, uint32_t encode, ui
 {
     if (!scorer)
         return NULL;
-    // The name is a scratch pad, no part of the scorer's state.
+    // The name's buffer is scratch space, so writing it does not change the scorer's state.
     char *name = ((metric_scorer *)scorer)->total_name;
     const struct metric_total *found =
         metric_totals_find(&scorer->plan, scorer->totals, encode, index, name);

@@ -1,4 +1,4 @@
-// From a frame's sums to its scores: the one path that all back ends share.
+// Computes a frame's scores from its sums. All back ends share this code.
 #include "scorer/outputs.h"
 
 #include <inttypes.h>

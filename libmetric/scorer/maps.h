@@ -16,7 +16,7 @@ struct maps {
     struct metric_map *views; // `count` for each encode
 };
 
-// After the other requests, and before metric_plan_build().
+// Call this after adding the other requests, and before metric_plan_build().
 metric_status metric_maps_request(struct maps *maps, struct plan *plan,
                                   const struct metric_scorer_params *params, metric_error *error);
 void metric_maps_free(struct maps *maps);

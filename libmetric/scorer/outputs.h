@@ -6,7 +6,7 @@
 #include "plan/plan.h"
 
 // A frame's values are all outputs of all instances, then each model's members and statistics.
-// Those that are reported are picked from there.
+// The reported outputs are a selection of those values.
 struct output {
     struct metric_output info;
     uint32_t value;
@@ -26,30 +26,31 @@ struct outputs {
     uint32_t value_count;
 };
 
-// The sums of the frames round one frame: entry METRIC_MAX_REACH is its own; NULL beyond the clip.
+// The sums of a frame and its neighbours. Entry METRIC_MAX_REACH is the frame's own, and entries
+// beyond the ends of the clip are NULL.
 struct neighbours {
     uint64_t index;
     const uint64_t *sums[2 * METRIC_MAX_REACH + 1];
 };
 
-// Before metric_plan_build(): adds the requests of the models, then those of the features.
+// Adds the models' requests, then the features'. Call it before metric_plan_build().
 metric_status metric_outputs_request(struct outputs *outputs, struct plan *plan,
                                      const struct metric_scorer_params *params,
                                      metric_error *error);
-// After it: names the outputs, in the order of libvmaf's reports.
+// Names the outputs, in the order of libvmaf's reports. Call it after metric_plan_build().
 metric_status metric_outputs_name(struct outputs *outputs, metric_error *error);
 void metric_outputs_free(struct outputs *outputs);
 
 typedef _Atomic uint64_t notice_counts[METRIC_MAX_NOTICES];
 
-// One thread's means to finish frames.
+// The working memory that one thread needs to turn sums into scores.
 struct finisher {
     double *values; // room for value_count numbers
     void *memory;
     notice_counts *notices; // by instance; shared by all threads
 };
 
-// Can run on any thread.
+// Computes the scores of one encode of a frame. It can run on any thread.
 void metric_outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
                           uint32_t encode, const struct finisher *finisher, double *scores);
 // Fails if a frame had a notice that is an error. With `last`, it gives the warnings.

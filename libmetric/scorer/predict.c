@@ -1,4 +1,4 @@
-// Models apart from a scorer: what they read, and scores from features that the caller has.
+// Uses a model without a scorer: lists its inputs, and predicts from the caller's feature values.
 #include "scorer/predict.h"
 
 #include "os/locale.h"
@@ -34,7 +34,7 @@ uint32_t metric_model_input_count(const metric_model *model, uint32_t member)
     return model && member < model->member_count ? model->members[member].input_count : 0;
 }
 
-// What reading a request needs, where there is no scorer.
+// Holds what is needed to parse a feature request when there is no scorer.
 struct scope {
     struct c_locale locale;
     struct registry registry;

@@ -47,7 +47,7 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
     return status;
 }
 
-// Never of size 0, so that NULL always means failure.
+// Never asks for 0 bytes, so NULL always means failure.
 static void *allocate_zeroed(size_t count, size_t size)
 {
     return calloc(MAX(count, 1), size);
@@ -60,11 +60,11 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     const size_t scores = encodes * self->outputs.count;
     const uint32_t depth = MAX(self->cpu ? self->cpu->depth : 0, self->gpu ? self->gpu->depth : 0);
     const size_t threads = metric_workers_thread_count(self->device->workers);
-    // Beside those in the executors, there are frames being finished, and their neighbours.
+    // The ring holds the executors' frames, the frames being finished, and their neighbours.
     const uint32_t size =
         depth + MAX(depth / 2, (uint32_t)(threads / encodes) + 1) + 2 * METRIC_MAX_REACH + 1;
     self->ring = allocate_zeroed(size, sizeof *self->ring);
-    // In one block, whose pages cost nothing until they are used.
+    // All sums share one block, whose pages cost nothing until they are used.
     self->ring_sums = allocate_zeroed(size * sums, sizeof(uint64_t));
     if (!self->ring || !self->ring_sums)
         return FAIL_MEMORY(error);

@@ -133,7 +133,7 @@ static metric_status measure(struct executor **executor, struct frame *frames, u
         status = self->submit(self, &frames[f], error);
     if (status == METRIC_OK)
         status = self->collect(self, end, error);
-    // It must not outlive the frames that it holds.
+    // The executor must not outlive the frames that it holds.
     if (status != METRIC_OK)
         executor_destroy(executor);
     return status;

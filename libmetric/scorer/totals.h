@@ -8,7 +8,7 @@
 // For each encode: the number of frames, then a total for each sum. NULL if memory runs out.
 struct metric_total *metric_totals_create(const struct plan *plan);
 void metric_totals_clear(const struct plan *plan, struct metric_total *totals);
-// `sums` are the whole frame's.
+// Adds one encode's sums to its totals. `sums` holds those of all the frame's encodes.
 void metric_totals_add_frame(const struct plan *plan, struct metric_total *totals, uint32_t encode,
                              const uint64_t *sums);
 // The index-th of an encode's totals that aggregates are made from, or NULL past the last.
