@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-// Not the cube root: libvmaf's numbers are those of powf with this exponent.
+// This is not cbrtf, because libvmaf's numbers come from powf with this exponent.
 static float root(float value)
 {
     return powf(value, 0x1.555556p-2F);

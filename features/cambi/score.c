@@ -1,4 +1,4 @@
-// From CAMBI's histograms to its scores.
+// Computes CAMBI's scores from its histograms.
 #include "cambi/cambi.h"
 
 int metric_cambi_narrow(const uint64_t *sums, int rounds, uint64_t *wanted)

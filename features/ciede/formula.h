@@ -171,7 +171,7 @@ FORMULA vfloat lightness_difference(vfloat f_y1, vfloat f_y2)
     return (178.46153F * (f_y2 - f_y1)) * reciprocal(scale); // 116 / 0.65
 }
 
-// In CIEDE_UNITs, below 2^31. Equal colours give exactly 0.
+// Returns the difference in CIEDE_UNITs, which is below 2^31. Equal colours give exactly 0.
 FORMULA vint colour_difference(lab one, lab two)
 {
     vfloat plain = 0.5F * (root(squared_length(one.a, one.b)) + root(squared_length(two.a, two.b)));

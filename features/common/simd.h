@@ -132,7 +132,7 @@ SPECIALISED vec_float floats_select(vec mask, vec_float yes, vec_float no)
     return (vec_float)vec_select(mask, (vec)yes, (vec)no);
 }
 
-// To the nearest integer, ties to even.
+// Rounds to the nearest integer, ties to even.
 SPECIALISED vec floats_round(vec_float value)
 {
     return (vec)INTRINSIC(cvtps_epi32)(value);
@@ -171,7 +171,7 @@ SPECIALISED vec vec_from_bytes(const void *from)
     return (vec)_mm512_cvtepu8_epi32(_mm_loadu_si128(from));
 }
 
-// For lanes below 2^16.
+// Stores each lane as 16 bits. The lanes must be below 2^16.
 SPECIALISED void vec_store_words(void *to, vec value)
 {
     _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((vec_bits)value));

@@ -1,4 +1,4 @@
-// From a map's cells to its values and their range.
+// Computes a map's values, and their range, from its cells.
 #include "map/map.h"
 
 #include <math.h>

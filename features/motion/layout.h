@@ -3,7 +3,7 @@
 
 #include "metric/layout.h"
 
-// From the centre outwards; they add up to 65536.
+// The filter's taps are listed from the centre outwards. They add up to 65536.
 #define MOTION_TAP0 26386
 #define MOTION_TAP1 16004
 #define MOTION_TAP2 3571

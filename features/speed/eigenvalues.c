@@ -20,7 +20,7 @@ static float sign_of(float value)
     return value >= 0 ? 1 : -1;
 }
 
-// Not hypotf, which rounds better.
+// hypotf would round more accurately, and so change the scores.
 static float hypotenuse(float a, float b)
 {
     return sqrtf(a * a + b * b);

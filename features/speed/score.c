@@ -1,4 +1,4 @@
-// From SpEED's reduced planes to its scores.
+// Computes SpEED's scores from its reduced planes.
 #include "speed/speed.h"
 
 #include <math.h>

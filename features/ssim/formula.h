@@ -7,7 +7,7 @@
 typedef struct losses losses;
 #endif
 
-// In the order of the sums.
+// Holds one window's losses, in the order of the sums that they are added to.
 struct losses {
     vint of[SSIM_SUMS];
 };

@@ -1,4 +1,4 @@
-// From sums to scores, for SSIM and MS-SSIM alike.
+// Computes the scores of SSIM and MS-SSIM from their sums.
 #include "ssim/ssim.h"
 
 #include <math.h>

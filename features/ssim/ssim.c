@@ -13,7 +13,7 @@ static const struct metric_option options[] = {
                   "shrink the pictures by this factor first; 0 brings the shorter side near 256"),
 };
 
-// In the order of the sums.
+// The outputs are listed in the order of their sums.
 static const struct metric_feature_output outputs[SSIM_SUMS] = {
     {.name = "float_ssim"},
     {.name = "float_ssim_l"},

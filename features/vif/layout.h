@@ -6,7 +6,7 @@
 #define VIF_SCALES 4
 #define VIF_MAX_RADIUS 8
 #define VIF_RADIUS(scale) (VIF_MAX_RADIUS >> (scale))
-// By scale, from the centre outwards. Each filter adds up to 65536.
+// Each scale's taps are listed from the centre outwards. Each filter adds up to 65536.
 // clang-format off
 #define VIF_TAPS {                                                                                 \
     {7784, 7455, 6547, 5274, 3896, 2640, 1640, 935, 489},                                          \

@@ -4,7 +4,7 @@
 
 #include <stdarg.h>
 
-// For the whole process, because models and pictures have no context.
+// The level applies to the whole process, because models and pictures have no context.
 static _Atomic int shown_level = VMAF_LOG_LEVEL_INFO;
 
 void metric_vmaf_log_set_level(enum VmafLogLevel level)

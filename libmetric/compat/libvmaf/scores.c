@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Where the index is, or belongs.
+// Returns the position of `index` in the series, or where it would be inserted.
 static size_t position_of(const struct series *series, unsigned index)
 {
     size_t low = 0, high = series->count;

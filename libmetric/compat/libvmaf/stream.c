@@ -267,7 +267,7 @@ static int prepare(struct stream *self, struct pair pair, uint64_t index)
     if ((device != stage->device || stage->request_count != requests_count(&self->requests)) &&
         self->next >= stage->after)
         return replace_stage(self, device, pair, index);
-    // Not before the second pair, as many contexts get just one.
+    // The pool is not made before the second pair, because many contexts score just one.
     if (!self->shared.pool)
         metric_vmaf_shared_pool_create(&self->shared, stage->device, format);
     return index == self->next ? 0 : begin_range(self, stage, pair, index);
