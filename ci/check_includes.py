@@ -57,20 +57,15 @@ LIBRARY_USERS = {
     r"(spirv|spirv-tools|shaderc)/.*": ("libmetric/plugin/",),
     r"immintrin\.h": ("features/common/simd.h",),
     r"(expat|jansson|jpeglib|jerror|libyuv|png|zlib)(/.*|\.h)": ("libmetric/", "tools/"),
-    r"getopt\.h": ("tools/",),
 }
 MAY_USE_ANY_HEADER = "libmetric/os/", "resource/examples/"
-
-# While this folder exists, the tools read files and write reports themselves. They then need the
-# system and FFmpeg, and the drop-in needs their writers.
-OWN_READERS = "tools/input"
 
 
 def layer_of(place: str) -> int | None:
     return next((n for n, at in enumerate(LAYERS) if place.startswith(f"libmetric/{at}/")), None)
 
 
-def may_include(root: Path, place: str, target: str) -> bool:
+def may_include(place: str, target: str) -> bool:
     """Whether one of our files may include another."""
     if place.startswith("tools/"):
         return target.startswith(FOR_TOOLS) and target != PUBLIC + "metric/feature.h"
@@ -80,22 +75,17 @@ def may_include(root: Path, place: str, target: str) -> bool:
         shared = "common", "map", "metric", place.split("/")[1]
         folders = [f"{top}/{name}/" for top in ("features", "shaders") for name in shared]
         return target.startswith((*folders, PUBLIC, "libmetric/os/"))
-    if place.startswith("libmetric/compat/"):
-        if target.startswith(NEEDS_LIBAV):
-            return False
-        if target.startswith("tools/report/"):
-            return (root / OWN_READERS).is_dir()
+    if place.startswith("libmetric/compat/") and target.startswith(NEEDS_LIBAV):
+        return False
     ours, theirs = layer_of(place), layer_of(target)
     if ours is None or theirs is None:
         return target.startswith(TOOLKIT)
     return theirs <= ours
 
 
-def may_use(root: Path, place: str, header: str) -> bool:
+def may_use(place: str, header: str) -> bool:
     """Whether a file may include a header that is not ours."""
     if C11_HEADERS.fullmatch(header):
-        return True
-    if place.startswith("tools/") and (root / OWN_READERS).is_dir():
         return True
     for pattern, users in LIBRARY_USERS.items():
         if re.fullmatch(pattern, header):
@@ -133,7 +123,7 @@ def offences(root: Path) -> Iterator[str]:
             target = find(root, place, name, mark == '"')
             if target:
                 graph.add(place, target)
-            if not (may_include(root, place, target) if target else may_use(root, place, name)):
+            if not (may_include(place, target) if target else may_use(place, name)):
                 yield f"{place} may not include {name}"
     try:
         graph.prepare()

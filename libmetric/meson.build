@@ -1,8 +1,10 @@
 fs = import('fs')
 compile_library_shader = [compile_shader, '-I' + meson.current_source_dir()]
 
-# The layers of the core library, lowest first. Each adds to library_sources.
+# The layers of the core library, lowest first. Each adds to library_sources, or to support_sources
+# for the helpers that libmetric-files needs too.
 library_sources = []
+support_sources = []
 subdir('os')
 subdir('base')
 subdir('picture')
@@ -23,6 +25,7 @@ library_dependencies = [libm, threads, jansson, dependency('dl'), plugin_depende
 libmetric_archive = static_library(
   'metric',
   library_sources,
+  support_sources,
   c_args: ['-DMETRIC_VERSION="@0@"'.format(meson.project_version()), plugin_args],
   include_directories: public_include,
   dependencies: [library_dependencies, vulkan_headers],
@@ -37,7 +40,7 @@ libmetric = shared_library(
   version: meson.project_version(),
   install: true,
 )
-install_headers('include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
+install_headers('include/metric/colour.h', 'include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(
@@ -66,3 +69,52 @@ metric_dep = declare_dependency(
   include_directories: [public_include, private_include],
   dependencies: library_dependencies,
 )
+
+# The drop-in for libvmaf writes its reports with these too.
+vmaf_format_sources = files('report/escape.c', 'report/vmaf_format.c')
+if not get_option('tools')
+  subdir_done()
+endif
+
+# The layers of libmetric-files. It is a library of its own because FFmpeg links the core, which therefore must
+# never link FFmpeg.
+files_sources = []
+files_dependencies = [libm, threads, jansson]
+subdir('result')
+subdir('report')
+subdir('media')
+subdir('run')
+summary({'libav': have_libav, 'built-in models': model_folder != '', 'x86 SIMD': x86_simd}, bool_yn: true)
+
+files_archive = static_library(
+  'metric-files',
+  files_sources,
+  c_args: files_args,
+  include_directories: public_include,
+  dependencies: files_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+)
+# The core's shared library hides its helpers, so this one has a hidden copy of them.
+libmetric_files = shared_library(
+  'metric-files',
+  link_whole: files_archive,
+  objects: libmetric_archive.extract_objects(support_sources),
+  link_with: libmetric,
+  dependencies: [files_dependencies, dependency('dl')],
+  version: meson.project_version(),
+  install: true,
+)
+install_headers('include/metric/files.h', 'include/metric/result.h', subdir: 'metric')
+pkgconfig.generate(
+  libmetric_files,
+  description: 'Scores video and image files with libmetric',
+  requires: libmetric,
+  libraries_private: files_dependencies,
+)
+files_public_dep = declare_dependency(
+  link_with: link_statically ? files_archive : libmetric_files,
+  dependencies: [metric_public_dep, link_statically ? files_dependencies : []],
+)
+meson.override_dependency('metric-files', files_public_dep)
+files_dep = declare_dependency(link_with: files_archive, dependencies: [metric_dep, files_dependencies])

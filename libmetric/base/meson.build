@@ -1,10 +1,2 @@
-library_sources += files(
-  'abilities.c',
-  'cache.c',
-  'device.c',
-  'error.c',
-  'log.c',
-  'memory.c',
-  'params.c',
-  'workers.c',
-)
+support_sources += files('error.c', 'json_load.c', 'log.c', 'memory.c', 'params.c')
+library_sources += files('abilities.c', 'cache.c', 'device.c', 'workers.c')

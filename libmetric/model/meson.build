@@ -24,7 +24,9 @@ endif
 
 library_sources += files(
   'load.c',
+  'model_string.c',
   'parse.c',
+  'percentile.c',
   'pooling.c',
   'predict.c',
   'svm.c',

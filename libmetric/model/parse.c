@@ -1,7 +1,7 @@
 // Reads a model file's JSON.
+#include "base/json_load.h"
 #include "model/model.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -251,24 +251,6 @@ static metric_status check_json_size(const char *text, size_t size, metric_error
     return METRIC_OK;
 }
 
-struct json_source {
-    const char *next, *end;
-    bool ran_out;
-};
-
-// Jansson drops a character that it has no memory for, and carries on. Only errno tells, until the
-// next number clears it, so it is watched at every byte.
-static size_t next_byte(void *buffer, size_t capacity, void *context)
-{
-    (void)capacity;
-    struct json_source *source = context;
-    source->ran_out |= errno == ENOMEM;
-    if (source->ran_out || source->next == source->end)
-        return 0;
-    *(char *)buffer = *source->next++;
-    return 1;
-}
-
 metric_status metric_model_parse(metric_model *model, const char *text, size_t size, uint32_t flags,
                                  metric_error *error)
 {
@@ -277,13 +259,9 @@ metric_status metric_model_parse(metric_model *model, const char *text, size_t s
     const size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
     TRY(check_json_size(text, size, error));
     json_error_t problem;
-    struct json_source source = {text + mark, text + size, false};
-    errno = 0;
-    json_t *root = json_load_callback(next_byte, &source, JSON_DECODE_INT_AS_REAL, &problem);
-    if (source.ran_out || errno == ENOMEM) {
-        json_decref(root);
-        return FAIL_MEMORY(error);
-    }
+    json_t *root;
+    TRY(metric_json_load(text + mark, size - mark, JSON_DECODE_INT_AS_REAL, &root, &problem,
+                         error));
     if (!root)
         return MALFORMED("not JSON at line %d: %s", problem.line, problem.text);
     const metric_status status = !member(root, "model_dict") && member(root, "0")

@@ -32,6 +32,12 @@ uint64_t metric_process_file_size_limit(void)
     return getrlimit(RLIMIT_FSIZE, &limit) ? UINT64_MAX : limit.rlim_cur;
 }
 
+uint64_t metric_process_peak_memory(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) ? 0 : (uint64_t)usage.ru_maxrss * 1024;
+}
+
 bool metric_process_stderr_is_terminal(void)
 {
     return isatty(STDERR_FILENO);

@@ -15,6 +15,8 @@ const char *metric_process_trusted_variable(const char *name);
 bool metric_process_cache_folder(char *folder, size_t capacity);
 // The size of the largest file that may be written. Writing more ends the program with a signal.
 uint64_t metric_process_file_size_limit(void);
+// The most memory that has been resident at once, in bytes.
+uint64_t metric_process_peak_memory(void);
 
 bool metric_process_stderr_is_terminal(void);
 // Returns a copy that child processes do not inherit, or -1.

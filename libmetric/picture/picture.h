@@ -55,8 +55,9 @@ static inline size_t picture_plane_offset(const metric_picture *picture, uint32_
 
 bool metric_picture_has_plane(const metric_picture *picture, uint32_t plane);
 // picture_copy.c. `to` is planar, and `planes` are METRIC_PLANE_* bits.
-void metric_picture_copy(struct workers *workers, const void *owner, const metric_picture *from,
-                         const metric_picture *to, uint32_t planes);
+void metric_picture_copy_on_workers(struct workers *workers, const void *owner,
+                                    const metric_picture *from, const metric_picture *to,
+                                    uint32_t planes);
 
 // picture_pool.c. Whether the device's GPU can upload the picture from where it is.
 bool metric_picture_is_pooled_on(const metric_picture *picture, const metric_device *device);

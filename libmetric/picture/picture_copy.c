@@ -1,4 +1,5 @@
 // Copies a picture's planes on all threads, and makes semi-planar ones planar on the way.
+#include "base/error.h"
 #include "picture/picture.h"
 
 #include <string.h>
@@ -55,12 +56,35 @@ static void copy_band(void *context, uint32_t band, uint32_t thread)
     }
 }
 
-void metric_picture_copy(struct workers *workers, const void *owner, const metric_picture *from,
-                         const metric_picture *to, uint32_t planes)
+void metric_picture_copy_on_workers(struct workers *workers, const void *owner,
+                                    const metric_picture *from, const metric_picture *to,
+                                    uint32_t planes)
 {
     struct copy copy = {from, to, planes,
                         (uint32_t)(metric_format_plane_bytes(&from->format, 0) / BAND_BYTES + 1)};
     struct task task = {.run = copy_band, .context = &copy, .owner = owner, .items = copy.bands};
     metric_workers_post(workers, &task);
     metric_workers_wait(workers, &task);
+}
+
+metric_status metric_picture_copy(const metric_picture *from, metric_picture *to,
+                                  metric_error *error)
+{
+    if (!from || !to)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "metric_picture_copy was given NULL");
+    if (from == to || from->resident || to->resident || to->semiplanar)
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "a copy needs two pictures in host memory, and the second must be planar");
+    if (memcmp(&from->format, &to->format, sizeof to->format) != 0)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the two pictures differ in format");
+    struct copy copy = {from, to, 0, 1};
+    for (uint32_t plane = 0; plane < 3; plane++) {
+        if (!metric_picture_has_plane(to, plane))
+            continue;
+        if (!metric_picture_has_plane(from, plane))
+            return FAIL(error, METRIC_ERR_ARGUMENT, "the picture to copy lacks plane %u", plane);
+        copy.planes |= 1U << plane;
+    }
+    copy_band(&copy, 0, 0);
+    return METRIC_OK;
 }

@@ -22,6 +22,6 @@ metric_status metric_scorer_adapt(metric_scorer *self, metric_picture *picture,
     TRY(metric_picture_pool_get(self->planar, adapted, &self->cause));
     if (picture->resident)
         return picture->resident->fetch(picture->resident, *adapted, &self->cause);
-    metric_picture_copy(self->device->workers, self, picture, *adapted, self->planes);
+    metric_picture_copy_on_workers(self->device->workers, self, picture, *adapted, self->planes);
     return METRIC_OK;
 }

@@ -1,49 +1,53 @@
-// Pairs of pictures in host memory, and runs of a scorer over them.
+// Keeps frames in host memory, and runs scorers over them.
 #ifndef TOOLS_BENCH_CLIP_H
 #define TOOLS_BENCH_CLIP_H
 
-#include "common/settings.h"
+#include "common/diagnostic.h"
 
 struct clip {
-    const struct settings *settings;
-    struct metric_format format, coded[METRIC_MAX_ENCODES];
+    metric_files *files; // It owns the models and plugins that `params` points to.
+    struct metric_scorer_params params;
     uint32_t frames, pictures_per_frame;
-    metric_picture **pictures; // for each frame: the reference, then the encodes
+    metric_picture **pictures; // Each frame has the reference's picture, then each encode's.
 };
 
-// Every frame's sums, then its scores, as they came.
-struct answers {
+// All that a scorer gave: for each frame in turn, the bytes of its sums and then of its scores.
+struct recording {
     uint8_t *bytes;
     size_t size;
 };
 
-// Reads up to `frames` frames into the device's pool. Free the clip even if this fails.
-bool clip_load(struct clip *clip, const struct settings *settings, metric_device *device,
-               uint32_t frames, metric_error *error);
+// Probes the files. The settings must outlive the clip. Free the clip even if this fails.
+bool clip_open(struct clip *clip, const struct settings *settings, metric_error *error);
+// Reads up to `frames` frames into the device's pool.
+bool clip_load(struct clip *clip, metric_device *device, uint32_t frames, metric_error *error);
 void clip_free(struct clip *clip);
 
+// `flags` add to those of the settings, and a `shape` other than 0 replaces theirs.
 bool clip_create_scorer(const struct clip *clip, metric_device *device, uint32_t flags,
                         uint32_t shape, metric_scorer **scorer, metric_error *error);
-// Sends `frames` frames, going round the clip, and receives what is ready. `answers` may be NULL.
+// Sends `frames` frames, repeating the clip, and receives what is ready. `recording` may be NULL.
 bool clip_send(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
-               struct answers *answers, metric_error *error);
-// Likewise, then ends the clip and receives the rest.
+               struct recording *recording, metric_error *error);
+// Calls clip_send(), then flushes the scorer and receives the remaining frames.
 bool clip_play(const struct clip *clip, metric_scorer *scorer, uint64_t frames,
-               struct answers *answers, metric_error *error);
-// Plays the clip `repeats` times through a new scorer. The caller frees the answers' bytes.
-bool clip_answer(const struct clip *clip, metric_device *device, uint32_t shape, uint32_t repeats,
-                 struct answers *answers, metric_error *error);
+               struct recording *recording, metric_error *error);
+// Plays the clip `repeats` times through a new scorer. The caller frees the recording's bytes.
+bool clip_record(const struct clip *clip, metric_device *device, uint32_t shape, uint32_t repeats,
+                 struct recording *recording, metric_error *error);
 // Sets *right to whether the device gives the expected bits with this shape.
 bool clip_check(const struct clip *clip, metric_device *device, uint32_t shape,
-                const struct answers *expected, bool *right, metric_error *error);
+                const struct recording *expected, bool *right, metric_error *error);
 
-// profile.c: both leave their findings on stdout.
+// Prints the GPU's time for each pass.
 bool print_passes(const struct clip *clip, metric_device *device, uint64_t frames,
                   metric_error *error);
-bool tune(const struct clip *clip, metric_device *device, const struct answers *expected,
+// Times every tile shape, and stores the fastest one that gives the expected bits for each pass.
+bool tune(const struct clip *clip, metric_device *device, const struct recording *expected,
           uint64_t frames, metric_error *error);
 
-// soak.c: `plain` gives the answers.
+// Scores the clip over and over, and sets *right to whether every repeat equals the scores of
+// `plain`, which is the CPU without SIMD.
 bool soak(const struct clip *clip, metric_device *device, metric_device *plain, uint64_t frames,
           bool *right, metric_error *error);
 

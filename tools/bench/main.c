@@ -1,5 +1,6 @@
 // metric-bench: checks a back end's scores, then times it on frames in host memory.
 #include "bench/clip.h"
+#include "os/clock.h"
 #include "report/escape.h"
 
 #include <stdlib.h>
@@ -15,39 +16,42 @@ static const char introduction[] =
 
 struct bench {
     struct settings settings;
-    struct words positional;
     uint32_t pairs, frames, runs, soak;
     bool tune;
     metric_device *device, *plain;
     struct clip clip;
-    struct answers expected;
+    struct recording expected;
     bool right;
+};
+
+#define AT(member) .offset = offsetof(struct bench, member)
+
+static const struct flag own_flags[] = {
+    {"pairs", 0, FLAG_NUMBER, AT(pairs), "N", "different frames to keep in memory; default: 16"},
+    {"frames", 0, FLAG_NUMBER, AT(frames), "N", "frames in a run; default: a second's worth"},
+    {"runs", 0, FLAG_NUMBER, AT(runs), "N", "timed runs; default: 5"},
+    {"tune", 0, FLAG_SWITCH, AT(tune), NULL,
+     "first try every shape, and store the fastest right ones"},
+    {"soak", 0, FLAG_NUMBER, AT(soak), "N",
+     "instead, play N frames, check all, and show the memory"},
+    {0},
 };
 
 static bool parse(struct bench *bench, int argc, char **argv, metric_error *error)
 {
-    const struct flag own[] = {
-        {"pairs", 0, FLAG_NUMBER, &bench->pairs, "N",
-         "different frames to keep in memory; default: 16", NULL},
-        {"frames", 0, FLAG_NUMBER, &bench->frames, "N",
-         "frames in a run; default: a second's worth", NULL},
-        {"runs", 0, FLAG_NUMBER, &bench->runs, "N", "timed runs; default: 5", NULL},
-        {"tune", 0, FLAG_SWITCH, &bench->tune, NULL,
-         "first try every shape, and store the fastest right ones", NULL},
-        {"soak", 0, FLAG_NUMBER, &bench->soak, "N",
-         "instead, play N frames, check all, and show the memory", NULL},
-        {0},
-    };
     struct settings *settings = &bench->settings;
-    if (!settings_parse(settings, &(struct usage){introduction, own, NULL}, argc, argv,
-                        &bench->positional, error))
+    if (!diagnostic_start(settings, introduction, (struct flag_table){own_flags, bench}, argc, argv,
+                          error))
         return false;
-    if (settings_answered(settings))
+    if (settings_want_help_or_version(settings))
         return true;
     if (!bench->pairs || !bench->runs || bench->pairs > 10000)
-        return FAIL(error, "--runs must be 1 or more, and --pairs from 1 to 10000");
-    return settings_finish(settings, &bench->positional, error) &&
-           settings_add_default_model(settings, error);
+        return TROUBLE(error, "--runs must be 1 or more, and --pairs from 1 to 10000");
+    // The files stay open while scorers are timed, so their readers must have nothing left to
+    // decode.
+    uint64_t *limit = &settings->params.frame_limit;
+    *limit = *limit ? MIN(*limit, bench->pairs) : bench->pairs;
+    return settings_finish(settings, &terminal_log, error) == METRIC_OK;
 }
 
 static bool time_run(const struct bench *bench, uint64_t frames, double *rate, metric_error *error)
@@ -57,14 +61,14 @@ static bool time_run(const struct bench *bench, uint64_t frames, double *rate, m
     // A scorer allocates most of its memory once frames stream in.
     played = played && clip_play(&bench->clip, scorer, MIN(frames, WARMING_FRAMES), NULL, error) &&
              metric_scorer_restart(scorer, 0, error) == METRIC_OK;
-    const double start = seconds_now();
+    const double start = metric_clock_seconds();
     played = played && clip_play(&bench->clip, scorer, frames, NULL, error);
-    *rate = (double)frames / (seconds_now() - start);
+    *rate = (double)frames / (metric_clock_seconds() - start);
     metric_scorer_destroy(&scorer);
     return played;
 }
 
-// Also brings the device up to speed.
+// Chooses the number of frames in a run. The test runs also bring the device up to speed.
 static bool choose_length(const struct bench *bench, uint64_t *frames, metric_error *error)
 {
     double rate = 0;
@@ -85,34 +89,36 @@ static bool print_speed(const struct bench *bench, uint64_t frames, metric_error
     bool timed = true;
     for (uint32_t r = 0; timed && r < bench->runs; r++)
         timed = time_run(bench, frames, &rates[r], error);
-    qsort(rates, bench->runs, sizeof *rates, compare_doubles);
+    double best = 0, median = 0;
+    timed = timed &&
+            metric_pool_percentile(rates, bench->runs, 1, 100, &best, error) == METRIC_OK &&
+            metric_pool_percentile(rates, bench->runs, 1, 50, &median, error) == METRIC_OK;
     if (timed)
-        printf("speed    best %.1f, median %.1f frames/s over %u runs of %llu frames\n",
-               rates[bench->runs - 1], (rates[(bench->runs - 1) / 2] + rates[bench->runs / 2]) / 2,
-               bench->runs, (unsigned long long)frames);
+        printf("speed    best %.1f, median %.1f frames/s over %u runs of %llu frames\n", best,
+               median, bench->runs, (unsigned long long)frames);
     free(rates);
     return timed;
 }
 
-static void print_setting(const struct bench *bench, int argc, char **argv)
+static void print_setup(const struct bench *bench, int argc, char **argv)
 {
-    const struct metric_format *format = &bench->clip.format;
+    const struct metric_format *format = &bench->clip.params.format;
     char *device = describe_device(metric_device_get_info(bench->device));
     printf("command ");
     for (int i = 0; i < argc; i++) {
         putchar(' ');
-        put_plain_text(stdout, argv[i], "");
+        metric_put_plain_text(stdout, argv[i], "");
     }
     printf("\ndevice   %s\nclip     %u frames of %ux%u, %u bits\n", device, bench->clip.frames,
            format->width, format->height, format->depth);
     free(device);
 }
 
-// A GPU that auto has chosen is then insisted on, or the CPU could take over and be timed under its
-// name.
+// A device that auto chooses is opened again as an explicit back end. Otherwise the CPU could take
+// over from a failing GPU, and be timed under the GPU's name.
 static bool open_device(struct bench *bench, metric_error *error)
 {
-    struct metric_device_params params = settings_device_params(&bench->settings);
+    struct metric_device_params params = diagnostic_device_params(&bench->settings);
     if (metric_device_open(&params, &bench->device, error) != METRIC_OK)
         return false;
     if (params.name || metric_device_get_info(bench->device)->backend == params.backend)
@@ -124,20 +130,20 @@ static bool open_device(struct bench *bench, metric_error *error)
 
 static bool execute(struct bench *bench, int argc, char **argv, metric_error *error)
 {
-    if (!settings_load_models(&bench->settings, error) || !open_device(bench, error) ||
-        !clip_load(&bench->clip, &bench->settings, bench->device, bench->pairs, error) ||
+    if (!clip_open(&bench->clip, &bench->settings, error) || !open_device(bench, error) ||
+        !clip_load(&bench->clip, bench->device, bench->pairs, error) ||
         metric_device_open(
             METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU, .cpu_mask = UINT32_MAX),
             &bench->plain, error) != METRIC_OK)
         return false;
-    print_setting(bench, argc, argv);
+    print_setup(bench, argc, argv);
     if (bench->soak)
         return soak(&bench->clip, bench->device, bench->plain, bench->soak, &bench->right, error);
-    if (!clip_answer(&bench->clip, bench->plain, 0, 1, &bench->expected, error))
+    if (!clip_record(&bench->clip, bench->plain, 0, 1, &bench->expected, error))
         return false;
     const bool on_gpu = metric_device_get_info(bench->device)->backend == METRIC_BACKEND_VULKAN;
     if (bench->tune && !on_gpu)
-        return FAIL(error, "--tune needs a Vulkan device");
+        return TROUBLE(error, "--tune needs a Vulkan device");
     uint64_t frames;
     if (bench->tune &&
         (!choose_length(bench, &frames, error) ||
@@ -155,18 +161,16 @@ static bool execute(struct bench *bench, int argc, char **argv, metric_error *er
 int main(int argc, char **argv)
 {
     static struct bench bench = {.pairs = 16, .runs = 5, .right = true};
-    messages_init("metric-bench: ", "metric-bench: warning: ", 2);
+    terminal_init("metric-bench: ", "metric-bench: warning: ");
     metric_error error = {""};
-    const bool done = parse(&bench, argc, argv, &error) &&
-                      (settings_answered(&bench.settings) || execute(&bench, argc, argv, &error)) &&
-                      flush_stdout(&error);
-    if (!done)
-        print_error(&error);
+    const bool done =
+        parse(&bench, argc, argv, &error) &&
+        (settings_want_help_or_version(&bench.settings) || execute(&bench, argc, argv, &error));
+    const int code = diagnostic_end(done, bench.right, &error);
     free(bench.expected.bytes);
     clip_free(&bench.clip);
     metric_device_close(&bench.plain);
     metric_device_close(&bench.device);
     settings_free(&bench.settings);
-    free(bench.positional.items);
-    return !done ? 2 : !bench.right;
+    return code;
 }

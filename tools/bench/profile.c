@@ -1,10 +1,10 @@
-// The GPU's time for each pass, and the search for each pass's best shape.
+// Measures the GPU's time for each pass, and searches for each pass's best tile shape.
 #include "bench/clip.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// A shape must win by this much to replace the default, so that noise decides nothing.
+// A shape must be this much faster to replace the current one, so that noise decides nothing.
 #define TUNING_MARGIN 0.98
 
 static double microseconds(const struct metric_pass_info *pass)
@@ -12,7 +12,7 @@ static double microseconds(const struct metric_pass_info *pass)
     return pass->frames ? pass->seconds * 1e6 / (double)pass->frames : NAN;
 }
 
-// On a failure there is no scorer.
+// Plays the clip through a new scorer that times its passes. A failure leaves *scorer NULL.
 static bool profile(const struct clip *clip, metric_device *device, uint32_t shape, uint64_t frames,
                     metric_scorer **scorer, metric_error *error)
 {
@@ -62,19 +62,19 @@ bool print_passes(const struct clip *clip, metric_device *device, uint64_t frame
     return true;
 }
 
-struct winner {
+struct best_shape {
     uint32_t shape;
     double microseconds;
 };
 
 static bool try_shape(const struct clip *clip, metric_device *device,
-                      const struct answers *expected, uint32_t shape, uint64_t frames,
-                      const metric_scorer *current, struct winner *winners, metric_error *error)
+                      const struct recording *expected, uint32_t shape, uint64_t frames,
+                      const metric_scorer *current, struct best_shape *best, metric_error *error)
 {
     bool right = false;
     metric_scorer *scorer = NULL;
     if (!clip_check(clip, device, shape, expected, &right, error) || !right) {
-        warning("shape %u is left out: it fails or gives wrong sums", shape);
+        metric_warn(&terminal_log, "shape %u is left out: it fails or gives wrong sums", shape);
         return true;
     }
     if (!profile(clip, device, shape, frames, &scorer, error))
@@ -83,18 +83,18 @@ static bool try_shape(const struct clip *clip, metric_device *device,
     for (uint32_t p = 1; (pass = metric_scorer_pass(scorer, p)); p++) {
         if (shape > pass->shape_count)
             continue;
-        const bool incumbent = shape == metric_scorer_pass(current, p)->shape;
-        const double time = microseconds(pass) * (incumbent ? TUNING_MARGIN : 1);
+        const bool is_current = shape == metric_scorer_pass(current, p)->shape;
+        const double time = microseconds(pass) * (is_current ? TUNING_MARGIN : 1);
         printf("shape %u: %-16s %-16s %9.1f us/frame\n", shape, pass->name, pass->shape_text,
                microseconds(pass));
-        if (!winners[p].shape || time < winners[p].microseconds)
-            winners[p] = (struct winner){shape, time};
+        if (!best[p].shape || time < best[p].microseconds)
+            best[p] = (struct best_shape){shape, time};
     }
     metric_scorer_destroy(&scorer);
     return true;
 }
 
-bool tune(const struct clip *clip, metric_device *device, const struct answers *expected,
+bool tune(const struct clip *clip, metric_device *device, const struct recording *expected,
           uint64_t frames, metric_error *error)
 {
     metric_scorer *scorer = NULL;
@@ -103,19 +103,19 @@ bool tune(const struct clip *clip, metric_device *device, const struct answers *
     uint32_t passes = 0, shapes = 0;
     for (; metric_scorer_pass(scorer, passes); passes++)
         shapes = MAX(shapes, metric_scorer_pass(scorer, passes)->shape_count);
-    struct winner *winners = allocate(passes, sizeof *winners);
+    struct best_shape *best = allocate(passes, sizeof *best);
     bool tuned = true;
     for (uint32_t shape = 1; tuned && shape <= shapes; shape++)
-        tuned = try_shape(clip, device, expected, shape, frames, scorer, winners, error);
+        tuned = try_shape(clip, device, expected, shape, frames, scorer, best, error);
     for (uint32_t p = 1; tuned && p < passes; p++) {
         const char *name = metric_scorer_pass(scorer, p)->name;
-        tuned = winners[p].shape
-                    ? metric_scorer_store_shape(scorer, p, winners[p].shape, error) == METRIC_OK
-                    : FAIL(error, "no shape of %s gives the right sums", name);
+        tuned = best[p].shape
+                    ? metric_scorer_store_shape(scorer, p, best[p].shape, error) == METRIC_OK
+                    : TROUBLE(error, "no shape of %s gives the right sums", name);
         if (tuned)
-            printf("stored shape %u for %s\n", winners[p].shape, name);
+            printf("stored shape %u for %s\n", best[p].shape, name);
     }
-    free(winners);
+    free(best);
     metric_scorer_destroy(&scorer);
     return tuned;
 }

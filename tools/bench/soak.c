@@ -1,18 +1,20 @@
-// Goes round the clip for a long time, checks every repeat, and watches the memory.
+// Repeats the clip for a long time, checks every repeat, and watches the memory.
 #include "bench/clip.h"
+#include "os/clock.h"
+#include "os/process.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 enum {
-    // The first, the last and those between have different neighbours.
+    // The first repeat, the last and those between have different neighbours, so they score
+    // differently.
     KINDS_OF_REPEAT = 3,
     PROGRESS_LINES = 10
 };
 
 struct soak {
-    struct answers expected, got;
+    struct recording expected, got;
     uint64_t repeats, checked, wrong;
 };
 
@@ -30,7 +32,7 @@ static void check_whole_repeats(struct soak *soak)
 static bool play(struct soak *soak, const struct clip *clip, metric_scorer *scorer,
                  metric_error *error)
 {
-    const double start = seconds_now();
+    const double start = metric_clock_seconds();
     for (uint64_t done = 1; done <= soak->repeats; done++) {
         if (!clip_send(clip, scorer, clip->frames, &soak->got, error) ||
             (done == soak->repeats && !clip_play(clip, scorer, 0, &soak->got, error)))
@@ -38,11 +40,9 @@ static bool play(struct soak *soak, const struct clip *clip, metric_scorer *scor
         check_whole_repeats(soak);
         if (done * PROGRESS_LINES % soak->repeats >= PROGRESS_LINES)
             continue;
-        struct rusage usage;
-        getrusage(RUSAGE_SELF, &usage);
         printf("soak     %llu frames in %.1f s; peak memory %.1f MiB\n",
-               (unsigned long long)done * clip->frames, seconds_now() - start,
-               (double)usage.ru_maxrss / 1024);
+               (unsigned long long)done * clip->frames, metric_clock_seconds() - start,
+               (double)metric_process_peak_memory() / (1 << 20));
         fflush(stdout);
     }
     return true;
@@ -51,13 +51,13 @@ static bool play(struct soak *soak, const struct clip *clip, metric_scorer *scor
 bool soak(const struct clip *clip, metric_device *device, metric_device *plain, uint64_t frames,
           bool *right, metric_error *error)
 {
-    if (clip->frames < 2 || clip->settings->subsample > 1)
-        return FAIL(error, "--soak needs two pairs or more, and no --subsample");
+    if (clip->frames < 2 || clip->params.subsample > 1)
+        return TROUBLE(error, "--soak needs two pairs or more, and no --subsample");
     struct soak self = {.repeats =
                             MAX((frames + clip->frames - 1) / clip->frames, KINDS_OF_REPEAT)};
     metric_scorer *scorer = NULL;
     const bool played =
-        clip_answer(clip, plain, 0, KINDS_OF_REPEAT, &self.expected, error) &&
+        clip_record(clip, plain, 0, KINDS_OF_REPEAT, &self.expected, error) &&
         clip_create_scorer(clip, device, METRIC_SCORER_KEEP_SUMS, 0, &scorer, error) &&
         play(&self, clip, scorer, error);
     *right = !self.wrong && self.checked == self.repeats;

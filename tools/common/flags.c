@@ -1,156 +1,223 @@
 #include "common/flags.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_FLAGS = 96,
-    FIRST_CODE = 256,
     HELP_COLUMN = 28
 };
 
-void words_add(struct words *words, const char *word)
+metric_status string_list_add(struct string_list *list, const char *item, metric_error *error)
 {
-    words->items = reallocate(words->items, words->count + 1, sizeof *words->items);
-    words->items[words->count++] = word;
+    const char **added = APPEND(list->items, list->count);
+    if (!added)
+        return FAIL_MEMORY(error);
+    *added = item;
+    return METRIC_OK;
 }
 
-bool parse_choice(const char *flag, const char *text, const char *const choices[], uint32_t *index,
-                  metric_error *error)
+metric_status string_list_add_all(struct string_list *list, const char *const items[],
+                                  uint32_t count, metric_error *error)
 {
-    explain_failure(error, "--%s cannot be \"%s\"; it is one of:", flag, text);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!items || !items[i])
+            return FAIL(error, METRIC_ERR_ARGUMENT, "a list in the parameters lacks a string");
+        TRY(string_list_add(list, items[i], error));
+    }
+    return METRIC_OK;
+}
+
+metric_status flags_parse_choice(const char *name, const char *text, const char *const choices[],
+                                 uint32_t *index, metric_error *error)
+{
     for (uint32_t i = 0; choices[i]; i++) {
         if (!strcmp(text, choices[i])) {
             *index = i;
-            return true;
+            return METRIC_OK;
         }
-        explain_failure(error, "%s %s", error->message, choices[i]);
     }
-    return false;
+    metric_explain(error, "--%s cannot be \"%s\"; it is one of:", name, text);
+    for (; *choices; choices++)
+        metric_explain_more(error, " %s", *choices);
+    return METRIC_ERR_ARGUMENT;
 }
 
-// Decimal, 0x hexadecimal or leading-0 octal, as libvmaf reads them.
-static bool parse_number(const struct flag *flag, const char *text, metric_error *error)
+// A number is decimal, hexadecimal after 0x, or octal after a 0, because libvmaf reads it so.
+static metric_status parse_number(const struct flag *flag, void *target, const char *text,
+                                  metric_error *error)
 {
     char *end;
     errno = 0;
     const long long number = strtoll(text, &end, 0);
     const long long least = flag->kind == FLAG_MASK ? INT32_MIN : 0;
     if (end == text || *end || errno || number < least || number > UINT32_MAX)
-        return FAIL(error, "--%s needs a whole number from 0 to %u, not \"%s\"", flag->name,
-                    UINT32_MAX, text);
-    *(uint32_t *)flag->target = (uint32_t)number;
-    return true;
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "--%s needs a whole number from 0 to %u, not \"%s\"", flag->name, UINT32_MAX,
+                    text);
+    if (flag->kind == FLAG_NUMBER64)
+        *(uint64_t *)target = (uint64_t)number;
+    else
+        *(uint32_t *)target = (uint32_t)number;
+    return METRIC_OK;
 }
 
-static bool apply(const struct flag *flag, const char *text, metric_error *error)
-{
-    switch (flag->kind) {
-    case FLAG_SWITCH:
-        *(bool *)flag->target = true;
-        return true;
-    case FLAG_TEXT:
-    case FLAG_WORD:
-        *(const char **)flag->target = flag->kind == FLAG_TEXT ? text : flag->name;
-        return true;
-    case FLAG_LIST:
-        words_add(flag->target, text);
-        return true;
-    case FLAG_CALL:
-        return flag->parse(flag->target, flag->name, text, error);
-    default:
-        return parse_number(flag, text, error);
-    }
-}
-
-struct parser {
-    const struct flag *flags[MAX_FLAGS];
-    struct option options[MAX_FLAGS + 1];
-    char letters[2 * MAX_FLAGS + 2];
-    int count;
+// A flag that an argument names, and the variable that it sets. Both are NULL if there is none.
+struct match {
+    const struct flag *flag;
+    void *target;
 };
 
-static void parser_init(struct parser *parser, const struct flag *const tables[])
+static metric_status apply(struct match match, const char *text, metric_error *error)
 {
-    char *letter = parser->letters;
-    *letter++ = ':';
-    for (; *tables; tables++) {
-        for (const struct flag *flag = *tables; flag->name && parser->count < MAX_FLAGS; flag++) {
-            const int code = flag->letter ? flag->letter : FIRST_CODE + parser->count;
-            parser->options[parser->count] =
-                (struct option){flag->name, !!flag->argument, NULL, code};
-            parser->flags[parser->count++] = flag;
-            if (flag->letter)
-                *letter++ = flag->letter;
-            if (flag->letter && flag->argument)
-                *letter++ = ':';
+    const struct flag *flag = match.flag;
+    switch (flag->kind) {
+    case FLAG_SWITCH:
+        *(bool *)match.target = true;
+        break;
+    case FLAG_BITS:
+        *(uint32_t *)match.target |= flag->value;
+        break;
+    case FLAG_CONSTANT:
+        *(uint32_t *)match.target = flag->value;
+        break;
+    case FLAG_TEXT:
+        *(const char **)match.target = text;
+        break;
+    case FLAG_LIST:
+        return string_list_add(match.target, text, error);
+    case FLAG_NUMBER:
+    case FLAG_NUMBER64:
+    case FLAG_MASK:
+        return parse_number(flag, match.target, text, error);
+    case FLAG_CHOICE:
+        return flags_parse_choice(flag->name, text, flag->choices, match.target, error);
+    case FLAG_CALL:
+        return flag->parse(match.target, flag->name, text, error);
+    case FLAG_IGNORED:
+        break;
+    }
+    return METRIC_OK;
+}
+
+static struct match find_letter(const struct flag_table *table, char letter)
+{
+    for (; table->flags; table++) {
+        for (const struct flag *flag = table->flags; flag->name; flag++) {
+            if (flag->letter == letter)
+                return (struct match){flag, (char *)table->base + flag->offset};
         }
     }
+    return (struct match){0};
 }
 
-static const struct flag *find_flag(const struct parser *parser, int code)
+// A whole name always matches. An abbreviation must fit only one flag of the earliest release that
+// it fits at all.
+static struct match find_name(const struct flag_table *table, const char *name, size_t length)
 {
-    for (int i = 0; i < parser->count; i++) {
-        if (parser->options[i].val == code)
-            return parser->flags[i];
-    }
-    return NULL;
-}
-
-static bool parse_words(const struct flag *const tables[], int argc, char **argv, bool lenient,
-                        struct words *positional, metric_error *error)
-{
-    struct parser parser = {0};
-    parser_init(&parser, tables);
-    for (int code; (code = getopt_long(argc, argv, parser.letters, parser.options, NULL)) != -1;) {
-        const struct flag *flag = find_flag(&parser, code);
-        if (flag && !apply(flag, optarg, error))
-            return false;
-        if (flag)
-            continue;
-        const struct flag *misused = find_flag(&parser, optopt);
-        if (misused)
-            return FAIL(error, "--%s %s", misused->name,
-                        code == ':' ? "needs a value; for help, use --help" : "takes no value");
-        if (optopt)
-            explain_failure(error, "unknown flag -%c", optopt);
-        else
-            explain_failure(error, "unknown or ambiguous flag %s", argv[optind - 1]);
-        if (!lenient)
-            return FAIL(error, "%s; see --help", error->message);
-        warning("%s", error->message);
-    }
-    while (optind < argc)
-        words_add(positional, argv[optind++]);
-    return true;
-}
-
-bool flags_parse(const struct flag *const tables[], int argc, char **argv, bool lenient,
-                 struct words *positional, metric_error *error)
-{
-    // getopt keeps its state in globals, and starts afresh when optind is 0.
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    optind = 0;
-    const bool parsed = parse_words(tables, argc, argv, lenient, positional, error);
-    pthread_mutex_unlock(&lock);
-    return parsed;
-}
-
-void flags_print_help(FILE *out, const char *introduction, const struct flag *const tables[])
-{
-    fputs(introduction, out);
-    for (; *tables; tables++) {
-        fputc('\n', out);
-        for (const struct flag *flag = *tables; flag->name; flag++) {
-            if (!flag->help)
+    struct match earliest = {0};
+    bool ambiguous = false;
+    for (; table->flags; table++) {
+        for (const struct flag *flag = table->flags; flag->name; flag++) {
+            const struct match match = {flag, (char *)table->base + flag->offset};
+            if (strncmp(flag->name, name, length) != 0)
                 continue;
-            int width =
-                flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "      ");
-            width += fprintf(out, "--%s %s", flag->name, flag->argument ? flag->argument : "");
-            fprintf(out, "%*s %s\n", MAX(HELP_COLUMN - width, 0), "", flag->help);
+            if (!flag->name[length])
+                return match;
+            if (!earliest.flag || flag->release < earliest.flag->release) {
+                earliest = match;
+                ambiguous = false;
+            } else if (flag->release == earliest.flag->release) {
+                ambiguous = true;
+            }
         }
+    }
+    return ambiguous ? (struct match){0} : earliest;
+}
+
+// The arguments that have not been read yet.
+struct cursor {
+    const char *const *arguments;
+    uint32_t count, next;
+};
+
+// `value` is the text that is attached to the flag. If it is NULL, the next argument is the value.
+static metric_status take_value(struct match match, const char *value, struct cursor *cursor,
+                                metric_error *error)
+{
+    if (!value && cursor->next == cursor->count)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "--%s needs a value; for help, use --help",
+                    match.flag->name);
+    return apply(match, value ? value : cursor->arguments[cursor->next++], error);
+}
+
+static metric_status report_unknown(const struct flag_parser *parser, const char *what,
+                                    const char *flag, metric_error *error)
+{
+    if (!parser->unknown_flags)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "%s flag %s; see --help", what, flag);
+    metric_warn(parser->unknown_flags, "%s flag %s", what, flag);
+    return METRIC_OK;
+}
+
+static metric_status parse_long(const struct flag_parser *parser, const char *argument,
+                                struct cursor *cursor, metric_error *error)
+{
+    const char *name = argument + 2;
+    const size_t length = strcspn(name, "=");
+    const char *value = name[length] ? name + length + 1 : NULL;
+    const struct match match = find_name(parser->tables, name, length);
+    if (!match.flag)
+        return report_unknown(parser, "unknown or ambiguous", argument, error);
+    if (match.flag->argument)
+        return take_value(match, value, cursor, error);
+    return value ? FAIL(error, METRIC_ERR_ARGUMENT, "--%s takes no value", match.flag->name)
+                 : apply(match, "", error);
+}
+
+// Reads a cluster such as "-qn". A letter that takes a value ends it, as in "-qw1920".
+static metric_status parse_letters(const struct flag_parser *parser, const char *argument,
+                                   struct cursor *cursor, metric_error *error)
+{
+    for (const char *letter = argument + 1; *letter; letter++) {
+        const struct match match = find_letter(parser->tables, *letter);
+        if (match.flag && match.flag->argument)
+            return take_value(match, letter[1] ? letter + 1 : NULL, cursor, error);
+        const char flag[] = {'-', *letter, '\0'};
+        TRY(match.flag ? apply(match, "", error) : report_unknown(parser, "unknown", flag, error));
+    }
+    return METRIC_OK;
+}
+
+metric_status flags_parse(const struct flag_parser *parser, const char *const arguments[],
+                          uint32_t count, metric_error *error)
+{
+    struct cursor cursor = {arguments, count, 0};
+    while (cursor.next < count) {
+        const char *argument = arguments[cursor.next++];
+        if (!strcmp(argument, "--"))
+            return string_list_add_all(parser->positional, arguments + cursor.next,
+                                       count - cursor.next, error);
+        if (argument[0] != '-' || !argument[1])
+            TRY(string_list_add(parser->positional, argument, error));
+        else if (argument[1] == '-')
+            TRY(parse_long(parser, argument, &cursor, error));
+        else
+            TRY(parse_letters(parser, argument, &cursor, error));
+    }
+    return METRIC_OK;
+}
+
+void flags_print_help(FILE *out, const struct flag *flags)
+{
+    fputc('\n', out);
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        if (!flag->help)
+            continue;
+        int width = flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "      ");
+        width += fprintf(out, "--%s %s", flag->name, flag->argument ? flag->argument : "");
+        fprintf(out, "%*s %s\n", MAX(HELP_COLUMN - width, 0), "", flag->help);
     }
 }

@@ -1,40 +1,34 @@
 #include "common/interrupts.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <unistd.h>
+#include "base/memory.h"
+#include "os/path.h"
+#include "os/signals.h"
 
-static pthread_t main_thread;
-static _Thread_local const char *_Atomic unfinished;
+// The temporary files that exist now. A run has at most one for each encode, and a few of its own.
+static const char *_Atomic temporary_files[2 * METRIC_MAX_ENCODES];
 
-static void end_command(int number)
+// The main thread writes the files and also runs this, so it cannot make or rename one meanwhile.
+static void remove_temporary_files(void)
 {
-    // On the writing thread, the file cannot be made or renamed while this runs.
-    if (!pthread_equal(pthread_self(), main_thread)) {
-        pthread_kill(main_thread, number);
-        return;
+    for (size_t i = 0; i < COUNT_OF(temporary_files); i++) {
+        const char *path = temporary_files[i];
+        if (path)
+            metric_path_remove(path);
     }
-    if (unfinished)
-        unlink(unfinished);
-    // Dying of the signal tells a shell to stop its script too.
-    signal(number, SIG_DFL);
-    raise(number);
 }
 
 void interrupts_catch(void)
 {
-    main_thread = pthread_self();
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++) {
-        struct sigaction before;
-        if (!sigaction(*number, NULL, &before) && before.sa_handler == SIG_DFL)
-            sigaction(*number,
-                      &(struct sigaction){.sa_handler = end_command, .sa_flags = SA_RESTART}, NULL);
-    }
+    metric_signals_catch(remove_temporary_files);
 }
 
-void interrupts_note_unfinished(const char *path)
+void interrupts_note_temporary(void *context, const char *path, bool exists)
 {
-    unfinished = path;
+    (void)context;
+    for (size_t i = 0; i < COUNT_OF(temporary_files); i++) {
+        if (temporary_files[i] == (exists ? NULL : path)) {
+            temporary_files[i] = exists ? path : NULL;
+            return;
+        }
+    }
 }

@@ -2,9 +2,12 @@
 #ifndef TOOLS_COMMON_INTERRUPTS_H
 #define TOOLS_COMMON_INTERRUPTS_H
 
-// For a command's main thread. A closed pipe and a file past its size limit become plain errors.
+#include <stdbool.h>
+
+// Call this on the main thread, which must be the one that writes the files. It also turns a closed
+// pipe and a file past its size limit into plain write errors.
 void interrupts_catch(void);
-// Names the file to remove if the command is ended while this thread writes it; NULL for none.
-void interrupts_note_unfinished(const char *path);
+// This is the note_temporary of metric_report_params. It ignores its context.
+void interrupts_note_temporary(void *context, const char *path, bool exists);
 
 #endif

@@ -1,65 +1,44 @@
-// The flags that all the tools share: what to read, what to score, and where.
+// The flags that all the commands share: what to read, what to score, and where.
 #ifndef TOOLS_COMMON_SETTINGS_H
 #define TOOLS_COMMON_SETTINGS_H
 
 #include "common/flags.h"
-#include "common/model_string.h"
-#include "input/inputs.h"
 
+#include <metric/files.h>
+
+// It points into itself, so it must not be copied or moved.
 struct settings {
-    struct input_settings input;
-    struct words encodes, features, plugin_paths;
-    metric_plugin **plugins; // once they are loaded
-    uint32_t plugin_count;
-    struct model_string *models;
-    uint32_t model_count;
-    uint32_t backend, threads, subsample, cpu_mask, gpu_mask, batch, shape, memory_mib, verify;
-    struct words devices;
-    const char *device;      // the last of them
-    bool spreads;            // whether the command can use several
-    bool device_is_optional; // the CPU scores if it cannot be opened
-    bool has_backend, no_prediction, all_shaders, no_cache, validate, help, version;
-    bool as_libvmaf; // under the name vmaf
+    // Flags set these directly, except for the lists, which settings_link() puts in.
+    struct metric_files_params params;
+    struct metric_device_params device;
+
+    struct string_list encodes, models, features, plugins, device_names;
+    struct string_list positional; // The arguments that are not flags.
+    uint32_t gpu_mask, memory_mib;
+    bool has_raw_layout, has_backend, help, version;
+    bool one_device; // Set this before parsing to refuse a second --device.
 };
 
-struct usage {
-    const char *introduction;      // to the help; if it is NULL, nothing is printed
-    const struct flag *own, *more; // the second table may be NULL
-};
+// The table that fills a struct settings.
+extern const struct flag settings_flags[];
 
-// Reads a command's own flags and the shared ones, and answers --help and --version.
-bool settings_parse(struct settings *settings, const struct usage *usage, int argc, char **argv,
-                    struct words *positional, metric_error *error);
+// Starts from `initial`, or from the defaults if it is NULL. Free the settings even if this fails.
+metric_status settings_init(struct settings *settings, const struct metric_files_params *initial,
+                            metric_error *error);
+void settings_free(struct settings *settings);
 
-static inline bool settings_answered(const struct settings *settings)
+static inline bool settings_want_help_or_version(const struct settings *settings)
 {
     return settings->help || settings->version;
 }
 
-// Takes in the words that are not flags, and checks that the flags fit together.
-bool settings_finish(struct settings *settings, const struct words *positional,
-                     metric_error *error);
-bool settings_add_model(struct settings *settings, const char *text, metric_error *error);
-bool settings_add_default_model(struct settings *settings, metric_error *error);
-bool settings_load_plugins(struct settings *settings, metric_error *error);
-// Loads the plugins too.
-bool settings_load_models(struct settings *settings, metric_error *error);
-void settings_free(struct settings *settings);
+// Makes `params` and `device` reflect the lists and the remaining flags, without any check.
+void settings_link(struct settings *settings);
+// Takes the inputs from the positional arguments, checks that the flags fit together, and links.
+metric_status settings_finish(struct settings *settings, const struct log *log,
+                              metric_error *error);
 
-struct metric_device_params settings_device_params(const struct settings *settings);
-// `extra` gives the format, the number of encodes, further flags, and a shape if it is not 0.
-metric_status settings_try_scorer(const struct settings *settings, metric_device *device,
-                                  const struct metric_scorer_params *extra, metric_scorer **scorer,
-                                  metric_error *error);
-
-static inline bool settings_create_scorer(const struct settings *settings, metric_device *device,
-                                          const struct metric_scorer_params *extra,
-                                          metric_scorer **scorer, metric_error *error)
-{
-    return settings_try_scorer(settings, device, extra, scorer, error) == METRIC_OK;
-}
-
-// Such as "NVIDIA H100 (NVIDIA 580.1, Vulkan 1.3)"; the caller frees it.
-char *describe_device(const struct metric_device_info *info);
+// The name that the last --device gave, or NULL.
+const char *settings_device_name(const struct settings *settings);
 
 #endif

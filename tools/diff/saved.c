@@ -1,7 +1,8 @@
 #include "diff/saved.h"
 
-#include "input/stream.h"
+#include "os/path.h"
 
+#include <errno.h>
 #include <expat.h>
 #include <jansson.h>
 #include <math.h>
@@ -16,10 +17,10 @@ enum {
 const char *const place_names[] = {"min", "max", "mean", "harmonic_mean", "aggregate"};
 
 struct reader {
-    struct words *keys;
+    struct string_list *keys;
     struct saved *saved;
     metric_error *error;
-    bool failed; // for expat's callback
+    bool failed; // Expat's callback cannot return a failure, so it sets this.
 };
 
 static bool add(struct reader *reader, const char *name, int64_t place, double value)
@@ -29,9 +30,9 @@ static bool add(struct reader *reader, const char *name, int64_t place, double v
     while (key < reader->keys->count && strcmp(reader->keys->items[key], name) != 0)
         key++;
     if (key == MAX_KEYS)
-        return FAIL(reader->error, "it has more than %d keys", MAX_KEYS);
+        return TROUBLE(reader->error, "it has more than %d keys", MAX_KEYS);
     if (key == reader->keys->count)
-        words_add(reader->keys, format_text("%s", name));
+        append_string(reader->keys, format_text("%s", name));
     if (saved->count == saved->capacity) {
         saved->capacity = MAX(2 * saved->capacity, 1024);
         saved->values = reallocate(saved->values, saved->capacity, sizeof *saved->values);
@@ -45,7 +46,7 @@ static bool add_text(struct reader *reader, const char *name, int64_t place, con
     char *end;
     const double value = strtod(text, &end);
     if (end == text || end[strspn(end, " ")])
-        return FAIL(reader->error, "the value \"%.40s\" of %.80s is not a number", text, name);
+        return TROUBLE(reader->error, "the value \"%.40s\" of %.80s is not a number", text, name);
     return add(reader, name, place, value);
 }
 
@@ -54,7 +55,7 @@ static bool parse_frame_number(struct reader *reader, const char *text, int64_t 
     char *end;
     *frame = strtoll(text, &end, 10);
     return (*frame >= 0 && end != text && !end[strspn(end, " ")]) ||
-           FAIL(reader->error, "\"%.40s\" is not a frame's number", text);
+           TROUBLE(reader->error, "\"%.40s\" is not a frame's number", text);
 }
 
 static int64_t pooling_place(const char *name)
@@ -65,14 +66,15 @@ static int64_t pooling_place(const char *name)
     return place;
 }
 
-// With a `name`, the members are its pooled values; else they are keys, all at `place`.
+// With a `name`, the members are that key's pooled values. Otherwise each member is a key, whose
+// value is at `place`.
 static bool add_members(struct reader *reader, json_t *object, const char *name, int64_t place)
 {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *key = json_object_iter_key(at);
         const json_t *value = json_object_iter_value(at);
         if (!json_is_number(value) && !json_is_null(value))
-            return FAIL(reader->error, "the value of %.80s is not a number", key);
+            return TROUBLE(reader->error, "the value of %.80s is not a number", key);
         if (name && pooling_place(key) == PLACE_AGGREGATE)
             continue;
         if (!add(reader, name ? name : key, name ? pooling_place(key) : place,
@@ -87,7 +89,7 @@ static bool read_json(struct reader *reader, const char *text)
     json_error_t problem;
     json_t *root = json_loads(text, JSON_DECODE_INT_AS_REAL, &problem);
     if (!root)
-        return FAIL(reader->error, "not JSON at line %d: %s", problem.line, problem.text);
+        return TROUBLE(reader->error, "not JSON at line %d: %s", problem.line, problem.text);
     json_t *frames = json_object_get(root, "frames"),
            *pooled = json_object_get(root, "pooled_metrics");
     bool read = true;
@@ -98,7 +100,7 @@ static bool read_json(struct reader *reader, const char *text)
                        json_number_value(number) < 1e15
                    ? add_members(reader, json_object_get(frame, "metrics"), NULL,
                                  (int64_t)json_number_value(number))
-                   : FAIL(reader->error, "a frame has no frameNum");
+                   : TROUBLE(reader->error, "a frame has no frameNum");
     }
     for (void *at = json_object_iter(pooled); read && at; at = json_object_iter_next(pooled, at))
         read = add_members(reader, json_object_iter_value(at), json_object_iter_key(at), 0);
@@ -137,18 +139,18 @@ static bool read_xml(struct reader *reader, const char *text)
 {
     XML_Parser parser = XML_ParserCreate(NULL);
     if (!parser)
-        return FAIL(reader->error, "out of memory");
+        return TROUBLE(reader->error, "out of memory");
     XML_SetUserData(parser, reader);
     XML_SetStartElementHandler(parser, read_element);
     const bool read =
         XML_Parse(parser, text, (int)strlen(text), true) == XML_STATUS_OK ||
-        FAIL(reader->error, "not XML at line %lu: %s", XML_GetCurrentLineNumber(parser),
-             XML_ErrorString(XML_GetErrorCode(parser)));
+        TROUBLE(reader->error, "not XML at line %lu: %s", XML_GetCurrentLineNumber(parser),
+                XML_ErrorString(XML_GetErrorCode(parser)));
     XML_ParserFree(parser);
     return read && !reader->failed;
 }
 
-// Cuts the next field off the line and takes its quotes away; NULL after the last.
+// Cuts the next field off the line and takes its quotes away. After the last, *line is NULL.
 static char *next_field(char **line)
 {
     char *field = *line, *to = field, *from = field;
@@ -163,7 +165,7 @@ static char *next_field(char **line)
     return field;
 }
 
-static bool read_csv_row(struct reader *reader, char *line, const struct words *header)
+static bool read_csv_row(struct reader *reader, char *line, const struct string_list *header)
 {
     int64_t frame;
     if (!line[strspn(line, ", ")])
@@ -173,8 +175,8 @@ static bool read_csv_row(struct reader *reader, char *line, const struct words *
     for (uint32_t column = 1; line; column++) {
         const char *field = next_field(&line);
         if (field[0] && (column >= header->count || !header->items[column][0]))
-            return FAIL(reader->error, "frame %lld has more values than the header has keys",
-                        (long long)frame);
+            return TROUBLE(reader->error, "frame %lld has more values than the header has keys",
+                           (long long)frame);
         if (field[0] && !add_text(reader, header->items[column], frame, field))
             return false;
     }
@@ -183,20 +185,21 @@ static bool read_csv_row(struct reader *reader, char *line, const struct words *
 
 static bool read_csv(struct reader *reader, char *text)
 {
-    struct words header = {0};
+    struct string_list header = {0};
     char *rest, *line = strtok_r(text, "\r\n", &rest);
     while (line)
-        words_add(&header, next_field(&line));
-    bool read = (header.count > 1 && !strcasecmp(header.items[0], "Frame")) ||
-                FAIL(reader->error,
-                     "it is not a JSON, XML, CSV or SUB report; a CSV one begins with \"Frame,\"");
+        append_string(&header, next_field(&line));
+    bool read =
+        (header.count > 1 && !strcasecmp(header.items[0], "Frame")) ||
+        TROUBLE(reader->error,
+                "it is not a JSON, XML, CSV or SUB report; a CSV one begins with \"Frame,\"");
     while (read && (line = strtok_r(NULL, "\r\n", &rest)))
         read = read_csv_row(reader, line, &header);
     free(header.items);
     return read;
 }
 
-// Lines such as "{0}{1}frame: 0|key: value|".
+// Reads lines such as "{0}{1}frame: 0|key: value|".
 static bool read_sub(struct reader *reader, char *text)
 {
     char *rest;
@@ -205,7 +208,7 @@ static bool read_sub(struct reader *reader, char *text)
         for (char *item; (item = strsep(&line, "|")) && item[0];) {
             char *colon = strrchr(item, ':');
             if (!colon)
-                return FAIL(reader->error, "\"%.40s\" is not KEY: VALUE", item);
+                return TROUBLE(reader->error, "\"%.40s\" is not KEY: VALUE", item);
             *colon = '\0';
             if (frame < 0 ? !parse_frame_number(reader, colon + 1, &frame)
                           : !add_text(reader, item, frame, colon + 1))
@@ -218,7 +221,7 @@ static bool read_sub(struct reader *reader, char *text)
 static bool read_text(struct reader *reader, char *text)
 {
     if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2))
-        return FAIL(reader->error, "it is UTF-16; save it as UTF-8");
+        return TROUBLE(reader->error, "it is UTF-16; save it as UTF-8");
     text += strncmp(text, "\xef\xbb\xbf", 3) != 0 ? 0 : 3;
     text += strspn(text, " \t\r\n");
     const bool sub = text[0] == '{' && text[1] >= '0' && text[1] <= '9';
@@ -228,31 +231,41 @@ static bool read_text(struct reader *reader, char *text)
     return text[0] == '<' ? read_xml(reader, text) : read_json(reader, text);
 }
 
-static bool read_stream(struct stream *stream, struct reader *reader)
+// Reads the whole file into *text, which the caller frees even if this fails.
+static bool read_file(FILE *file, char **text, metric_error *error)
 {
-    const uint8_t *bytes;
-    size_t size;
-    for (size_t wanted = 1 << 16;; wanted *= 2) {
-        size = stream_peek(stream, wanted, &bytes);
-        if (stream->failure)
-            return FAIL(reader->error, "cannot read it: %s", strerror(stream->failure));
+    struct file_info info;
+    if (!metric_stdio_info(file, &info) && info.kind == FILE_FOLDER)
+        return TROUBLE(error, "it is a folder, not a file");
+    size_t size = 0;
+    for (size_t capacity = 1 << 16;; capacity *= 2) {
+        *text = reallocate(*text, capacity + 1, 1);
+        size += fread(*text + size, 1, capacity - size, file);
+        (*text)[size] = '\0';
+        if (ferror(file))
+            return TROUBLE(error, "cannot read it: %s", strerror(errno));
         if (!size || size >= MAX_REPORT_BYTES)
-            return FAIL(reader->error, size ? "it is larger than 1 GiB" : "it is empty");
-        if (size < wanted)
-            break;
+            return TROUBLE(error, size ? "it is larger than 1 GiB" : "it is empty");
+        if (size < capacity)
+            return true;
     }
-    char *text = memcpy(allocate(size + 1, 1), bytes, size);
-    const bool read = read_text(reader, text);
-    free(text);
-    return read && ((reader->saved->count && reader->saved->values[0].place >= 0) ||
-                    FAIL(reader->error, "it has no frames with scores"));
 }
 
-bool saved_read(const char *path, struct words *keys, struct saved *saved, metric_error *error)
+bool saved_read(const char *path, struct string_list *keys, struct saved *saved,
+                metric_error *error)
 {
-    struct stream stream;
+    FILE *file = strcmp(path, "-") != 0 ? metric_path_open(path, "r") : stdin;
+    if (!file)
+        return TROUBLE(error, "%s: cannot open it: %s", path, strerror(errno));
+    char *text = NULL;
     struct reader reader = {keys, saved, error, false};
-    const bool read = stream_open(&stream, path, -1, error) && read_stream(&stream, &reader);
-    stream_close(&stream);
-    return read || FAIL_IN(error, path);
+    const bool read = read_file(file, &text, error) && read_text(&reader, text) &&
+                      ((saved->count && saved->values[0].place >= 0) ||
+                       TROUBLE(error, "it has no frames with scores"));
+    free(text);
+    if (file != stdin)
+        fclose(file);
+    if (!read)
+        metric_explain_context(error, "%s", path);
+    return read;
 }

@@ -2,7 +2,7 @@
 #ifndef TOOLS_DIFF_SAVED_H
 #define TOOLS_DIFF_SAVED_H
 
-#include "common/flags.h"
+#include "common/diagnostic.h"
 
 // A value's place is its frame's number, or one of these.
 enum {
@@ -13,22 +13,23 @@ enum {
     PLACE_AGGREGATE
 };
 
-// Indexed by place - PLACE_MIN.
+// The name of a negative place is at the index place - PLACE_MIN.
 extern const char *const place_names[];
 
 struct saved_value {
     int64_t place;
     uint32_t key;
-    double value; // NaN for any that is not finite, since JSON cannot tell those apart
+    double value; // Any value that is not finite becomes NaN, since JSON cannot tell those apart.
 };
 
 struct saved {
     struct saved_value *values;
     size_t count, capacity;
-    bool has_pooled; // whether the format holds pooled and aggregate values
+    bool has_pooled; // Whether the format holds pooled and aggregate values.
 };
 
 // Adds new keys to `keys`, which owns them, and numbers the values' keys by that list.
-bool saved_read(const char *path, struct words *keys, struct saved *saved, metric_error *error);
+bool saved_read(const char *path, struct string_list *keys, struct saved *saved,
+                metric_error *error);
 
 #endif

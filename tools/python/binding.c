@@ -1,67 +1,67 @@
 #include "binding.h"
 
-#include "common/model_string.h"
+#include "base/log.h"
+#include "metric/command.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 
-struct note {
-    struct note *next;
+struct warning {
+    struct warning *next;
     metric_error text;
 };
 
-struct binding_notes {
-    pthread_mutex_t lock;
-    struct note *first, **end;
+struct binding_warnings {
+    metric_mutex lock;
+    struct warning *first, **end;
 };
 
-metric_status binding_notes_create(struct binding_notes **notes, metric_error *error)
+metric_status binding_warnings_create(struct binding_warnings **queue, metric_error *error)
 {
-    struct binding_notes *self = *notes = calloc(1, sizeof *self);
-    if (!self) {
-        explain_failure(error, "out of memory");
-        return METRIC_ERR_MEMORY;
-    }
-    pthread_mutex_init(&self->lock, NULL);
+    struct binding_warnings *self = *queue = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    metric_mutex_init(&self->lock);
     self->end = &self->first;
     return METRIC_OK;
 }
 
-void binding_notes_destroy(struct binding_notes **notes)
+void binding_warnings_destroy(struct binding_warnings **queue)
 {
-    if (!*notes)
+    if (!*queue)
         return;
     metric_error unread;
-    while (binding_notes_take(*notes, &unread))
+    while (binding_warnings_take(*queue, &unread))
         continue;
-    pthread_mutex_destroy(&(*notes)->lock);
-    free(*notes);
-    *notes = NULL;
+    metric_mutex_destroy(&(*queue)->lock);
+    free(*queue);
+    *queue = NULL;
 }
 
-void binding_notes_add(void *context, const char *message)
+void binding_warnings_add(void *context, const char *message)
 {
-    struct binding_notes *self = context;
-    struct note *note = calloc(1, sizeof *note);
-    if (!note)
+    struct binding_warnings *queue = context;
+    struct warning *warning = calloc(1, sizeof *warning);
+    if (!warning)
         return;
-    explain_failure(&note->text, "%s", message);
-    pthread_mutex_lock(&self->lock);
-    *self->end = note;
-    self->end = &note->next;
-    pthread_mutex_unlock(&self->lock);
+    metric_explain(&warning->text, "%s", message);
+    metric_mutex_lock(&queue->lock);
+    *queue->end = warning;
+    queue->end = &warning->next;
+    metric_mutex_unlock(&queue->lock);
 }
 
-bool binding_notes_take(struct binding_notes *notes, metric_error *note)
+bool binding_warnings_take(struct binding_warnings *queue, metric_error *warning)
 {
-    pthread_mutex_lock(&notes->lock);
-    struct note *first = notes->first;
+    metric_mutex_lock(&queue->lock);
+    struct warning *first = queue->first;
     const bool found = first;
     if (found) {
-        *note = first->text;
-        notes->first = first->next;
-        notes->end = first->next ? notes->end : &notes->first;
+        *warning = first->text;
+        queue->first = first->next;
+        queue->end = first->next ? queue->end : &queue->first;
     }
-    pthread_mutex_unlock(&notes->lock);
+    metric_mutex_unlock(&queue->lock);
     free(first);
     return found;
 }
@@ -87,68 +87,78 @@ metric_status binding_list_devices(struct metric_device_info *infos, uint32_t *c
     return status;
 }
 
-metric_status binding_load_model(const char *text, struct binding_notes *notes,
-                                 metric_model **model, metric_error *error)
+static void count_release(void *held)
 {
-    const struct listener listener = {binding_notes_add, notes};
-    const struct listener *before = messages_listen(&listener);
-    struct model_string parsed;
-    const metric_status status = model_string_parse(&parsed, text, error)
-                                     ? metric_model_load(&parsed.params, model, error)
-                                     : METRIC_ERR_MODEL;
-    model_string_free(&parsed);
-    messages_listen(before);
-    return status;
-}
-
-static void let_go(void *users)
-{
-    atomic_fetch_sub((atomic_uint *)users, 1);
+    atomic_fetch_sub((atomic_uint *)held, 1);
 }
 
 metric_status binding_send(metric_scorer *scorer, const struct metric_format *format,
                            const struct metric_plane planes[][3], uint32_t count, bool as_context,
-                           atomic_uint *users, metric_error *error)
+                           atomic_uint *held, metric_error *error)
 {
     metric_picture *pictures[1 + METRIC_MAX_ENCODES] = {0};
     metric_status status = METRIC_OK;
-    for (uint32_t p = 0; p < MIN(count, COUNT_OF(pictures)) && status == METRIC_OK; p++) {
+    for (uint32_t p = 0; p < count && p <= METRIC_MAX_ENCODES && status == METRIC_OK; p++) {
         if (planes[p][0].data || planes[p][1].data || planes[p][2].data)
-            status = metric_picture_wrap(format, planes[p], let_go, users, &pictures[p], error);
-        atomic_fetch_add(users, pictures[p] != NULL);
+            status =
+                metric_picture_wrap(format, planes[p], count_release, held, &pictures[p], error);
+        atomic_fetch_add(held, pictures[p] != NULL);
     }
     metric_picture *const *encodes = count > 1 ? pictures + 1 : NULL;
     if (status == METRIC_OK)
         status = as_context ? metric_scorer_send_context(scorer, pictures[0], encodes, error)
                             : metric_scorer_send(scorer, pictures[0], encodes, error);
-    for (uint32_t p = 0; p < COUNT_OF(pictures); p++)
+    for (uint32_t p = 0; p <= METRIC_MAX_ENCODES; p++)
         metric_picture_unref(&pictures[p]);
     return status;
 }
 
-static bool follow(void *context, uint64_t done, uint64_t expected)
+void binding_record_progress(void *context, uint64_t done, uint64_t expected)
 {
     (void)expected;
-    struct binding_watch *watch = context;
-    watch->done = done;
-    return !watch->stop;
+    struct binding_run_state *state = context;
+    state->frames_done = done;
 }
 
-enum job_outcome binding_job_run(const struct job_params *params, struct job_result **result,
-                                 metric_error *error)
+bool binding_is_cancelled(void *context)
 {
-    struct job_params watched = *params;
-    watched.progress = follow;
-    return job_run(&watched, result, error);
+    struct binding_run_state *state = context;
+    return state->cancelled;
 }
 
-void binding_job_free(struct job_result **result)
+metric_status binding_flags_parse(const struct metric_files_params *typed,
+                                  const char *const words[], uint32_t count,
+                                  struct binding_warnings *warnings, struct command **command,
+                                  metric_error *error)
 {
-    job_result_free(result);
+    const struct log log = {binding_warnings_add, warnings};
+    struct command *self = *command = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_MEMORY(error);
+    TRY(command_init(self, typed, error));
+    TRY(command_parse(self, words, count, &log, error));
+    if (command_only_informs(self))
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "--help, --version and the --list flags score nothing, so only the metric "
+                    "command takes them");
+    if (self->merge && !typed->parts) {
+        // With --merge among the flags, the paths that were given as clips are the parts.
+        struct string_list *parts = &self->settings.positional;
+        TRY(string_list_add(parts, typed->reference, error));
+        TRY(string_list_add_all(parts, typed->encodes, typed->encode_count, error));
+    }
+    return command_finish(self, &log, error);
 }
 
-bool binding_job_probe(const struct job_params *params, struct job_probe *probe,
-                       metric_error *error)
+const struct metric_files_params *binding_flags_params(const struct command *command)
 {
-    return job_probe(params, probe, error);
+    return &command->settings.params;
+}
+
+void binding_flags_free(struct command **command)
+{
+    if (*command)
+        command_free(*command);
+    free(*command);
+    *command = NULL;
 }

@@ -1,4 +1,4 @@
-# The Python package. It uses ctypes, so building it needs no more than the commands do.
+# The Python package. It uses ctypes, so building it needs no Python headers.
 if not get_option('python').disabled()
   binding_source = files('binding.c')
   binding_map = meson.current_source_dir() / 'binding.map'

@@ -16,11 +16,11 @@ from setuptools.command.build_py import build_py
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 BINDING = "tools/python/libmetric/binding.so"
-SHADER_COMPILER = "libmetric/plugin/metric-compiler.so"  # for plugins; not every build has it
+SHADER_COMPILER = "libmetric/plugin/metric-compiler.so"  # plugins need it; it is optional
 
 
 def run_tool(*words: str | Path) -> None:
-    # pip's isolation hides installed Python packages through these, and so Meson's own code.
+    # pip sets these variables to hide installed Python packages, which would hide Meson's too.
     hidden = "PYTHONPATH", "PYTHONNOUSERSITE"
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     subprocess.run(words, cwd=CHECKOUT, env=environment, check=True)

@@ -9,22 +9,13 @@ planted_diff = executable(
 
 stalled_metric = executable(
   'stalled-metric',
-  files('../score/main.c', 'stall.c'),
+  metric_sources,
+  files('stall.c'),
   link_args: '-Wl,--wrap=fsync',
-  dependencies: job_dep,
+  dependencies: tools_dep,
 )
 
-test(
-  'tools-job',
-  executable(
-    'test-job',
-    'test_job.c',
-    c_args: '-DTESTDATA="@0@"'.format(meson.project_source_root() / 'testdata'),
-    dependencies: [job_dep, cmocka],
-  ),
-)
-
-jobs = executable('jobs', 'jobs.c', dependencies: job_dep)
+jobs = executable('jobs', 'jobs.c', dependencies: command_dep)
 corners_plugin = shared_module('corners', 'corners.c', include_directories: public_include, name_prefix: '')
 
 tool_environment = {

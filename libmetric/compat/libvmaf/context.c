@@ -1,7 +1,7 @@
 // Makes contexts, and takes their requests and pictures.
 #include "compat/libvmaf/context.h"
 
-#include "report/sheet.h"
+#include "report/vmaf_format.h"
 
 #include <stdlib.h>
 

@@ -3,15 +3,6 @@ install_libvmaf = get_option('install_libvmaf')
 libvmaf_version = '3.2.0'
 vmaf_include = include_directories('include', 'include/libvmaf')
 
-# The writers that come from tools/ get the prefix here.
-writer_prefixes = []
-foreach name : [
-  'leads_with_threads', 'libvmaf_aggregate', 'put_base64', 'put_csv_field', 'put_json_string', 'put_markup_text',
-  'put_plain_text', 'put_xml_name', 'sheet_write_csv', 'sheet_write_json', 'sheet_write_sub', 'sheet_write_xml',
-]
-  writer_prefixes += f'-D@name@=metric_vmaf_@name@'
-endforeach
-
 vmaf_layer = static_library(
   'vmaf_layer',
   files(
@@ -26,11 +17,9 @@ vmaf_layer = static_library(
     'requests.c',
     'scores.c',
     'stream.c',
-    '../../../tools/report/escape.c',
-    '../../../tools/report/sheet.c',
   ),
-  include_directories: [public_include, private_include, include_directories('include', '../../../tools')],
-  c_args: writer_prefixes,
+  vmaf_format_sources,
+  include_directories: [public_include, private_include, include_directories('include')],
   implicit_include_directories: false,
   dependencies: threads,
 )

@@ -3,7 +3,7 @@
 
 #include "os/locale.h"
 #include "os/path.h"
-#include "report/sheet.h"
+#include "report/vmaf_format.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -45,7 +45,7 @@ static const char *aggregate_at(const void *context, uint32_t index, double *val
 {
     const struct view *view = context;
     const metric_scorer *scorer = view->vmaf->stream.stage.scorer;
-    return scorer ? libvmaf_aggregate(scorer, 0, index, value) : NULL;
+    return scorer ? metric_scorer_aggregate(scorer, 0, index, value) : NULL;
 }
 
 static double rate_of(const VmafContext *vmaf)
@@ -54,17 +54,16 @@ static double rate_of(const VmafContext *vmaf)
     return ticks > 0 ? (double)vmaf->pairs.count * CLOCKS_PER_SEC / (double)ticks : 0;
 }
 
-static int write_file(const char *path, enum VmafOutputFormat format, const struct sheet *sheet)
+static int write_file(const char *path, enum VmafOutputFormat format,
+                      const struct vmaf_report *report)
 {
-    static void (*const writers[])(FILE *, const struct sheet *) = {
-        sheet_write_xml, sheet_write_json, sheet_write_csv, sheet_write_sub};
     struct c_locale locale;
     if (!metric_c_locale_enter(&locale))
         return -ENOMEM;
     FILE *out = metric_path_open(path, "w");
     bool failed = !out;
     if (out) {
-        writers[format - VMAF_OUTPUT_FORMAT_XML](out, sheet);
+        metric_vmaf_format_write(out, (enum vmaf_format)format, report);
         failed = ferror(out);
         failed |= fclose(out) != 0;
     }
@@ -77,11 +76,12 @@ static int write_output(VmafContext *vmaf, const char *path, enum VmafOutputForm
 {
     const struct scores *scores = &vmaf->stream.scores;
     CHECK(metric_vmaf_stream_settle(&vmaf->stream, UINT_MAX));
-    struct sheet sheet = {
+    struct vmaf_report report = {
         .rows = scores->rows.count,
         .width = vmaf->stream.format.width,
         .height = vmaf->stream.format.height,
         .fps = rate_of(vmaf),
+        .lists_absent_chroma = true,
         .key = key_of,
         .frame_number = frame_number,
         .score = score_at,
@@ -96,10 +96,10 @@ static int write_output(VmafContext *vmaf, const char *path, enum VmafOutputForm
         return -ENOMEM;
     for (const struct column *column = scores->columns; column; column = column->next) {
         if (column->series.count)
-            view.columns[sheet.columns++] = column;
+            view.columns[report.columns++] = column;
     }
-    sheet.context = &view;
-    const int code = write_file(path, format, &sheet);
+    report.context = &view;
+    const int code = write_file(path, format, &report);
     free(view.columns);
     return code;
 }

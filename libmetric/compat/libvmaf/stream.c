@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "os/clock.h"
-#include "report/sheet.h"
+#include "report/vmaf_format.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -149,7 +149,7 @@ static int add_columns(struct stream *self, struct stage *stage)
     for (int front = 1; front >= 0; front--) {
         for (uint32_t o = 0; o < count; o++) {
             const struct metric_output *output = metric_scorer_output(stage->scorer, o);
-            if (front != (self->threaded && leads_with_threads(output->feature)))
+            if (front != (self->threaded && metric_vmaf_format_leads(output->feature)))
                 continue;
             stage->columns[o] = metric_vmaf_scores_column(&self->scores, output->name);
             if (!stage->columns[o])

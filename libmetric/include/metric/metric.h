@@ -32,18 +32,22 @@ METRIC_API const char *metric_version(void);
 
 typedef enum metric_status {
     METRIC_OK = 0,
-    METRIC_AGAIN = 1,          ///< no frame is ready yet
-    METRIC_END = 2,            ///< every frame has been received
-    METRIC_ERR_ARGUMENT = -1,  ///< the call itself is wrong
-    METRIC_ERR_MEMORY = -2,    ///< host or device memory ran out
-    METRIC_ERR_OPTION = -3,    ///< unknown feature, or a bad or conflicting option
-    METRIC_ERR_FORMAT = -4,    ///< the pictures do not suit the scorer or a feature
-    METRIC_ERR_MODEL = -5,     ///< a model is missing, unreadable or malformed
-    METRIC_ERR_NO_DEVICE = -6, ///< no usable device, or several, match the request
-    METRIC_ERR_DEVICE = -7,    ///< the driver failed
-    METRIC_ERR_IO = -8,        ///< a file could not be written
-    METRIC_ERR_PLUGIN = -9,    ///< a plugin cannot be loaded, or is refused
-    METRIC_ERR_MISMATCH = -10, ///< the GPU gave another result than the CPU
+    METRIC_AGAIN = 1,           ///< no frame is ready yet
+    METRIC_END = 2,             ///< every frame has been received
+    METRIC_ERR_ARGUMENT = -1,   ///< the call itself is wrong
+    METRIC_ERR_MEMORY = -2,     ///< host or device memory ran out
+    METRIC_ERR_OPTION = -3,     ///< unknown feature, or a bad or conflicting option
+    METRIC_ERR_FORMAT = -4,     ///< the pictures do not suit the scorer or a feature
+    METRIC_ERR_MODEL = -5,      ///< a model is missing, unreadable or malformed
+    METRIC_ERR_NO_DEVICE = -6,  ///< no usable device, or several, match the request
+    METRIC_ERR_DEVICE = -7,     ///< the driver failed
+    METRIC_ERR_IO = -8,         ///< a file could not be written
+    METRIC_ERR_PLUGIN = -9,     ///< a plugin cannot be loaded, or is refused
+    METRIC_ERR_MISMATCH = -10,  ///< the GPU gave another result than the CPU
+    METRIC_ERR_INPUT = -11,     ///< a file cannot be read or decoded
+    METRIC_ERR_CANCELLED = -12, ///< the caller asked to stop
+    METRIC_ERR_PART = -13,      ///< a part is damaged, foreign, repeated or missing
+    METRIC_ERR_SEAM = -14,      ///< two parts disagree on a frame; make them again without seeking
 } metric_status;
 
 typedef struct metric_error {
@@ -117,6 +121,14 @@ METRIC_API metric_status metric_device_open(const struct metric_device_params *p
 METRIC_API const struct metric_device_info *metric_device_get_info(const metric_device *device);
 METRIC_API void metric_device_close(metric_device **device);
 
+/** Words a device for people, such as "NVIDIA H100 (NVIDIA 580.1, Vulkan 1.3)". The text is cut to
+ *  fit; METRIC_DEVICE_TEXT_SIZE bytes hold any device's. */
+METRIC_API void metric_device_describe(const struct metric_device_info *info, char *text,
+                                       size_t capacity);
+enum {
+    METRIC_DEVICE_TEXT_SIZE = 576
+};
+
 // ---- Pictures ----
 
 enum {
@@ -185,6 +197,11 @@ METRIC_API metric_status metric_picture_wrap_semiplanar(const struct metric_form
                                                         void (*release)(void *context),
                                                         void *context, metric_picture **picture,
                                                         metric_error *error);
+/** Copies the planes that `to` has, on the calling thread, and unpacks a semi-planar picture on the
+ *  way. Both must have the same format and lie in host memory, without overlap; `to` is planar.
+ *  @return METRIC_ERR_ARGUMENT if they do not, or if `from` lacks one of those planes. */
+METRIC_API metric_status metric_picture_copy(const metric_picture *from, metric_picture *to,
+                                             metric_error *error);
 METRIC_API const struct metric_plane *metric_picture_planes(const metric_picture *picture);
 METRIC_API const struct metric_format *metric_picture_format(const metric_picture *picture);
 METRIC_API metric_picture *metric_picture_ref(metric_picture *picture);
@@ -274,6 +291,17 @@ METRIC_API metric_status metric_model_load(const struct metric_model_params *par
                                            metric_model **model, metric_error *error);
 METRIC_API void metric_model_destroy(metric_model **model);
 
+/** Reads a model string, such as "version=vmaf_v0.6.1:name=phone:enable_transform", into parameters
+ *  for metric_model_load(). They do not point into `text`, and their `name` is always set.
+ *  @param warn    may be NULL
+ *  @param params  set to NULL on a failure; otherwise release it with metric_model_string_free()
+ *  @return METRIC_ERR_ARGUMENT if the string is malformed. */
+METRIC_API metric_status metric_model_string_parse(const char *text, metric_warn_fn warn,
+                                                   void *warn_context,
+                                                   struct metric_model_params **params,
+                                                   metric_error *error);
+METRIC_API void metric_model_string_free(struct metric_model_params **params);
+
 /** A model that shares `model`'s regressors, name and flags, with these overrides for its own. */
 METRIC_API metric_status metric_model_override(metric_model *model, const char *const *overrides,
                                                uint32_t count, metric_model **derived,
@@ -289,6 +317,21 @@ METRIC_API metric_status metric_model_name_input(const metric_model *model, uint
  *  scores are followed by bagging, stddev, ci_p95_lo and ci_p95_hi. */
 METRIC_API metric_status metric_model_predict(const metric_model *model, const double *inputs,
                                               double *scores, uint32_t count, metric_error *error);
+
+// ---- Presets ----
+
+/** The models and features that one version of some common test conditions asks for. */
+struct metric_preset {
+    size_t size;
+    const char *family;          ///< "aom_ctc" or "nflx_ctc"
+    const char *version;         ///< such as "v1.0"
+    const char *const *models;   ///< model strings
+    const char *const *features; ///< as in metric_scorer_params
+    uint32_t model_count, feature_count;
+};
+
+/** The index-th preset, or NULL past the last. It stays valid while the library is loaded. */
+METRIC_API const struct metric_preset *metric_preset_get(uint32_t index);
 
 // ---- Scoring ----
 
@@ -461,6 +504,11 @@ struct metric_pooled {
 /** Pools `count` scores, `stride` doubles apart, as libvmaf does. No scores is an error. */
 METRIC_API metric_status metric_pool_scores(const double *scores, size_t count, size_t stride,
                                             struct metric_pooled *pooled, metric_error *error);
+
+/** Interpolates between the nearest ranks of `count` scores, `stride` doubles apart. `percent` is
+ *  from 0 to 100. The value is NaN if any score is. No scores is an error. */
+METRIC_API metric_status metric_pool_percentile(const double *scores, size_t count, size_t stride,
+                                                double percent, double *value, metric_error *error);
 
 // ---- Looking inside: for diffs, benchmarks and tuning ----
 

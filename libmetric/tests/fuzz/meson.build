@@ -4,10 +4,11 @@ audit_internals = declare_dependency(sources: audit_sources, dependencies: [metr
 fuzz_targets = {
   'cache': metric_dep,
   'model': metric_dep,
-  'options': [tools_dep, zlib],
-  'part': job_dep,
-  'y4m': [tools_dep, zlib],
+  'options': [metric_dep, zlib],
 }
+if get_option('tools')
+  fuzz_targets += {'part': files_dep, 'y4m': files_dep}
+endif
 if spirv_tools.found()
   fuzz_targets += {'audit': audit_internals}
 endif

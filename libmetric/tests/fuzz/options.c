@@ -1,5 +1,6 @@
-// Lines that are a feature's request or, after "-m ", a model string; then a scorer for them all.
-#include "common/model_string.h"
+// Reads each line as a feature's request or, after "-m ", as a model string. Then it creates a
+// scorer for them all.
+#include "base/memory.h"
 #include "fuzz.h"
 
 #include <stdlib.h>
@@ -8,13 +9,12 @@
 
 enum {
     MAX_LINES = 4,
-    SIDE = 216,        // enough for every feature
-    SCORED_ONE_IN = 64 // scoring is slow
+    SIDE = 216,        // Every feature takes pictures of this size.
+    SCORED_ONE_IN = 64 // Scoring is slow, so most inputs stop before it.
 };
 
 struct requests {
     const char *features[MAX_LINES];
-    struct model_string strings[MAX_LINES];
     metric_model *models[MAX_LINES];
     uint32_t feature_count, model_count;
 };
@@ -25,14 +25,16 @@ static bool read_line(struct requests *requests, const char *line, metric_error 
         requests->features[requests->feature_count++] = line;
         return metric_feature_check(line, error) == METRIC_OK;
     }
-    struct model_string *string = &requests->strings[requests->model_count];
-    metric_model **model = &requests->models[requests->model_count++];
-    if (!model_string_parse(string, line + 3, error))
+    struct metric_model_params *params;
+    if (metric_model_string_parse(line + 3, NULL, NULL, &params, error) != METRIC_OK)
         return false;
-    // Whichever it names, so that no other file is read.
-    string->params.path = TOY_MODEL;
-    string->params.version = NULL;
-    return metric_model_load(&string->params, model, error) == METRIC_OK;
+    // The toy model replaces the one that the string names, so that no other file is read.
+    params->path = TOY_MODEL;
+    params->version = NULL;
+    const metric_status status =
+        metric_model_load(params, &requests->models[requests->model_count++], error);
+    metric_model_string_free(&params);
+    return status == METRIC_OK;
 }
 
 static void score(metric_scorer *scorer, const struct metric_format *format)
@@ -80,10 +82,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (taken && !writes_files)
         taken = use(&requests, crc32_z(0, data, size) % SCORED_ONE_IN == 0, &error);
     REQUIRE(taken || error.message[0]);
-    for (uint32_t m = 0; m < requests.model_count; m++) {
+    for (uint32_t m = 0; m < requests.model_count; m++)
         metric_model_destroy(&requests.models[m]);
-        model_string_free(&requests.strings[m]);
-    }
     free(text);
     return 0;
 }

@@ -1,7 +1,8 @@
 // A part: as it is, then with its sizes and checksum mended, and merged into reports.
-#include "score/part.h"
+#include "run/part.h"
 #include "fuzz.h"
-#include "score/job.h"
+
+#include <metric/files.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,17 +14,16 @@ enum {
 
 static void merge(const char *path, size_t choice)
 {
-    static const char *const formats[] = {"--json", "--xml", "--csv", "--sub"};
-    const char *const arguments[] = {
-        "--merge", path, formats[choice % COUNT_OF(formats)], "-o", "-", "--html", "/dev/null"};
-    struct job_result *result;
+    const struct metric_report_params *reports =
+        METRIC_REPORT_PARAMS(.path = "-", .html = "/dev/null", .table = "/dev/null",
+                             .format = METRIC_REPORT_XML + choice % 4);
+    struct metric_result *result;
     metric_error error = {""};
-    const struct job_params params = {.arguments = arguments,
-                                      .argument_count = COUNT_OF(arguments),
-                                      .device = fuzz_device(),
-                                      .prints = true};
-    REQUIRE(job_run(&params, &result, &error) == JOB_DONE || error.message[0]);
-    job_result_free(&result);
+    REQUIRE(!metric_files_merge(
+                METRIC_FILES_PARAMS(.parts = &path, .part_count = 1, .reports = reports), &result,
+                &error) ||
+            error.message[0]);
+    metric_result_destroy(&result);
 }
 
 // The header ends where its JSON does. The caller frees the result.
@@ -37,7 +37,7 @@ static char *mend(const char *inside, size_t size, size_t *mended_size)
     char *mended;
     FILE *out = open_memstream(&mended, mended_size);
     REQUIRE(contents.header && out);
-    part_write(out, &contents);
+    metric_part_write(out, &contents, NULL);
     REQUIRE(!fclose(out));
     free(contents.header);
     return mended;
@@ -47,17 +47,17 @@ static bool parses(const void *data, size_t size)
 {
     struct part part;
     metric_error error = {""};
-    const bool parsed = part_parse(&part, data, size, &error);
+    const bool parsed = !metric_part_parse(&part, data, size, &error);
     REQUIRE(parsed || error.message[0]);
-    part_free(&part);
+    metric_part_free(&part);
     return parsed;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct part part;
-    REQUIRE(part_load(&part, fuzz_file(data, size), &(metric_error){""}) == parses(data, size));
-    part_free(&part);
+    REQUIRE(!metric_part_load(&part, fuzz_file(data, size), NULL, NULL) == parses(data, size));
+    metric_part_free(&part);
     if (size < PREAMBLE_BYTES + CHECKSUM_BYTES)
         return 0;
     char *mended =

@@ -1,13 +1,13 @@
 // A Y4M stream, which must give the same frames from a file as from a pipe; then a seek in it.
 #include "fuzz.h"
-#include "input/source.h"
+#include "media/source.h"
 
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
     PIPE_BYTES = 1 << 16,
-    MAX_READ_SAMPLES = 1 << 18 // larger frames cannot be whole, and are only skipped
+    MAX_READ_SAMPLES = 1 << 18 // Larger frames cannot be whole, so they are only skipped.
 };
 
 struct digest {
@@ -31,40 +31,42 @@ static void add_picture(struct digest *digest, const metric_picture *picture)
 
 static bool read_frames(struct source *source, struct digest *digest, metric_error *error)
 {
-    const struct metric_format *format = &source->video.format;
+    const struct metric_format *format = &source->input.format;
     const struct target target = {
         *format, format->layout == METRIC_LAYOUT_400 ? METRIC_PLANE_Y : METRIC_PLANES_ALL, NULL};
     const bool skip = format->width * format->height > MAX_READ_SAMPLES;
-    struct ticket ticket;
-    enum step step;
-    while ((step = source->ops->advance(source, skip ? NULL : &target, &ticket, error)) ==
-           STEP_FRAME) {
+    struct pending_frame pending;
+    metric_status status;
+    while ((status = source->ops->advance(source, skip ? NULL : &target, &pending, error)) ==
+           METRIC_OK) {
         REQUIRE(!skip);
-        const bool whole = source->ops->complete(source, &target, &ticket, &(void *){NULL}, error);
+        const bool whole =
+            source->ops->complete(source, &target, &pending, &(void *){NULL}, error) == METRIC_OK;
         if (whole)
-            add_picture(digest, ticket.picture);
-        metric_picture_unref(&ticket.picture);
+            add_picture(digest, pending.picture);
+        metric_picture_unref(&pending.picture);
         if (!whole)
             return false;
     }
-    return step == STEP_END;
+    return status == METRIC_END;
 }
 
 static struct digest read_clip(const char *path, uint64_t first)
 {
     struct digest digest = {0};
-    struct source source = {.path = path};
+    const struct log log = {0};
+    struct source source;
     metric_error error = {""};
-    REQUIRE(stream_open(&source.stream, path, -1, &error));
+    REQUIRE(metric_source_open(&source, path, &log, NULL, &error) == METRIC_OK);
     uint64_t reached = 0;
-    digest.failed = !source_start(&source, NULL, 1, &error) ||
-                    (first && !source.ops->seek(&source, first, &reached, &error)) ||
+    digest.failed = metric_source_probe(&source, NULL, 1, &error) != METRIC_OK ||
+                    (first && source.ops->seek(&source, first, &reached, &error) != METRIC_OK) ||
                     !read_frames(&source, &digest, &error);
     REQUIRE(reached <= first);
     REQUIRE(!digest.failed || error.message[0]);
-    // The tools refuse a clip without frames; a file tells that sooner than a pipe.
+    // A run refuses a clip without frames; a file tells that sooner than a pipe.
     digest.failed |= !digest.frames;
-    source_close(&source);
+    metric_source_close(&source);
     return digest;
 }
 

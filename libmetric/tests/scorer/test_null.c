@@ -45,6 +45,7 @@ static void devices_accept_null(void **state)
     assert_refuses(metric_device_list, NULL, NULL);
     assert_refuses(metric_device_open, NULL, NULL);
     assert_null(call(metric_device_get_info(NULL)));
+    call(metric_device_describe(NULL, NULL, 0));
     release_nothing(metric_device_close, metric_device);
     assert_false(call(metric_vulkan_enable_features(NULL)));
     assert_refuses(metric_vulkan_device_open, NULL, NULL, &device);
@@ -82,6 +83,7 @@ static void pictures_accept_null(void **state)
     assert_refuses(metric_picture_wrap_semiplanar, NULL, planes, NULL, NULL, &picture);
     assert_refuses(metric_picture_wrap_semiplanar, &format, NULL, NULL, NULL, &picture);
     assert_refuses(metric_picture_wrap_semiplanar, &format, planes, NULL, NULL, NULL);
+    assert_refuses(metric_picture_copy, NULL, NULL);
     assert_null(call(metric_picture_planes(NULL)));
     assert_null(call(metric_picture_format(NULL)));
     assert_null(call(metric_picture_ref(NULL)));
@@ -135,6 +137,12 @@ static void models_accept_null(void **state)
     assert_refuses(metric_model_predict, model, values, NULL, 1);
     assert_refuses(metric_pool_scores, NULL, 1, 1, &(struct metric_pooled){0});
     assert_refuses(metric_pool_scores, values, 1, 1, NULL);
+    assert_refuses(metric_pool_percentile, NULL, 1, 1, 50, values);
+    assert_refuses(metric_pool_percentile, values, 1, 1, 50, NULL);
+    assert_refuses(metric_model_string_parse, NULL, NULL, NULL, &(struct metric_model_params *){0});
+    assert_refuses(metric_model_string_parse, "version=vmaf_v0.6.1", NULL, NULL, NULL);
+    release_nothing(metric_model_string_free, struct metric_model_params);
+    assert_null(call(metric_preset_get(UINT32_MAX)));
     release_nothing(metric_model_destroy, metric_model);
     metric_model_destroy(&model);
 }

@@ -12,7 +12,8 @@ static metric_status stage(struct engine *engine, const metric_picture *picture,
     TRY(metric_picture_pool_get(engine->staging, staged, error));
     if (!metric_picture_is_pooled_on(*staged, engine->device))
         return FAIL(error, METRIC_ERR_MEMORY, "there is no memory that the GPU can upload from");
-    metric_picture_copy(engine->device->workers, engine->owner, picture, *staged, planes);
+    metric_picture_copy_on_workers(engine->device->workers, engine->owner, picture, *staged,
+                                   planes);
     return METRIC_OK;
 }
 

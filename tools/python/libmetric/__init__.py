@@ -16,6 +16,7 @@ from .errors import (
     OptionError,
     PluginError,
 )
+from .file_options import Condition, FileOptions
 from .pictures import Clip, Format, Picture
 from .requests import FeatureInfo, Model, OptionInfo, Plugin, list_features, list_models
 from .scorer import Scorer
@@ -25,10 +26,12 @@ __version__ = _native.text(_native.lib.metric_version())
 
 __all__ = [
     "Clip",
+    "Condition",
     "Device",
     "DeviceError",
     "DeviceInfo",
     "FeatureInfo",
+    "FileOptions",
     "Format",
     "FormatError",
     "Frame",

@@ -1,7 +1,7 @@
-"""metric.h, job.h and binding.h for ctypes, which releases the interpreter lock in every call.
+"""The public C headers and binding.h, declared for ctypes.
 
-The library never calls back into Python on the caller's thread, where Ctrl-C's exception would be
-lost in the callback.
+ctypes releases the interpreter lock in every call. The library is never given a Python callback
+that would run on the caller's thread, because ctypes would drop a KeyboardInterrupt raised there.
 """
 
 import ctypes
@@ -9,7 +9,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from ctypes import c_bool, c_char, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_size_t, c_void_p
 from ctypes import c_uint32 as u32
 from ctypes import c_uint64 as u64
 from itertools import count
@@ -19,7 +19,6 @@ from typing import Any, Self
 from . import errors
 
 OK = 0
-MAX_ENCODES = 64
 _ERRORS = {
     -1: errors.OptionError,
     -3: errors.OptionError,
@@ -29,6 +28,7 @@ _ERRORS = {
     -7: errors.DeviceError,
     -9: errors.PluginError,
     -10: errors.DeviceError,
+    -14: errors.SeamError,
 }
 _FOLDER = Path(__file__).parent
 
@@ -38,6 +38,8 @@ def _named(kind: Any, names: str) -> list[tuple[str, Any]]:
 
 
 class Sized(ctypes.Structure):
+    """A struct whose first field holds its own size."""
+
     _fields_ = _named(c_size_t, "size")
 
     def __init__(self, **values: object) -> None:
@@ -70,7 +72,7 @@ class OptionInfo(Sized):
     _fields_ = [
         *_named(c_char_p, "name help type"),
         *_named(c_double, "initial min max"),
-        ("choices", ctypes.POINTER(c_char_p)),
+        ("choices", POINTER(c_char_p)),
     ]
 
 
@@ -78,15 +80,31 @@ class PluginParams(Sized):
     _fields_ = [("path", c_char_p), *_named(u32, "flags reserved")]
 
 
+class ModelParams(Sized):
+    _fields_ = [
+        *_named(c_char_p, "version path name"),
+        ("overrides", POINTER(c_char_p)),
+        *_named(u32, "override_count flags"),
+    ]
+
+
+class Preset(Sized):
+    _fields_ = [
+        *_named(c_char_p, "family version"),
+        *_named(POINTER(c_char_p), "models features"),
+        *_named(u32, "model_count feature_count"),
+    ]
+
+
 class ScorerParams(Sized):
     _fields_ = [
         ("format", Format),
-        ("models", ctypes.POINTER(c_void_p)),
-        ("features", ctypes.POINTER(c_char_p)),
+        ("models", POINTER(c_void_p)),
+        ("features", POINTER(c_char_p)),
         *_named(c_void_p, "coded_formats warn warn_context"),
         *_named(u32, "model_count feature_count encodes subsample batch shape flags verify"),
-        ("plugins", ctypes.POINTER(c_void_p)),
-        ("maps", ctypes.POINTER(c_char_p)),
+        ("plugins", POINTER(c_void_p)),
+        ("maps", POINTER(c_char_p)),
         *_named(u32, "plugin_count map_count map_block reserved"),
     ]
 
@@ -116,48 +134,113 @@ class Pooled(ctypes.Structure):
     _fields_ = _named(c_double, "min max mean harmonic_mean")
 
 
-FrameFunction = ctypes.CFUNCTYPE(c_bool, c_void_p, c_void_p)
-
-
-class JobParams(ctypes.Structure):
+class Colour(ctypes.Structure):
     _fields_ = [
-        ("arguments", ctypes.POINTER(c_char_p)),
-        ("argument_count", u32),
-        *_named(c_void_p, "device context warn progress"),
-        ("maps", ctypes.POINTER(c_char_p)),
-        *_named(u32, "map_count map_block"),
-        ("frame", FrameFunction),
-        *_named(c_bool, "prints as_libvmaf"),
+        *_named(u32, "range matrix transfer primaries chroma_location"),
+        ("reserved", u32 * 3),
     ]
 
 
-class JobTexts(ctypes.Structure):
-    _fields_ = [("items", ctypes.POINTER(c_char_p)), ("count", u32)]
-
-
-class JobResult(ctypes.Structure):
+class Input(Sized):
     _fields_ = [
-        *_named(JobTexts, "warnings misses"),
-        ("resumed", c_bool),
-        *_named(u32, "encodes output_count aggregate_count"),
-        ("outputs", ctypes.POINTER(Output)),
+        *_named(c_char_p, "path name codec"),
+        ("format", Format),
+        ("colour", Colour),
+        ("frame_rate", c_double),
+        *_named(c_bool, "rgb hdr rotated damaged"),
+    ]
+
+
+class Side(Sized):
+    _fields_ = [
+        ("input", POINTER(Input)),
+        ("preparation", c_void_p),
+        ("length", u64),
+        ("length_known", c_bool),
+    ]
+
+
+class Pair(Sized):
+    _fields_ = [
+        *_named(POINTER(Side), "reference encode"),
+        ("frames", u64),
+        ("outputs", POINTER(POINTER(Output))),
+        *_named(u32, "output_count main_output"),
         *_named(u64, "rows first_frame step"),
-        *_named(c_void_p, "scores seconds"),
-        ("frames", u64 * MAX_ENCODES),
-        ("formats", Format * MAX_ENCODES),
-        ("kilobits_per_second", c_double * MAX_ENCODES),
-        ("reports", c_char_p * MAX_ENCODES),
-        ("aggregate_names", ctypes.POINTER(c_char_p)),
-        ("aggregates", ctypes.POINTER(c_double)),
+        ("scores", POINTER(c_double)),
+        ("stride", c_size_t),
+        ("seconds", POINTER(c_double)),
+        ("aggregate_names", POINTER(c_char_p)),
+        ("aggregates", POINTER(c_double)),
+        *_named(u32, "aggregate_count sync_errors"),
+        ("kilobits_per_second", c_double),
+        ("mismatched", c_bool),
+        ("stills", c_void_p),
+        *_named(u32, "still_count miss_count"),
+        ("misses", POINTER(c_char_p)),
+        ("report", c_char_p),
     ]
 
 
-class JobProbe(ctypes.Structure):
-    _fields_ = [("frames", u64), ("format", Format), ("rgb", c_bool)]
+class Result(Sized):
+    _fields_ = [
+        ("pairs", POINTER(POINTER(Pair))),
+        *_named(c_void_p, "models features devices"),
+        *_named(POINTER(c_char_p), "warnings files"),
+        *_named(u32, "pair_count model_count feature_count device_count warning_count file_count"),
+        ("frames_per_second", c_double),
+        *_named(c_bool, "gate_missed threaded resumed"),
+    ]
 
 
-class Watch(ctypes.Structure):
-    _fields_ = [("done", u64), ("stop", c_bool)]
+class Condition(Sized):
+    _fields_ = [
+        *_named(c_char_p, "key text"),
+        *_named(c_double, "percent limit"),
+        *_named(u32, "statistic reserved"),
+    ]
+
+
+class ReportParams(Sized):
+    _fields_ = [
+        *_named(c_char_p, "path html table"),
+        *_named(c_void_p, "note_temporary context"),
+        *_named(u32, "format precision flags reserved"),
+    ]
+
+
+MapFunction = ctypes.CFUNCTYPE(None, c_void_p, u32, u64, POINTER(Map))
+
+
+class FilesParams(Sized):
+    _fields_ = [
+        ("reference", c_char_p),
+        ("encodes", POINTER(c_char_p)),
+        *_named(u32, "encode_count flags"),
+        ("raw", Format),
+        *_named(u64, "frame_limit skip_reference skip_encodes"),
+        ("scaler", c_char_p),
+        *_named(POINTER(c_char_p), "models features plugins"),
+        *_named(u32, "model_count feature_count plugin_count scorer_flags"),
+        *_named(u32, "subsample batch shape verify"),
+        ("device", c_void_p),
+        ("device_params", POINTER(DeviceParams)),
+        ("device_names", POINTER(c_char_p)),
+        *_named(u32, "device_name_count shard_index shard_count part_count"),
+        ("part", c_char_p),
+        ("parts", POINTER(c_char_p)),
+        ("reports", POINTER(ReportParams)),
+        ("maps", c_void_p),
+        ("conditions", POINTER(POINTER(Condition))),
+        *_named(u32, "condition_count frame_map_count frame_map_block reserved"),
+        ("frame_maps", POINTER(c_char_p)),
+        *_named(c_void_p, "context warn progress cancelled"),
+        ("take_map", MapFunction),
+    ]
+
+
+class RunState(ctypes.Structure):
+    _fields_ = [("frames_done", u64), ("cancelled", c_bool)]
 
 
 try:
@@ -169,7 +252,7 @@ _p = c_void_p
 _PROTOTYPES: list[tuple[Any, ...]] = [
     ("metric_version", c_char_p),
     ("metric_device_open", c_int, _p, _p, _p),
-    ("metric_device_get_info", ctypes.POINTER(DeviceInfo), _p),
+    ("metric_device_get_info", POINTER(DeviceInfo), _p),
     ("metric_device_close", None, _p),
     ("metric_feature_check", c_int, c_char_p, _p),
     ("metric_plugin_load", c_int, _p, _p, _p),
@@ -179,27 +262,41 @@ _PROTOTYPES: list[tuple[Any, ...]] = [
     ("metric_plugin_feature_option", c_bool, _p, c_char_p, u32, _p),
     ("metric_plugin_feature_map", c_char_p, _p, c_char_p, u32),
     ("metric_model_builtin", c_char_p, u32),
+    ("metric_model_string_parse", c_int, c_char_p, _p, _p, _p, _p),
+    ("metric_model_string_free", None, _p),
+    ("metric_model_load", c_int, _p, _p, _p),
     ("metric_model_destroy", None, _p),
+    ("metric_preset_get", POINTER(Preset), u32),
     ("metric_scorer_create", c_int, _p, _p, _p, _p),
     ("metric_scorer_destroy", None, _p),
     ("metric_scorer_planes", u32, _p),
     ("metric_scorer_output_count", u32, _p),
-    ("metric_scorer_output", ctypes.POINTER(Output), _p, u32),
+    ("metric_scorer_output", POINTER(Output), _p, u32),
     ("metric_scorer_context", None, _p, _p, _p),
     ("metric_scorer_restart", c_int, _p, u64, _p),
     ("metric_scorer_flush", c_int, _p, _p),
     ("metric_scorer_receive", c_int, _p, c_bool, _p, _p),
-    ("metric_scorer_map", ctypes.POINTER(Map), _p, u32, u32),
+    ("metric_scorer_map", POINTER(Map), _p, u32, u32),
     ("metric_scorer_aggregate", c_char_p, _p, u32, u32, _p),
     ("metric_pool_scores", c_int, _p, c_size_t, c_size_t, _p, _p),
-    ("binding_notes_create", c_int, _p, _p),
-    ("binding_notes_destroy", None, _p),
-    ("binding_notes_take", c_bool, _p, _p),
+    ("metric_pool_percentile", c_int, _p, c_size_t, c_size_t, c_double, _p, _p),
+    ("metric_files_silence_libav", None),
+    ("metric_files_check", c_int, _p, _p),
+    ("metric_files_score", c_int, _p, _p, _p),
+    ("metric_files_merge", c_int, _p, _p, _p),
+    ("metric_files_open", c_int, _p, _p, _p),
+    ("metric_files_close", None, _p),
+    ("metric_files_input", POINTER(Input), _p, u32),
+    ("metric_files_scorer_params", POINTER(ScorerParams), _p),
+    ("metric_files_count_frames", c_int, _p, _p, _p),
+    ("metric_result_destroy", None, _p),
+    ("binding_warnings_create", c_int, _p, _p),
+    ("binding_warnings_destroy", None, _p),
+    ("binding_warnings_take", c_bool, _p, _p),
     ("binding_list_devices", c_int, _p, _p, _p),
-    ("binding_load_model", c_int, c_char_p, _p, _p, _p),
-    ("binding_job_run", c_int, _p, _p, _p),
-    ("binding_job_free", None, _p),
-    ("binding_job_probe", c_bool, _p, _p, _p),
+    ("binding_flags_parse", c_int, _p, _p, u32, _p, _p, _p),
+    ("binding_flags_params", POINTER(FilesParams), _p),
+    ("binding_flags_free", None, _p),
     ("binding_send", c_int, _p, _p, _p, u32, c_bool, _p, _p),
 ]
 for _name, _result, *_arguments in _PROTOTYPES:
@@ -207,7 +304,12 @@ for _name, _result, *_arguments in _PROTOTYPES:
     getattr(lib, _name).argtypes = _arguments
 
 Message = c_char * 1024
-NOTE_FUNCTION = ctypes.cast(lib.binding_notes_add, c_void_p)
+QUEUE_WARNING = ctypes.cast(lib.binding_warnings_add, c_void_p)
+RECORD_PROGRESS = ctypes.cast(lib.binding_record_progress, c_void_p)
+IS_CANCELLED = ctypes.cast(lib.binding_is_cancelled, c_void_p)
+
+# Damage to a file is reported as a MetricWarning, so libav's own messages would only repeat it.
+lib.metric_files_silence_libav()
 
 
 def call(function: Callable[..., int], *arguments: object) -> int:
@@ -236,14 +338,14 @@ def c_strings(values: Iterable[str]) -> "ctypes.Array[c_char_p]":
 
 
 def unsigned(name: str, value: int, bits: int = 32) -> int:
-    """ctypes would silently wrap a number that does not fit."""
+    """Refuses a number that does not fit, which ctypes would silently wrap."""
     if not 0 <= value < 1 << bits:
         raise errors.OptionError(f"{name} cannot be {value}")
     return value
 
 
 def listed(function: Callable[..., bytes | None], *arguments: object) -> Iterator[str]:
-    """The names from a function whose last parameter is an index."""
+    """Calls a function with index 0, 1 and so on as its last argument, until it gives no name."""
     for index in count():
         if (name := function(*arguments, index)) is None:
             return
@@ -251,17 +353,21 @@ def listed(function: Callable[..., bytes | None], *arguments: object) -> Iterato
 
 
 class Pointer:
-    """Owns a C object. A call holds its arguments, so no other thread can free one under it."""
+    """Owns a C object, and releases it when the last Python reference goes.
+
+    A call holds a reference to each argument, so another thread cannot free one during the call.
+    `keeps` is whatever the C object reads, which must live for as long as the object does.
+    """
 
     def __init__(self, release: Callable[[object], None], keeps: object = None) -> None:
         self._as_parameter_ = c_void_p()
         self.out = ctypes.byref(self._as_parameter_)
         self.process = os.getpid()
         self._release = release
-        self._keeps = keeps  # what the object reads until it is released
+        self._keeps = keeps
 
     def __del__(self, getpid: Callable[[], int] = os.getpid) -> None:
-        # A forked child has none of the threads that releasing would wait for.
+        # Releasing waits for the object's threads, which do not exist in a forked child.
         if self.process == getpid():
             self._release(self.out)
 
@@ -271,7 +377,10 @@ def c_pointers(pointers: list[Pointer]) -> "ctypes.Array[c_void_p]":
 
 
 class Resource:
-    """Released by `close`, at the end of a `with` block, or with its last reference."""
+    """An object of the library.
+
+    It is released by `close`, at the end of a `with` block, or with its last reference.
+    """
 
     _owned: Pointer | None = None
 
@@ -292,24 +401,36 @@ class Resource:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __copy__(self) -> Self:
+        """A copy shares the library's object, which lives until every copy is closed."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self))
+        return copy
 
-class Notes(Pointer):
+    def __deepcopy__(self, _: object) -> Self:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise errors.OptionError(f"a {type(self).__name__} cannot be pickled; make a new one")
+
+
+class WarningQueue(Pointer):
     """Collects the library's warnings, from any thread."""
 
     def __init__(self) -> None:
-        super().__init__(lib.binding_notes_destroy)
-        call(lib.binding_notes_create, self.out)
+        super().__init__(lib.binding_warnings_destroy)
+        call(lib.binding_warnings_create, self.out)
 
     def take(self) -> Iterator[str]:
         message = Message()
-        while lib.binding_notes_take(self, message):
+        while lib.binding_warnings_take(self, message):
             yield text(message.value)
 
 
-def warn(notes: Iterable[str]) -> None:
+def warn(messages: Iterable[str]) -> None:
     """Issues warnings in the name of the first caller outside this package."""
-    for note in notes:
+    for message in messages:
         level, frame = 1, sys._getframe()
         while frame.f_back and Path(frame.f_code.co_filename).parent == _FOLDER:
             level, frame = level + 1, frame.f_back
-        warnings.warn(note, errors.MetricWarning, stacklevel=level)
+        warnings.warn(message, errors.MetricWarning, stacklevel=level)

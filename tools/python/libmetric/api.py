@@ -1,16 +1,17 @@
-"""Whole clips in, arrays out."""
+"""Scores whole clips, from files or from arrays."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 
-from . import _native, job, requests
+from . import _native, files, requests
 from .device import Device
 from .errors import FormatError, MetricError, OptionError
-from .pictures import Clip, Format, Picture, pictures_of
+from .file_options import FileOptions
+from .pictures import Clip, Format, Picture, as_array, pictures_of
 from .requests import FilePath
 from .scorer import Scorer
 from .scores import Frame, Scores, stack_maps
@@ -21,7 +22,7 @@ def score(
     encode: Clip | FilePath,
     *,
     device: Device | None = None,
-    models: requests.Models = requests.DEFAULT_MODEL,
+    models: requests.Models | None = None,
     features: requests.Names = (),
     plugins: requests.Plugins = (),
     maps: requests.Names = (),
@@ -30,6 +31,7 @@ def score(
     depth: int | None = None,
     copy: bool = False,
     flags: Sequence[str] = (),
+    **options: Unpack[FileOptions],
 ) -> Scores:
     """Scores one encode; see `score_ladder`."""
     return score_ladder(
@@ -45,6 +47,7 @@ def score(
         depth=depth,
         copy=copy,
         flags=flags,
+        **options,
     )[0]
 
 
@@ -53,7 +56,7 @@ def score_ladder(
     encodes: Iterable[Clip | FilePath],
     *,
     device: Device | None = None,
-    models: requests.Models = requests.DEFAULT_MODEL,
+    models: requests.Models | None = None,
     features: requests.Names = (),
     plugins: requests.Plugins = (),
     maps: requests.Names = (),
@@ -62,13 +65,17 @@ def score_ladder(
     depth: int | None = None,
     copy: bool = False,
     flags: Sequence[str] = (),
+    **options: Unpack[FileOptions],
 ) -> list[Scores]:
-    """Scores several encodes, reading their reference once. All are paths, or none is.
+    """Scores several encodes, reading their reference once. The clips are all paths or all arrays.
 
-    Files are decoded and prepared as `metric` does it, and `flags` are further flags of that
-    command. Arrays must have one format, with `depth` for uint16; see `Scorer` for `copy`.
-    Without a `device`, the one that should finish first is opened for this call.
+    Files are decoded and prepared as `metric` does it. They take the keywords of `FileOptions`, and
+    `flags`, which are further flags of that command. Arrays must have one format, with `depth` for
+    uint16; see `Scorer` for `copy`. The default model is vmaf_v0.6.1, unless a preset brings its
+    own. Without a `device`, the one that should finish first is opened for this call.
     """
+    if unknown := options.keys() - FileOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if isinstance(encodes, str | os.PathLike):
         raise OptionError("score_ladder takes a list of encodes")
     clips = [reference, *encodes]
@@ -78,47 +85,58 @@ def score_ladder(
     if not paths:
         if flags:
             raise OptionError("flags are for files, not for arrays")
-        wishes: dict[str, Any] = dict(
-            models=models, features=features, plugins=plugins, maps=maps, copy=copy
-        )
-        wishes.update(map_block=map_block, subsample=subsample)
-        return _score_arrays(cast(list[Clip], clips), device, depth, wishes)
+        if given := [name for name, value in options.items() if value is not None]:
+            raise OptionError(f"{given[0]} is for files, not for arrays")
+        arguments: dict[str, Any] = dict(features=features, plugins=plugins, maps=maps, copy=copy)
+        arguments["models"] = requests.DEFAULT_MODEL if models is None else models
+        arguments.update(map_block=map_block, subsample=subsample)
+        return _score_arrays(cast(list[Clip], clips), device, depth, arguments)
     if len(paths) < len(clips):
         raise OptionError("the reference and the encodes must all be paths, or all be arrays")
     if depth is not None:
-        raise OptionError("depth is for arrays; raw files take flags=['-w', ..., '-b', '10']")
-    words = [f"--model={model.string}" for model in requests.load_models(models)]
-    words += [] if words else ["--no_prediction"]
-    words += [f"--feature={feature}" for feature in requests.name_list(features)]
-    words += [f"--plugin={plugin.path}" for plugin in requests.load_plugins(plugins)]
-    words += [f"--subsample={subsample}"] * (subsample != 1)
-    words += [*requests.name_list(flags), "--", *(os.fspath(path) for path in paths)]
-    result = job.run(words, device, maps=requests.name_list(maps), map_block=map_block)
+        raise OptionError("depth is for arrays; raw files take raw=Format(width, height, depth)")
+    loaded = requests.load_models(() if models is None else models)
+    map_names = requests.name_list(maps)
+    values = {
+        "reference": paths[0],
+        "encodes": paths[1:],
+        "models": [model.string for model in loaded],
+        "no_prediction": models is not None and not loaded,
+        "features": requests.name_list(features),
+        "plugins": [plugin.path for plugin in requests.load_plugins(plugins)],
+        "frame_maps": map_names,
+        "frame_map_block": map_block if map_names else None,
+        "subsample": None if subsample == 1 else subsample,
+    }
+    parameters = files.Parameters({**values, **options}, requests.name_list(flags))
+    if models is None:
+        parameters.add_default_model()
+    result = files.run(parameters, device)
     _native.warn(result.warnings)
-    if result.misses:
-        raise MetricError("; ".join(result.misses))
+    if misses := [miss for encode in result.encodes for miss in encode.misses]:
+        raise MetricError("; ".join(misses))
     return [encode.scores for encode in result.encodes]
 
 
 def _frame_count(clip: Clip) -> int:
-    """0 if it is not known."""
-    first = clip[0] if isinstance(clip, tuple) and len(clip) == 3 else clip
+    """The number of frames in a clip, or 0 if only reading it would tell."""
+    first = as_array(clip[0] if isinstance(clip, tuple) and len(clip) == 3 else clip)
     if isinstance(first, np.ndarray):
         return len(first) if first.ndim > 2 else 1
     return len(clip) if isinstance(clip, Sequence) else 0
 
 
 def _score_arrays(
-    clips: list[Clip], device: Device | None, depth: int | None, wishes: dict[str, Any]
+    clips: list[Clip], device: Device | None, depth: int | None, arguments: dict[str, Any]
 ) -> list[Scores]:
     references, *encodes = map(pictures_of, clips)
     if (first := next(references, None)) is None:
         raise FormatError("the reference has no frames")
     format = Format.of(first, depth)
     samples = format.width * format.height * _frame_count(clips[0]) * len(encodes)
-    device = device or Device(workload=samples // max(wishes["subsample"], 1))
-    with Scorer(format, encodes=len(encodes), device=device, **wishes) as scorer:
-        frames, lengths = _feed(scorer, chain([first], references), encodes)
+    device = device or Device(workload=samples // max(arguments["subsample"], 1))
+    with Scorer(format, encodes=len(encodes), device=device, **arguments) as scorer:
+        frames, lengths = _send_all(scorer, chain([first], references), encodes)
         indices = np.array([frame.index for frame in frames], np.int64)
         table = np.stack([frame.scores for frame in frames], axis=-1)
         return [
@@ -132,10 +150,10 @@ def _score_arrays(
         ]
 
 
-def _feed(
+def _send_all(
     scorer: Scorer, references: Iterator[Picture], encodes: list[Iterator[Picture]]
 ) -> tuple[list[Frame], list[int]]:
-    """The frames' scores, and how many frames each encode has in common with the reference."""
+    """Returns the scored frames, and how many each encode has in common with the reference."""
     frames: list[Frame] = []
     lengths, seen = [0] * len(encodes), 0
     for reference in references:

@@ -10,7 +10,7 @@ from .errors import OptionError
 
 Backend = Literal["auto", "cpu", "vulkan"]
 BACKENDS = ("auto", "cpu", "vulkan")
-_MOST_DEVICES = 64
+_MAX_DEVICES = 64
 _NO_CACHE, _VALIDATE = 1, 2
 
 
@@ -22,7 +22,7 @@ class DeviceInfo:
     backend: str
     software: bool  # a Vulkan device that runs on the CPU
     missing: str  # what makes the device unusable; empty if it can be opened
-    threads: int  # 0 in a listing
+    threads: int  # 0 in the result of list_devices
 
 
 def _describe(info: _native.DeviceInfo) -> DeviceInfo:
@@ -39,18 +39,18 @@ def _describe(info: _native.DeviceInfo) -> DeviceInfo:
 
 def list_devices() -> list[DeviceInfo]:
     """The Vulkan devices. A machine without Vulkan has none."""
-    infos = (_native.DeviceInfo * _MOST_DEVICES)()
+    infos = (_native.DeviceInfo * _MAX_DEVICES)()
     count = ctypes.c_uint32(len(infos))
     call(lib.binding_list_devices, infos, ctypes.byref(count))
     return [_describe(info) for info in infos[: count.value]]
 
 
 class Device(_native.Resource):
-    """Worker threads, and a GPU unless it is the CPU. Any number of threads can share one.
+    """The CPU or a GPU, with its worker threads. Any number of threads can share one.
 
     `name` is part of a Vulkan device's name, or its UUID. `threads` of 0 means one per core.
-    `workload`, the encoded luma samples to score in all, lets "auto" keep small jobs on the CPU.
-    `memory_limit` is the device bytes that one scorer may take.
+    `workload` is the total number of luma samples to score in all encodes; "auto" uses it to keep
+    small jobs on the CPU. `memory_limit` is the GPU memory, in bytes, that one scorer may take.
     """
 
     def __init__(
@@ -66,21 +66,21 @@ class Device(_native.Resource):
     ) -> None:
         if backend not in BACKENDS:
             raise OptionError(f"the back end is one of {', '.join(BACKENDS)}, not {backend!r}")
-        notes = _native.Notes()
+        warnings = _native.WarningQueue()
         params = _native.DeviceParams(
             name=None if name is None else _native.c_string(name),
             workload=unsigned("workload", workload, 64),
             memory_limit=unsigned("memory_limit", memory_limit, 64),
-            warn=_native.NOTE_FUNCTION,
-            warn_context=notes._as_parameter_,
+            warn=_native.QUEUE_WARNING,
+            warn_context=warnings._as_parameter_,
             backend=BACKENDS.index(backend),
             threads=unsigned("threads", threads),
             flags=(0 if cache else _NO_CACHE) | (_VALIDATE if validate else 0),
         )
-        self._owned = _native.Pointer(lib.metric_device_close, notes)
+        self._owned = _native.Pointer(lib.metric_device_close, warnings)
         call(lib.metric_device_open, ctypes.byref(params), self._owned.out)
         self.info = _describe(lib.metric_device_get_info(self._owned).contents)
-        _native.warn(notes.take())
+        _native.warn(warnings.take())
 
     def __repr__(self) -> str:
         return f"<libmetric.Device {self.info.name} ({self.info.driver})>"

@@ -1,8 +1,8 @@
-"""What the package raises and warns with. The messages are the library's."""
+"""The package's exceptions and its warning. Most messages come from the C library."""
 
 
 class MetricError(Exception):
-    """The base of all that the library refuses or fails at."""
+    """The base class of every error that the package raises."""
 
 
 class OptionError(MetricError, ValueError):
@@ -23,6 +23,10 @@ class PluginError(MetricError):
 
 class DeviceError(MetricError):
     """No device matches the request, or the device failed."""
+
+
+class SeamError(MetricError):
+    """Two parts of a merge disagree on a frame, because seeking miscounted in a damaged file."""
 
 
 class MetricWarning(UserWarning):

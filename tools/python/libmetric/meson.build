@@ -1,5 +1,5 @@
-# What pip installs; see ../setup.py. The binding holds the whole library, and uses its
-# own copy even in a process that has loaded another.
+# What pip installs; see ../setup.py. binding.so contains both libraries, and uses its own copy
+# of them even in a process that has loaded another.
 model_licence = model_folder == '' ? [] : fs.copyfile(licence, 'LICENSE.models')
 binding = shared_library(
   'binding',
@@ -8,8 +8,8 @@ binding = shared_library(
   fs.copyfile(meson.project_source_root() / 'LICENSE', 'LICENSE'),
   name_prefix: '',
   name_suffix: 'so',
-  dependencies: job_dep,
-  link_whole: libmetric_archive,
+  dependencies: command_dep,
+  link_whole: [files_archive, libmetric_archive],
   link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic', '-Wl,--version-script=' + binding_map),
   link_depends: binding_map,
 )

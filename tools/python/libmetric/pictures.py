@@ -7,12 +7,14 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from .errors import FormatError
 
 Plane: TypeAlias = NDArray[Any]
-# Luma alone as (rows, columns), or Y, Cb and Cr.
+# A picture is one luma plane of (rows, columns), or the three planes Y, Cb and Cr.
 Picture: TypeAlias = Plane | Sequence[Plane]
-# An array with frames along its first axis, a tuple of three such planes, or pictures one by one.
+# A clip is an array with frames along its first axis, a tuple of three such arrays for Y, Cb and
+# Cr, or any iterable of pictures.
 Clip: TypeAlias = Plane | tuple[Plane, Plane, Plane] | Iterable[Picture]
 
 Layout = Literal["420", "422", "444", "400"]
@@ -48,6 +50,16 @@ class Format:
         return cls(width, height, 8 if depth is None else depth, layout)
 
 
+def native_format(format: Format) -> _native.Format:
+    sizes = (_native.unsigned(name, getattr(format, name)) for name in ("width", "height", "depth"))
+    return _native.Format(*sizes, LAYOUTS.index(format.layout))
+
+
+def as_array(clip: Any) -> Any:
+    """Views a memoryview as an array, since Python cannot iterate one of several dimensions."""
+    return np.asarray(clip) if isinstance(clip, memoryview) else clip
+
+
 def _size(plane: Plane) -> str:
     return f"{plane.shape[1]}x{plane.shape[0]}"
 
@@ -58,7 +70,7 @@ def _fits(chroma: Plane, luma_shape: tuple[int, ...], layout: Layout) -> bool:
 
 
 def planes_of(picture: Picture) -> list[Plane]:
-    if isinstance(picture, Sequence):
+    if isinstance(as_array(picture), Sequence):
         planes = [np.asarray(plane) for plane in picture]
     else:
         array = np.asarray(picture)
@@ -75,7 +87,7 @@ def planes_of(picture: Picture) -> list[Plane]:
 
 
 def check_planes(planes: list[Plane], format: Format) -> None:
-    """The library cannot know an array's extent, so this is what keeps its reads inside."""
+    """Refuses planes of another size or type, which would make the library read out of bounds."""
     luma, *chroma = planes
     if luma.shape != (format.height, format.width):
         raise FormatError(
@@ -95,7 +107,7 @@ def check_planes(planes: list[Plane], format: Format) -> None:
 
 
 def readable(plane: Plane, copy: bool) -> Plane:
-    """The plane itself if its rows are runs of native samples, and otherwise a copy."""
+    """Returns the plane if the library can read it in place, and otherwise a copy."""
     row_step, sample_step = plane.strides
     if (
         not copy
@@ -109,7 +121,8 @@ def readable(plane: Plane, copy: bool) -> Plane:
 
 
 def pictures_of(clip: Clip) -> Iterator[Picture]:
-    if isinstance(clip, tuple) and len(clip) == 3 and not isinstance(clip[0], Sequence):
+    clip = as_array(clip)
+    if isinstance(clip, tuple) and len(clip) == 3 and not isinstance(as_array(clip[0]), Sequence):
         planes = [np.asarray(plane) for plane in clip]
         if planes[0].ndim == 2:
             return iter([planes])

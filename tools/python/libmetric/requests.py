@@ -1,14 +1,15 @@
-"""What can be asked for: models, features and plugins."""
+"""Models, features, presets and plugins."""
 
 import ctypes
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count, takewhile
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import _native
 from ._native import c_string, call, lib, listed, text
+from .errors import ModelError, OptionError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 DEFAULT_MODEL = "vmaf_v0.6.1"
@@ -16,7 +17,7 @@ _PLUGIN_NO_CACHE = 1
 
 
 def model_string(source: FilePath) -> str:
-    """What `metric -m` takes for a built-in version, a JSON file, or such a string itself."""
+    """Makes a model string from a built-in version or a JSON file's path, unless it is one."""
     if isinstance(source, str) and {"version", "path"} & {
         item.partition("=")[0] for item in source.split(":") if "=" in item
     }:
@@ -26,8 +27,26 @@ def model_string(source: FilePath) -> str:
     return f"path={os.fspath(source)}"
 
 
+class ParsedModelString:
+    """A model string, as the library reads it."""
+
+    def __init__(self, string: str) -> None:
+        queue = _native.WarningQueue()
+        self.pointer = parsed = _native.Pointer(lib.metric_model_string_free)
+        try:
+            arguments = c_string(string), _native.QUEUE_WARNING, queue, parsed.out
+            call(lib.metric_model_string_parse, *arguments)
+        except OptionError as error:
+            raise ModelError(*error.args) from None
+        params = ctypes.cast(parsed._as_parameter_, ctypes.POINTER(_native.ModelParams))[0]
+        self.name = text(params.name)
+        self.path = os.fsdecode(params.path or b"")
+        self.overrides = list(map(os.fsdecode, params.overrides[: params.override_count]))
+        self.warnings = list(queue.take())
+
+
 class Model(_native.Resource):
-    """A built-in version, a JSON file, or a string as `metric -m` takes it.
+    """A model, from a built-in version, a JSON file, or a string as `metric -m` takes it.
 
     `name` is the key of its score, "vmaf" by default. `options` override the model's own, as in
     {"vif.vif_enhn_gain_limit": 1.0}.
@@ -48,10 +67,13 @@ class Model(_native.Resource):
         for key, value in (options or {}).items():
             items.append(f"{key}={str(value).lower() if isinstance(value, bool) else value}")
         self.string = ":".join(items)
-        notes = _native.Notes()
+        parsed = ParsedModelString(self.string)
         self._owned = _native.Pointer(lib.metric_model_destroy)
-        call(lib.binding_load_model, c_string(self.string), notes, self._owned.out)
-        _native.warn(notes.take())
+        call(lib.metric_model_load, parsed.pointer, self._owned.out)
+        _native.warn(parsed.warnings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.string,)
 
     def __repr__(self) -> str:
         return f"libmetric.Model({self.string!r})"
@@ -129,6 +151,19 @@ def list_features(plugin: Plugin | None = None) -> dict[str, FeatureInfo]:
 
 def check_feature(request: str) -> None:
     call(lib.metric_feature_check, c_string(request))
+
+
+def find_preset(name: str) -> tuple[list[str], list[str]]:
+    """The model strings and the features of a preset such as "aom_ctc_v6.0"."""
+    names: list[str] = []
+    while found := lib.metric_preset_get(len(names)):
+        preset = found[0]
+        names.append(f"{text(preset.family)}_{text(preset.version)}")
+        if name == names[-1]:
+            models = preset.models[: preset.model_count]
+            features = preset.features[: preset.feature_count]
+            return list(map(text, models)), list(map(text, features))
+    raise OptionError(f"the preset is one of {', '.join(names)}, not {name!r}")
 
 
 def list_models() -> list[str]:

@@ -1,4 +1,4 @@
-"""What scoring gives."""
+"""The results of scoring: per-frame scores, pooled scores and quality maps."""
 
 import ctypes
 from collections.abc import Iterator, Mapping
@@ -27,14 +27,29 @@ def pool(scores: ArrayLike) -> Pooled:
     return Pooled(pooled.min, pooled.max, pooled.mean, pooled.harmonic_mean)
 
 
+def percentile(scores: ArrayLike, percent: float) -> float:
+    """The percentile that gates and reports use."""
+    values, found = np.asarray(scores, np.float64).ravel(), ctypes.c_double()
+    arguments = values.ctypes.data, values.size, 1, percent, ctypes.byref(found)
+    call(lib.metric_pool_percentile, *arguments)
+    return found.value
+
+
 @dataclass(frozen=True, eq=False)
 class QualityMap:
-    """A value for each block of `block` luma samples a side; edge blocks can be smaller."""
+    """A value for each square of `block` by `block` luma samples; edge blocks can be smaller."""
 
     values: NDArray[np.float32]  # (rows, columns) for a frame; (frames, rows, columns) for a clip
     block: int
     meaning: str
     higher_is_better: bool
+
+
+def copy_map(drawn: _native.Map) -> QualityMap:
+    values = np.empty((drawn.rows, drawn.columns), np.float32)
+    ctypes.memmove(values.ctypes.data, drawn.values, values.nbytes)
+    meaning = _native.text(drawn.meaning)
+    return QualityMap(values, drawn.block, meaning, bool(drawn.higher_is_better))
 
 
 def stack_maps(frames: list[dict[str, QualityMap]]) -> dict[str, QualityMap]:
@@ -64,8 +79,8 @@ class Scores(Mapping[str, NDArray[np.float64]]):
     """One encode's scores: for each key of `metric`'s reports, a value for each scored frame."""
 
     columns: dict[str, NDArray[np.float64]]
-    frames: NDArray[np.int64]  # their indices in the clip
-    aggregates: dict[str, float]  # what covers the whole clip, such as apsnr_y
+    frames: NDArray[np.int64]  # the index in the clip of each scored frame
+    aggregates: dict[str, float]  # values that cover the whole clip, such as apsnr_y
     maps: dict[str, QualityMap] = field(default_factory=dict)
 
     def pooled(self, key: str = "vmaf") -> Pooled:

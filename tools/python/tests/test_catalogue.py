@@ -6,13 +6,14 @@ import sys
 from dataclasses import replace
 from unittest import mock
 
-from libmetric.cluster import engine
+from libmetric.cluster import scoring_process
 from libmetric.cluster.manifest import ManifestError, Row, read_manifest
-from libmetric.cluster.store import Outcome, Store, report_names
+from libmetric.cluster.settings import Settings
+from libmetric.cluster.store import Outcome, Store, digest, report_names, stamp
 from libmetric.cluster.summary import write_summary
 from support import ToolTest
 
-from libmetric import DeviceInfo
+from libmetric import DeviceInfo, __version__
 
 PAIRS = [("a/é.mov", "a/1, 2.mp4"), ("b.mov", "/clips/b.mp4")]
 PLAIN = 'source,encode\na/é.mov,"a/1, 2.mp4"\nb.mov,/clips/b.mp4\n'
@@ -88,8 +89,8 @@ class Manifests(ToolTest):
 
 class Results(ToolTest):
     def test_names_are_apart_and_inside_the_folder(self):
-        wishes = ["../x", "/x", "x", "X", "..", ".", "a/b", "a_b", "é" * 300, "é" * 301, "\0", "-q"]
-        rows = [Row("", "s", "e", name, "/s", f"/{n}") for n, name in enumerate(wishes)]
+        wanted = ["../x", "/x", "x", "X", "..", ".", "a/b", "a_b", "é" * 300, "é" * 301, "\0", "-q"]
+        rows = [Row("", "s", "e", name, "/s", f"/{n}") for n, name in enumerate(wanted)]
         rows += [Row("", "s", path, "", "/s", path) for path in ("t/1.mp4", "t/1.mkv", "u/1.mp4")]
         names = report_names([*rows, rows[0]])
         self.assertEqual(len({name.casefold() for name in names}), len(rows))
@@ -113,8 +114,27 @@ class Results(ToolTest):
         )
 
 
+class Keys(ToolTest):
+    def test_they_cover_the_named_files_in_the_stored_form(self):
+        names = "a:b.json", "c.json", "d.so", "e.bin", "f.bin"
+        model, other, plugin, weights, table = paths = [str(self.folder / name) for name in names]
+        for name in *names, "unrelated":
+            self.write(name, b"")
+        flags = ["--mod", f"path={other}:name=c:gmsd.table={table}"]
+        flags += ["--feature", f"gmsd=scale=2:weights={weights}"]
+        settings = Settings(
+            [plugin], [f"path={model}"], ["psnr"], 2, flags, ["p5=80"], 17, "json", 9, 1, False
+        )
+        words = [f"--plugin={plugin}", f"--model=path={model}", "--feature=psnr", "--subsample=2"]
+        key = digest(__version__, [*words, *flags, "--width=8"], list(map(stamp, paths)), "inputs")
+        row = Row("", "s", "e", flags=("--width=8",))
+        self.assertEqual(settings.score_key(row, "inputs"), key)
+        merge_words = [words[0], "--fail-below=p5=80", "--precision=17"]
+        self.assertEqual(settings.report_key(key), digest(key, merge_words))
+
+
 class Gpus(ToolTest):
-    def test_engines_take_the_usable_ones_in_turn(self):
+    def test_scoring_processes_take_the_usable_ones_in_turn(self):
         card = DeviceInfo("Card", "", "1", "vulkan", False, "", 0)
         listed = [
             card,
@@ -123,10 +143,14 @@ class Gpus(ToolTest):
             replace(card, uuid="4"),
         ]
         self.enterContext(mock.patch("tempfile.tempdir", str(self.folder)))
-        self.enterContext(mock.patch.object(engine, "list_devices", lambda: listed))
-        self.enterContext(mock.patch.object(engine, "Device", lambda _, name, threads: name))
-        # A process that has ended leaves its seat free.
-        claim = "from libmetric.cluster.engine import claim_seat; print(claim_seat())"
+        self.enterContext(mock.patch.object(scoring_process, "list_devices", lambda: listed))
+        self.enterContext(
+            mock.patch.object(scoring_process, "Device", lambda _, name, threads: name)
+        )
+        # A process that has ended leaves its slot free.
+        claim = "from libmetric.cluster.scoring_process import claim_slot; print(claim_slot())"
         self.assertEqual(self.call(sys.executable, "-c", claim, TMPDIR=str(self.folder)).out, "0\n")
         choice = {"backend": "auto", "name": None, "threads": 0}
-        self.assertEqual([engine.Engine(choice)._open() for _ in range(3)], ["1", "4", "1"])
+        self.assertEqual(
+            [scoring_process.RequestHandler(choice)._open() for _ in range(3)], ["1", "4", "1"]
+        )

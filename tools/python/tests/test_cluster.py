@@ -26,8 +26,8 @@ class ClusterTest(ToolTest):
         super().setUp()
         self.folder = self.folder.resolve()
         self.environment |= {
-            "PYTHONPATH": str(Path(__file__).with_name("mishaps")),
-            "MISHAPS": str(self.folder),
+            "PYTHONPATH": str(Path(__file__).with_name("faults")),
+            "FAULTS": str(self.folder),
             "TMPDIR": str(self.folder),
         }
         shutil.copy(TESTDATA / "toy_model.json", self.folder / "model.json")
@@ -35,10 +35,10 @@ class ClusterTest(ToolTest):
         self.write("good.y4m", y4m(spoil(FRAMES, 4)))
         self.write("poor.y4m", y4m(spoil(FRAMES, 16)))
         self.flags = FLAGS
-        self.stage()
+        self.inject()
 
-    def stage(self, *mishaps):
-        self.write("mishaps.json", json.dumps(mishaps).encode())
+    def inject(self, *faults):
+        self.write("faults.json", json.dumps(faults).encode())
         self.write("jobs.log", b"")
 
     def list_pairs(self, *lines):
@@ -99,7 +99,7 @@ class LocalCluster(ClusterTest):
         self.ffmpeg("poor.y4m", "-pix_fmt gray10le -strict -1", "deep.y4m")
         encodes = "good.y4m", "poor.y4m", "small.mp4", "deep.y4m"
         self.list_pairs(*(f"source.y4m,{encode}" for encode in encodes))
-        self.stage(["--shard 2/4", "kill the worker", 1])
+        self.inject(["shard 2/4", "kill the worker", 1])
         words = self.words("--workers", 2, "--shard-frames", 6)
         self.call(*words)
 
@@ -109,14 +109,14 @@ class LocalCluster(ClusterTest):
         for row in rows:
             self.assert_as_metric(row)
         self.assertEqual(["scaled" in row["messages"] for row in rows], [False, False, True, False])
-        # The three of 8 bits share a ladder; the fourth would have deepened them.
+        # The three 8-bit encodes share a ladder. The 10-bit one would have raised their depth.
         parts = self.jobs("scored") + self.jobs("resumed")
-        self.assertEqual(len({job["words"] for job in parts}), 8)
-        self.assertEqual(sum(job["uses"] == 1 for job in parts), len({j["engine"] for j in parts}))
+        self.assertEqual(len({job["label"] for job in parts}), 8)
+        self.assertEqual(sum(job["uses"] == 1 for job in parts), len({j["process"] for j in parts}))
         self.assertEqual(list((self.folder / "out").glob(".*/parts/*")), [])
 
         before = self.results()
-        self.stage()
+        self.inject()
         self.assertIn("0 parts scored", self.call(*words).err)
         self.assertEqual((self.results(), self.read("jobs.log")), (before, ""))
 
@@ -138,7 +138,7 @@ class LocalCluster(ClusterTest):
             "source.y4m,poor.y4m,same",
             *(f"source.y4m,{name}" for name in bad),
         )
-        self.stage(["kills.y4m", "kill the worker", 99], ["crashes.y4m", "crash", 99])
+        self.inject(["kills.y4m", "kill the worker", 99], ["crashes.y4m", "crash", 99])
         gate = "--fail-below", "psnr_y:mean=40"
         done = self.call(*self.words("--workers", 1, "--retries", 0, *gate), code=1)
 
@@ -175,7 +175,7 @@ class LocalCluster(ClusterTest):
 
     def test_it_listens_on_loopback_only_and_goes_on_after_ctrl_c(self):
         self.list_pairs("source.y4m,good.y4m")
-        self.stage(["--merge", "hang", 1])
+        self.inject(["merge", "hang", 1])
         words = self.words("--workers", "1", "--shard-frames", "8")
         process = self.start(*words)
         self.wait_for(lambda: self.jobs("hang"))
@@ -192,9 +192,9 @@ class LocalCluster(ClusterTest):
 
         part = next((self.folder / "out").glob(".*/parts/*/1-of-3.part"))
         part.write_bytes(part.read_bytes()[:-40])
-        self.stage()
+        self.inject()
         self.call(*words)
-        self.assertEqual([job["words"][:11] for job in self.jobs("scored")], ["--shard 1/3"])
+        self.assertEqual([job["label"][:9] for job in self.jobs("scored")], ["shard 1/3"])
         self.assertEqual(len(self.jobs("resumed")), 2)
         self.assert_as_metric(self.summary()[0])
 
@@ -220,15 +220,15 @@ class GivenScheduler(ClusterTest):
         self.address = json.loads(file.read_text())["address"]
 
     def rerun(self, *more, code=0):
-        """The encodes that were scored."""
+        """Runs the command, and returns the names of the encodes that it scored."""
         self.write("jobs.log", b"")
         self.call(*self.words("--scheduler", self.address, "--keep-parts", *more), code=code)
-        words = " ".join(job["words"] for job in self.jobs("scored"))
+        words = " ".join(job["label"] for job in self.jobs("scored"))
         return [name for name in ("good", "poor") if f"{name}.y4m" in words]
 
     def test_it_retries_and_redoes_what_has_changed(self):
         self.list_pairs("source.y4m,good.y4m", "source.y4m,poor.y4m")
-        self.stage(["--shard", "crash", 1])
+        self.inject(["shard", "crash", 1])
         self.assertEqual(self.rerun(), ["good", "poor"])
         self.assertEqual((len(self.jobs("crash")), len(self.jobs("scored"))), (1, 1))
         self.assertEqual(self.rerun("--format", "xml"), [])
@@ -253,7 +253,7 @@ class GivenScheduler(ClusterTest):
         self.assertIn("llvmpipe", self.jobs("scored")[0]["device"])
 
         self.flags = FLAGS
-        self.stage(["good.y4m", "hang", 9], ["poor.y4m", "hang", 9])
+        self.inject(["good.y4m", "hang", 9], ["poor.y4m", "hang", 9])
         self.rerun("--timeout", 1, "--retries", 0, "--ladder", 1, code=1)
         self.assertIn("more than 1 seconds", self.summary()[0]["messages"])
         self.assertEqual(list((self.folder / "out/reports").glob("*.json")), [])
@@ -267,6 +267,8 @@ class Usage(ClusterTest):
             (["-m", "version=none:name=other"], "none"),
             (["--fail-below", "average=3"], "average"),
             (["--", "--scaler", "best"], "best"),
+            (["--", "--help"], "score nothing"),
+            (["--", "--html", "page.html"], "whole run"),
             (["--", "--device=all"], "--device cannot follow"),
         ]:
             with self.subTest(more):

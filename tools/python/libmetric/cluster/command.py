@@ -9,27 +9,28 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import __version__, job
+from .. import __version__
 from ..device import BACKENDS
 from ..errors import MetricError
-from ..requests import Model, Plugin, check_feature
-from .catalogue import Catalogue, Recipe, together
-from .engine import gpus_for
+from ..requests import Model, Plugin
+from .catalogue import Catalogue, run_all
 from .manifest import ManifestError, read_manifest
 from .messages import ClusterError, ClusterOptions, DeviceChoice
+from .scoring_process import gpus_for
+from .settings import Settings
 from .store import Outcome, Store, report_names
 from .summary import say, write_summary
 
 SUCCESS, FAILURE, BAD_USAGE, GATE_MISSED, INTERRUPTED = 0, 1, 2, 3, 130
 _CORES_FOR_A_WORKER = 8
-# Flags of metric that a worker would pass over, or that would make all titles write to one place.
+# Flags of metric that a worker would ignore, or that would make all pairs write to one place.
 _NOT_PASSED_ON = "--backend", "--device", "--shard", "--output", "-o", "--maps"
 
 
-def _between(least: int, most: int = 2**31) -> Callable[[str], int]:
+def _between(lowest: int, highest: int = 2**31) -> Callable[[str], int]:
     def number(text: str) -> int:
-        if not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"{text} is not from {least} to {most}")
+        if not lowest <= int(text) <= highest:
+            raise argparse.ArgumentTypeError(f"{text} is not from {lowest} to {highest}")
         return int(text)
 
     return number
@@ -78,24 +79,26 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _recipe(options: argparse.Namespace, further: list[str]) -> Recipe:
-    """Refuses here what would otherwise fail every row."""
+def _settings(options: argparse.Namespace, further: list[str]) -> Settings:
+    """Checks the options now, so that one mistake does not fail every row."""
     for word in further:
         if (flag := word.partition("=")[0]) in _NOT_PASSED_ON:
             raise MetricError(f"{flag} cannot follow --: the cluster chooses devices and files")
-    plugins = [f"--plugin={Plugin(path).path}" for path in options.plugin]
-    score_flags = plugins + [f"--model={Model(model).string}" for model in options.model]
-    for feature in options.feature:
-        if not plugins:
-            check_feature(feature)
-        score_flags.append(f"--feature={feature}")
-    score_flags += [f"--subsample={options.subsample}"] * bool(options.subsample) + further
-    merge_flags = plugins + [f"--fail-below={gate}" for gate in options.fail_below]
-    merge_flags += [f"--precision={options.precision}"] * bool(options.precision)
-    job.check_usage(["--shard", "0/1", "-o", "", *score_flags, "--", "", ""])
-    job.check_usage(["--merge", "-o", "", *merge_flags, "--", ""])
-    sizes = options.shard_frames, options.ladder
-    return Recipe(score_flags, merge_flags, options.format, *sizes, options.keep_parts)
+    settings = Settings(
+        plugins=[Plugin(path).path for path in options.plugin],
+        models=[Model(model).string for model in options.model],
+        features=options.feature,
+        subsample=options.subsample,
+        flags=further,
+        conditions=options.fail_below,
+        precision=options.precision,
+        extension=options.format,
+        shard_frames=options.shard_frames,
+        ladder=options.ladder,
+        keep_parts=options.keep_parts,
+    )
+    settings.check()
+    return settings
 
 
 def _cluster_options(options: argparse.Namespace) -> ClusterOptions:
@@ -125,20 +128,20 @@ async def _score(catalogue: Catalogue, options: ClusterOptions, store: Store) ->
             await catalogue.score(dispatcher)
             dispatcher.finished.set()
 
-        await together([score(), dispatcher.watch()])
+        await run_all([score(), dispatcher.show_progress()])
 
 
-def _run(options: argparse.Namespace, recipe: Recipe, store: Store) -> int:
+def _run(options: argparse.Namespace, settings: Settings, store: Store) -> int:
     rows = read_manifest(options.manifest, options.encoding)
     names = report_names(rows)
     if options.manifest.resolve() in (store.summary.resolve(), *store.reports.resolve().glob("*")):
         raise ManifestError("the results would overwrite it")
     with store:
-        catalogue = Catalogue(dict(zip(names, rows, strict=True)), recipe, store, options.quiet)
+        catalogue = Catalogue(dict(zip(names, rows, strict=True)), settings, store, options.quiet)
         try:
             if catalogue.pending:
                 asyncio.run(_score(catalogue, _cluster_options(options), store))
-                store.sweep(catalogue.wanted_parts)
+                store.remove_unused(catalogue.wanted_parts)
         finally:
             outcomes = [catalogue.outcomes.get(name, Outcome("pending", [])) for name in names]
             write_summary(store, list(zip(rows, names, outcomes, strict=True)))
@@ -151,7 +154,7 @@ def _run(options: argparse.Namespace, recipe: Recipe, store: Store) -> int:
         )
         say(
             f"{progress.parts_scored} parts scored; {progress.parts_resumed} parts and "
-            f"{catalogue.recalled} reports were already there"
+            f"{catalogue.reused} reports were already there"
         )
     return FAILURE if counts["failed"] else GATE_MISSED if counts["missed"] else SUCCESS
 
@@ -166,12 +169,12 @@ def main(arguments: list[str] | None = None) -> int:
     if options.backend == "cpu" and options.device:
         parser.error("--device names a Vulkan device, but the back end is cpu")
     try:
-        recipe = _recipe(options, words[split + 1 :])
+        settings = _settings(options, words[split + 1 :])
     except MetricError as error:
         say(str(error))
         return BAD_USAGE
     try:
-        return _run(options, recipe, Store(options.output, recipe.extension))
+        return _run(options, settings, Store(options.output, settings.extension))
     except ManifestError as error:
         say(f"{options.manifest}: {error}")
         return BAD_USAGE

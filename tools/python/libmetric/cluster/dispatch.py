@@ -1,4 +1,4 @@
-"""Hands requests to Dask, and tries them again."""
+"""Submits requests to Dask, and retries those that fail."""
 
 import asyncio
 import logging
@@ -21,8 +21,8 @@ from .store import Store
 from .summary import Progress, say
 
 _LOOPBACK = "127.0.0.1"
-_MOST_LOST_WORKERS = 20
-_WATCH_SECONDS = 0.5
+_MAX_LOST_WORKERS = 20
+_POLL_SECONDS = 0.5
 
 
 def _local_cluster(options: ClusterOptions, scratch: str) -> Any:
@@ -57,9 +57,9 @@ class Dispatcher:
         self._topic = f"libmetric-{uuid.uuid4().hex}"
         self._hosts: set[str] = set()
         self._listeners: dict[str, Callable[[int], None]] = {}
-        client.subscribe_topic(self._topic, self._hear)
+        client.subscribe_topic(self._topic, self._on_progress)
 
-    def _hear(self, event: tuple[float, tuple[str, int]]) -> None:
+    def _on_progress(self, event: tuple[float, tuple[str, int]]) -> None:
         name, frames = event[1]
         if name in self._listeners:
             self._listeners[name](frames)
@@ -73,7 +73,7 @@ class Dispatcher:
         if any(threads > 1 for threads in (await self._client.nthreads()).values()):
             say("warning: a worker scores one part at a time, so start each with --nthreads 1")
 
-    async def watch(self) -> None:
+    async def show_progress(self) -> None:
         """Shows the progress, until `finished` is set or the scheduler is lost."""
         while not self.finished.is_set():
             try:
@@ -83,16 +83,27 @@ class Dispatcher:
             self._hosts = set(map(get_address_host, workers))
             self._progress.show(len(workers))
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.finished.wait(), _WATCH_SECONDS)
+                await asyncio.wait_for(self.finished.wait(), _POLL_SECONDS)
 
-    async def ask(
-        self, action: Action, words: list[str], *, priority: int, folder: str = "", weight: int = 0
+    async def submit(
+        self,
+        action: Action,
+        values: dict[str, Any],
+        flags: list[str],
+        *,
+        priority: int,
+        folder: str = "",
+        encodes: int = 0,
     ) -> Reply:
-        """Raises TaskError once the retries are spent. `weight` is the encodes being scored."""
+        """Returns the reply, or raises TaskError when no retry is left.
+
+        Each frame that the task scores counts `encodes` times in the progress line.
+        """
         name = uuid.uuid4().hex
         request = Request(
             action=action,
-            words=words,
+            values=values,
+            flags=flags,
             folder=folder or os.getcwd(),
             device=self._options.device,
             timeout=self._options.timeout,
@@ -101,8 +112,8 @@ class Dispatcher:
             marker=str(self._store.running / name),
             topic=self._topic,
         )
-        under_way = self._progress.under_way
-        self._listeners[name] = lambda frames: under_way.update({name: frames * weight})
+        running = self._progress.running
+        self._listeners[name] = lambda frames: running.update({name: frames * encodes})
         failed_on: set[str] = set()
         try:
             for attempt in range(self._options.retries + 1):
@@ -117,25 +128,25 @@ class Dispatcher:
             raise TaskError(reply)
         finally:
             del self._listeners[name]
-            under_way.pop(name, None)
+            running.pop(name, None)
 
     async def _attempt(self, request: Request, priority: int, failed_on: set[str]) -> Reply:
-        for _ in range(_MOST_LOST_WORKERS):
-            # A host with a bad mount or GPU fails fast, and so would attract every retry.
+        for _ in range(_MAX_LOST_WORKERS):
+            # A host with a bad mount or GPU fails fast, so Dask would give it every retry.
             hosts = self._hosts - failed_on if failed_on else set()
             key = f"{request['action']}-{uuid.uuid4().hex}"
-            # In a partial, Dask does not search the request for keys and calls of its own.
+            # Dask would take parts of a plain argument for task keys or calls; partial hides them.
             task = partial(worker.perform, request)
             future = self._client.submit(task, key=key, priority=priority, workers=[*hosts] or None)
             try:
                 while hosts & self._hosts and not future.done():
-                    await asyncio.sleep(_WATCH_SECONDS)
+                    await asyncio.sleep(_POLL_SECONDS)
                 if hosts and not future.done():
                     continue
                 reply: Reply = await future
                 return reply
             except distributed.KilledWorker:
-                continue  # The task itself counts the deaths that are its own.
+                continue  # worker.perform counts the deaths that this task caused.
             except (CancelledError, asyncio.CancelledError) as error:
                 if (current := asyncio.current_task()) and current.cancelling():
                     raise

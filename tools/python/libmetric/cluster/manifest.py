@@ -37,7 +37,7 @@ class Row:
     name: str = ""
     source_path: str = ""  # absolute
     encode_path: str = ""
-    flags: tuple[str, ...] = ()  # that describe raw files
+    flags: tuple[str, ...] = ()  # the cells that describe raw files, as flags of `metric`
     problem: str = ""  # what is wrong with this row alone
 
 
@@ -60,7 +60,7 @@ def _columns(headings: list[str], place: str) -> dict[str, int]:
 
 
 def _locate(written: str, folder: Path) -> str:
-    """The path as written or, if only that exists, as another system would have spelt it."""
+    """Finds the file, also if its path has another system's separators or Unicode form."""
     spellings = [written, os.path.expanduser(written), written.replace("\\", "/")]
     spellings += [unicodedata.normalize("NFC", spellings[-1])]
     spellings += [unicodedata.normalize("NFD", spellings[-1])]
@@ -69,7 +69,7 @@ def _locate(written: str, folder: Path) -> str:
 
 
 def _digits(cell: str) -> str:
-    """A whole number as a spreadsheet formats it: 1,920 or 1 920 or 1920.0. The rest stays."""
+    """Turns a spreadsheet's 1,920 or 1 920 or 1920.0 into 1920. Other text is left as it is."""
     number = re.fullmatch(r"(\d+?)(?:[,.'\s]?(\d{3}))?(?:[.,]00?)?", cell)
     return number[1] + (number[2] or "") if number else cell
 
@@ -82,7 +82,8 @@ def _row(place: str, cells: dict[str, str], folder: Path, problem: str = "") -> 
         problem = "it holds a null character"
     if problem:
         return Row(place, source, encode, cells.get("name", ""), problem=problem)
-    # Sizes alone are often just notes on a ladder; only raw files need them, and need all four.
+    # Manifests often list sizes for information only. They are used for raw files alone, and only
+    # if all four columns are filled.
     raw = all(cells.get(key) for key in _RAW_COLUMNS) and any(
         path.lower().endswith((".yuv", ".raw")) for path in (source, encode)
     )
@@ -104,7 +105,10 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
-    """Titles, comments and Excel's "sep=" line may come before it."""
+    """Returns the delimiter, and the header's line number and cells.
+
+    Titles, comments and Excel's "sep=" line may come before the header.
+    """
     for line, content in enumerate(io.StringIO(text, newline=None), 1):
         for delimiter in _DELIMITERS:
             for _, cells in _records(content, delimiter):
@@ -117,7 +121,7 @@ def _read_csv(text: str, folder: Path) -> Iterator[Row]:
     delimiter, header_line, header = _find_header(text)
     columns = _columns(header, f"line {header_line}")
     below = "".join(io.StringIO(text, newline=None).readlines()[header_line:])
-    # A quote that is never closed swallows the rest, and this last line with it.
+    # A quote that is never closed takes in the rest of the file. An added last line reveals that.
     *records, (last, cells) = _records(f"{below}\n{_LAST_LINE}", delimiter)
     if cells != [_LAST_LINE]:
         raise ManifestError(f"line {header_line + last}: a quote is never closed")
@@ -132,7 +136,7 @@ def _read_csv(text: str, folder: Path) -> Iterator[Row]:
 
 
 def _json_values(text: str) -> Iterator[object]:
-    """One value, or one a line."""
+    """Yields the file's one JSON value, or each value if it has one on each line."""
     decoder, blank, at = json.JSONDecoder(), re.compile(r"\s*"), 0
     while (space := blank.match(text, at)) and space.end() < len(text):
         try:

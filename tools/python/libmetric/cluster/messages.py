@@ -1,7 +1,7 @@
-"""What passes between the command, the workers and their engines."""
+"""The messages between the command, the Dask workers and their scoring processes."""
 
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from ..device import Backend
 
@@ -16,19 +16,21 @@ class DeviceChoice(TypedDict):
 
 class Request(TypedDict):
     action: Action
-    words: list[str]  # as `metric` takes them
+    values: dict[str, Any]  # typed parameters, as files.Parameters takes them
+    flags: list[str]  # flags of `metric` that the user wrote, to apply on top of the values
     folder: str  # where relative paths start
     device: DeviceChoice
-    timeout: float  # 0 for none
+    timeout: float  # in seconds; 0 means no limit
     retries: int
     version: str
     marker: str  # a file that exists while the request is worked on
-    topic: str  # of the Dask events that tell the progress
+    topic: str  # of the Dask events that report progress
 
 
 class Merged(TypedDict):
     report: str
-    values: dict[str, float]
+    values: dict[str, float]  # the cells of its row in the summary
+    misses: list[str]  # why it fails the gate
 
 
 class Reply(TypedDict, total=False):
@@ -37,15 +39,14 @@ class Reply(TypedDict, total=False):
     final: bool  # trying again would not help
     seam_mismatch: bool
 
-    frames: int  # a probe's
-    kind: str  # pairs of one source and kind score alike alone and in a ladder; "" if unsure
+    # From a probe. Pairs of one source that have the same `kind` get the same scores in one ladder
+    # as they do alone. An empty `kind` means that the pair must be scored alone.
+    frames: int
+    kind: str
 
-    resumed: bool  # a shard's
-
-    encodes: list[Merged]  # a merge's
-    misses: list[str]
-
-    warnings: list[str]  # a shard's or a merge's
+    resumed: bool  # from a shard: its part was already finished
+    encodes: list[Merged]  # from a merge
+    warnings: list[str]  # from a shard or a merge
 
 
 class ClusterError(Exception):
@@ -53,7 +54,7 @@ class ClusterError(Exception):
 
 
 class TaskError(Exception):
-    """A request has failed for good."""
+    """A request has failed, and will not be tried again."""
 
     def __init__(self, reply: Reply) -> None:
         super().__init__(reply["error"])
@@ -64,7 +65,7 @@ class TaskError(Exception):
 class ClusterOptions:
     scheduler: str | None
     workers: int  # of a local cluster
-    dashboard: int | None  # likewise: its port
+    dashboard: int | None  # the port of a local cluster's dashboard
     device: DeviceChoice
     retries: int
     timeout: float

@@ -9,10 +9,8 @@ import shutil
 import stat
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from itertools import combinations
 from pathlib import Path
 
 from .manifest import Row
@@ -32,20 +30,14 @@ def digest(*items: object) -> str:
 
 
 def stamp(path: str) -> tuple[str, int, int, int]:
-    """Changes whenever the file does. Copying tools restore the second time, but not the third."""
+    """Returns values that change whenever the file does.
+
+    Copying tools can restore the modification time, so the status-change time is included.
+    """
     facts = os.stat(path)
     if not stat.S_ISREG(facts.st_mode):
         raise OSError(0, "not a regular file", path)
     return path, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
-
-
-def stamp_named_files(words: Iterable[str]) -> list[object]:
-    """Of every file that flags could mean, such as the model in "path=my.json:name=mine"."""
-    pieces = set()
-    for word in words:
-        cuts = [-1, *(found.start() for found in re.finditer("[=:]", word)), len(word)]
-        pieces |= {word[start + 1 : end] for start, end in combinations(cuts, 2)}
-    return [stamp(os.path.abspath(piece)) for piece in sorted(pieces) if os.path.isfile(piece)]
 
 
 def _plain_name(row: Row) -> str:
@@ -56,27 +48,30 @@ def _plain_name(row: Row) -> str:
 
 
 def report_names(rows: list[Row]) -> list[str]:
-    """File names that differ, even where case is ignored, unless the rows ask for the same."""
-    wishes = [
+    """A file name for each row. Only equal rows share one, even where case is ignored."""
+    identities = [
         (_plain_name(row), row.source_path, row.encode_path, row.flags, row.problem and row.place)
         for row in rows
     ]
-    uses = Counter(wish[0].casefold() for wish in set(wishes))
+    uses = Counter(identity[0].casefold() for identity in set(identities))
     # No plain name has a "~" in it.
     return [
-        wish[0] if uses[wish[0].casefold()] == 1 else f"{wish[0]}~{digest(wish)[:16]}"
-        for wish in wishes
+        name if uses[name.casefold()] == 1 else f"{name}~{digest((name, *rest))[:16]}"
+        for name, *rest in identities
     ]
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str) -> None:
     unfinished = path.with_name(f".{path.name}.new")
     unfinished.write_text(text, "utf-8", "backslashreplace", newline="")
     unfinished.replace(path)
 
 
 class Store:
-    """Only the command writes reports and records; workers write under `parts` and `running`."""
+    """The files in the output folder.
+
+    Only the command writes reports and records; workers write under `parts` and `running`.
+    """
 
     def __init__(self, folder: Path, extension: str) -> None:
         self.folder = folder.absolute()
@@ -110,29 +105,29 @@ class Store:
     def _record(self, name: str) -> Path:
         return self._records / f"{name}.{self._extension}.json"
 
-    def _seal(self, name: str, key: str) -> str:
+    def _checksum(self, name: str, key: str) -> str:
         return digest(key, stamp(str(self.report(name)))[1:3])
 
-    def recall(self, name: str, key: str) -> Outcome | None:
+    def load(self, name: str, key: str) -> Outcome | None:
         """The earlier outcome, if its inputs and options were the same and its report is intact."""
         with suppress(OSError, ValueError, TypeError, KeyError):
             record = json.loads(self._record(name).read_bytes())
-            if record["seal"] == self._seal(name, key):
+            if record["seal"] == self._checksum(name, key):
                 return Outcome(**record["outcome"])
         return None
 
-    def keep(self, name: str, key: str, report: Path, outcome: Outcome) -> None:
+    def save(self, name: str, key: str, report: Path, outcome: Outcome) -> None:
         shutil.move(report, self.report(name))
-        record = {"seal": self._seal(name, key), "outcome": asdict(outcome)}
-        write_whole(self._record(name), json.dumps(record))
+        record = {"seal": self._checksum(name, key), "outcome": asdict(outcome)}
+        write_atomically(self._record(name), json.dumps(record))
 
     def discard(self, name: str) -> None:
-        """Removes an earlier run's report, which would pass for that of the present inputs."""
+        """Removes an earlier run's report, which could be mistaken for that of today's inputs."""
         if self._record(name).exists():
             self.report(name).unlink(missing_ok=True)
             self._record(name).unlink()
 
-    def sweep(self, wanted: set[Path]) -> None:
+    def remove_unused(self, wanted: set[Path]) -> None:
         """Removes the parts that no later run could use."""
         for folder in set(self.parts.iterdir()) - wanted:
             shutil.rmtree(folder, ignore_errors=True)

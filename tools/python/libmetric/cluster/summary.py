@@ -1,4 +1,4 @@
-"""What people read: the progress line and the summary table."""
+"""The progress line, the messages and the summary table."""
 
 import csv
 import io
@@ -8,13 +8,14 @@ import time
 from datetime import timedelta
 
 from .manifest import Row
-from .store import Outcome, Store, write_whole
+from .store import Outcome, Store, write_atomically
 
 _LOG_SECONDS = 30
 
 
 def _cell(text: str) -> str:
-    # A spreadsheet would run it as a formula, also after a semicolon where that parts the cells.
+    # A spreadsheet runs a cell that starts with one of =+@- as a formula. In some locales, it also
+    # starts a new cell after a semicolon.
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", text.replace("\0", "?"))
 
 
@@ -28,11 +29,11 @@ def write_summary(store: Store, lines: list[tuple[Row, str, Outcome]]) -> None:
         labels = map(_cell, (row.name or name, row.source, row.encode, outcome.status))
         values = (outcome.values.get(key, "") for key in keys)
         table.writerow([*labels, *values, report, _cell(" | ".join(outcome.messages))])
-    write_whole(store.summary, text.getvalue())
+    write_atomically(store.summary, text.getvalue())
 
 
 def say(message: str) -> None:
-    # A file's name must not steer the terminal.
+    # Control characters in a file's name must not reach the terminal.
     plain = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", message)
     print("\r\033[K" * sys.stderr.isatty() + f"metric-cluster: {plain}", file=sys.stderr)
 
@@ -42,16 +43,16 @@ class Progress:
 
     def __init__(self, pairs: int, quiet: bool) -> None:
         self.pairs, self.pairs_done = pairs, 0
-        self.frames = self.frames_done = self.frames_resumed = 0  # each encode's count
+        self.frames = self.frames_done = self.frames_resumed = 0  # summed over the encodes
         self.parts_scored = self.parts_resumed = 0
-        self.under_way: dict[str, int] = {}  # the frames of each running part
+        self.running: dict[str, int] = {}  # the frames done so far in each running shard
         self._quiet = quiet
         self._started = time.monotonic()
         self._logged = self._started - _LOG_SECONDS + 2
 
     def show(self, workers: int) -> None:
         now = time.monotonic()
-        done = min(self.frames_done + sum(self.under_way.values()), self.frames)
+        done = min(self.frames_done + sum(self.running.values()), self.frames)
         rate = (done - self.frames_resumed) / max(now - self._started, 1e-3)
         line = f"{self.pairs_done} of {self.pairs} pairs, {done} of {self.frames} frames, "
         line += f"{workers} worker{'s' * (workers > 1)}" if workers else "waiting for workers"

@@ -1,7 +1,7 @@
 """What runs in a Dask worker.
 
-Decoders, drivers and plugins run in a process of the worker's, the engine, which keeps the device
-open. If a file crashes it, that one task fails, and the worker lives on.
+Decoders, drivers and plugins run in a child process; see scoring_process.py. If a file crashes that
+process, one task fails, and the worker goes on.
 """
 
 import json
@@ -22,15 +22,15 @@ from .. import __version__
 from .messages import DeviceChoice, Reply, Request
 
 
-class _Engine:
+class _ScoringProcess:
     def __init__(self, choice: DeviceChoice) -> None:
         self.choice = choice
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.engine", json.dumps(choice)],
+            [sys.executable, "-P", "-m", f"{__package__}.scoring_process", json.dumps(choice)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            start_new_session=True,  # It ends with its input, and not by a terminal's Ctrl-C.
+            start_new_session=True,  # Ctrl-C must not reach it; it ends when its input closes.
         )
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._read, daemon=True).start()
@@ -42,7 +42,7 @@ class _Engine:
                 self._lines.put(line)
         self._lines.put(b"")
 
-    def ask(self, request: Request, progress: Callable[[int], None]) -> Reply:
+    def send(self, request: Request, progress: Callable[[int], None]) -> Reply:
         assert self.process.stdin
         limit = request["timeout"]
         deadline = time.monotonic() + limit
@@ -76,21 +76,21 @@ class _Engine:
         self.process.returncode = -signal.SIGKILL
 
 
-_turn = threading.Lock()
-_engine: _Engine | None = None
+_process_lock = threading.Lock()
+_current: _ScoringProcess | None = None
 
 
-def _engine_for(choice: DeviceChoice) -> _Engine:
-    global _engine
-    if _engine and (_engine.choice != choice or _engine.process.poll() is not None):
-        _engine.stop()
-        _engine = None
-    _engine = _engine or _Engine(choice)
-    return _engine
+def _process_for(choice: DeviceChoice) -> _ScoringProcess:
+    global _current
+    if _current and (_current.choice != choice or _current.process.poll() is not None):
+        _current.stop()
+        _current = None
+    _current = _current or _ScoringProcess(choice)
+    return _current
 
 
 def check(version: str, state: str) -> str:
-    """Why this worker cannot take part, or ""."""
+    """Returns the reason why this worker cannot take part, or "" if it can."""
     if version != __version__:
         return f"it has libmetric {__version__}, not {version}"
     if not os.access(state, os.W_OK):
@@ -99,18 +99,19 @@ def check(version: str, state: str) -> str:
 
 
 def perform(request: Request) -> Reply:
-    """The one Dask task."""
+    """The function of every Dask task: has the scoring process carry out one request."""
     worker = distributed.get_worker()
     marker = Path(request["marker"])
 
     def progress(frames: int) -> None:
         worker.log_event(request["topic"], [marker.name, frames])
 
-    with _turn:
+    with _process_lock:
         reply: Reply
         try:
-            # Dask blames a worker's death on all the tasks in its queue. A marker that is left
-            # behind tells which one was running, and how often that has happened.
+            # Dask blames a worker's death on all the tasks in its queue. So each attempt adds
+            # a byte to the task's marker file, and removes the file when it ends. The bytes that
+            # are already there count the workers that died while running this task.
             with marker.open("ab") as file:
                 deaths = file.tell()
                 file.write(b".")
@@ -119,7 +120,7 @@ def perform(request: Request) -> Reply:
             elif deaths > request["retries"]:
                 reply = {"error": f"{deaths} worker(s) died while working on it", "final": True}
             else:
-                reply = _engine_for(request["device"]).ask(request, progress)
+                reply = _process_for(request["device"]).send(request, progress)
             marker.unlink(missing_ok=True)
         except OSError as error:
             reply = {"error": f"on the worker {worker.address}: {error}"}

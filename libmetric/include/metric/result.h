@@ -1,0 +1,189 @@
+/** The result of scoring files, and the reports that are made from it. Part of libmetric-files.
+ *
+ *  A result is plain data, the same from a run and from a merge. It owns all that it points to,
+ *  and any number of threads can read it. The rules at the top of <metric/metric.h> apply.
+ */
+#ifndef METRIC_RESULT_H
+#define METRIC_RESULT_H
+
+#include <metric/colour.h>
+#include <metric/metric.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- The result ----
+
+/** One file, as it is stored. */
+struct metric_input {
+    size_t size;
+    const char *path;            ///< as it was given; "-" is standard input
+    const char *name;            ///< what messages and reports call it
+    const char *codec;           ///< libav's name for it, or "y4m" or "raw"
+    struct metric_format format; ///< of the first picture, after any rotation
+    struct metric_colour colour; ///< an RGB file has the range of the YUV that it becomes
+    double frame_rate;           ///< 0 if the file does not tell
+    bool rgb;
+    bool hdr;     ///< whether the transfer function is PQ or HLG
+    bool rotated; ///< whether it is turned or flipped as its tags ask
+    bool damaged; ///< whether it was cut off inside a frame, or decoded with errors
+};
+
+/** What is done to one file of a pair, so that the two can be compared. */
+struct metric_preparation {
+    size_t size;
+    struct metric_format format; ///< in which the pair is scored
+    const char *scaler;          ///< NULL if the first picture needs none
+    uint64_t skip;               ///< frames dropped at the start
+    uint32_t new_range;          ///< the metric_range that the samples are converted to, or 0
+    uint32_t rgb_matrix;         ///< the metric_matrix that turns RGB into YUV; 0 means BT.601
+};
+
+/** One file of a pair. */
+struct metric_side {
+    size_t size;
+    const struct metric_input *input;
+    const struct metric_preparation *preparation;
+    uint64_t length;   ///< frames after the skipped ones, up to the limit on frames
+    bool length_known; ///< false for a pipe that went on: it has at least `length` frames
+};
+
+/** The pictures of one of an encode's worst moments. */
+struct metric_still {
+    size_t size;
+    uint64_t row;
+    const metric_picture *reference, *encode;
+    const struct metric_map *const *maps;
+    uint32_t map_count;
+};
+
+/** One encode, scored against the reference. */
+struct metric_pair {
+    size_t size;
+    const struct metric_side *reference, *encode;
+    uint64_t frames; ///< that were compared, before subsampling
+
+    const struct metric_output *const *outputs;
+    uint32_t output_count;
+    uint32_t main_output; ///< the first model's score, or else the first output
+    /** Row r is frame first_frame + r * step, counted after the skipped frames. Only a shard
+     *  starts above 0, or can have no rows. */
+    uint64_t rows, first_frame, step;
+    const double *scores; ///< output o of row r is scores[r * stride + o]
+    size_t stride;
+    const double *seconds; ///< of each row, from the reference's first frame
+
+    /** Values that cover the whole clip, such as "apsnr_y". A shard has none. */
+    const char *const *aggregate_names;
+    const double *aggregates;
+    uint32_t aggregate_count;
+
+    uint32_t sync_errors;       ///< how often the encode was found to fall out of step
+    double kilobits_per_second; ///< 0 if the encode is not compressed, and in a shard
+    bool mismatched;            ///< whether the two differ in length, or one is damaged
+
+    const struct metric_still *const *stills; ///< worst first; kept only for a page
+    uint32_t still_count;
+    uint32_t miss_count;
+    const char *const *misses; ///< why the encode fails the gate, a sentence each
+    const char *report;        ///< the path of the report that the run wrote, or NULL
+};
+
+struct metric_model_info {
+    size_t size;
+    const char *text;  ///< the model string
+    const char *name;  ///< of its output
+    const char *label; ///< its version or its path
+};
+
+struct metric_result {
+    size_t size;
+    const struct metric_pair *const *pairs; ///< one for each encode, in the order given
+    const struct metric_model_info *const *models;
+    const char *const *features;                     ///< as they were requested
+    const struct metric_device_info *const *devices; ///< those that really scored
+    const char *const *warnings;
+    const char *const *files; ///< all that was read; no report replaces one of these
+    uint32_t pair_count, model_count, feature_count, device_count, warning_count, file_count;
+    double frames_per_second; ///< of scoring, without start-up
+    bool gate_missed;         ///< whether any pair has misses
+    bool threaded;            ///< whether a number of threads was given; libvmaf orders keys by it
+    bool is_shard;            ///< whether it covers only one shard's range
+    bool resumed; ///< a shard's part was already finished, so there is nothing here but warnings
+};
+
+METRIC_API void metric_result_destroy(struct metric_result **result);
+
+// ---- Statistics and gates ----
+
+typedef enum metric_statistic {
+    METRIC_STATISTIC_MEAN = 0,
+    METRIC_STATISTIC_HARMONIC_MEAN = 1,
+    METRIC_STATISTIC_MIN = 2,
+    METRIC_STATISTIC_PERCENTILE = 3,
+} metric_statistic;
+
+/** A statistic of one output over a pair's rows. `percent` is read only for a percentile. */
+METRIC_API metric_status metric_pair_statistic(const struct metric_pair *pair, uint32_t output,
+                                               metric_statistic statistic, double percent,
+                                               double *value, metric_error *error);
+
+/** One condition of a gate: a statistic that every encode must reach. An encode that is mismatched
+ *  or out of step fails any gate. */
+struct metric_condition {
+    size_t size;
+    const char *key;  ///< the output; NULL means the first model's score
+    const char *text; ///< what messages call the condition; NULL lets the library word it
+    double percent;   ///< 0 to 100, for a percentile
+    double limit;
+    uint32_t statistic; ///< a metric_statistic
+    uint32_t reserved;
+};
+#define METRIC_CONDITION(...)                                                                      \
+    (&(struct metric_condition){.size = sizeof(struct metric_condition), __VA_ARGS__})
+
+// ---- Reports ----
+
+typedef enum metric_report_format {
+    METRIC_REPORT_BY_EXTENSION = 0, ///< XML unless the path ends in .json, .csv or .sub
+    METRIC_REPORT_XML = 1,
+    METRIC_REPORT_JSON = 2,
+    METRIC_REPORT_CSV = 3,
+    METRIC_REPORT_SUB = 4,
+} metric_report_format;
+
+enum {
+    /** Adds nothing to libvmaf's bytes, lists APSNR for unmeasured chroma as libvmaf does, and
+     * takes `path` literally, with XML as its default format. */
+    METRIC_REPORT_AS_LIBVMAF = 1,
+};
+
+/** Any path may be NULL, or "-" for standard output. No file is replaced until all are written. */
+struct metric_report_params {
+    size_t size;
+    const char *path;  ///< of each encode's scores; "{name}" stands for the encode's name
+    const char *html;  ///< of one page for the whole run
+    const char *table; ///< of the table that people read; left out if another report goes there
+    /** Optional. It is called before a temporary file is made, and again once that is gone, with
+     *  the same pointer, so that a signal handler can remove it. */
+    void (*note_temporary)(void *context, const char *path, bool exists);
+    void *context;
+    uint32_t format;    ///< a metric_report_format, for `path`
+    uint32_t precision; ///< significant digits, up to 17; 0 means libvmaf's six decimals
+    uint32_t flags;     ///< METRIC_REPORT_AS_LIBVMAF
+    uint32_t reserved;
+};
+#define METRIC_REPORT_PARAMS(...)                                                                  \
+    (&(struct metric_report_params){.size = sizeof(struct metric_report_params), __VA_ARGS__})
+
+/** Writes reports of a whole run or a merge. A page has pictures only if the run wrote one too. */
+METRIC_API metric_status metric_result_write(const struct metric_result *result,
+                                             const struct metric_report_params *params,
+                                             metric_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,26 @@
+libav = []
+foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswscale']
+  libav += dependency(name, required: get_option('libav'))
+endforeach
+have_libav = true
+foreach part : libav
+  have_libav = have_libav and part.found()
+endforeach
+
+files_sources += files(
+  'convert.c',
+  'pictures.c',
+  'planar.c',
+  'reader.c',
+  'scaler.c',
+  'source.c',
+  'stream.c',
+  'thumbnail.c',
+  'y4m.c',
+)
+files_dependencies += [cc.find_library('yuv', has_headers: 'libyuv.h')]
+if have_libav
+  files_sources += files('decoder.c', 'demuxer.c', 'keyframe_index.c', 'seeking.c', 'unpack.c')
+  files_dependencies += libav
+endif
+files_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]

@@ -1,0 +1,248 @@
+#include "media/unpack.h"
+
+#include "media/swscale.h"
+
+#include <libavutil/pixdesc.h>
+#include <libyuv.h>
+#include <math.h>
+
+bool metric_orientation_from_matrix(const int32_t *matrix, struct orientation *orientation)
+{
+    *orientation = (struct orientation){0};
+    if (!matrix)
+        return true;
+    const long degrees = (lround(atan2(matrix[1], matrix[0]) * 180 / M_PI) + 360) % 360;
+    if (degrees % 90)
+        return false;
+    orientation->flip = (double)matrix[0] * matrix[4] < (double)matrix[1] * matrix[3];
+    orientation->degrees = (int)degrees;
+    return true;
+}
+
+static bool is_rgb(const AVPixFmtDescriptor *pixels)
+{
+    return pixels->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) ||
+           !strncmp(pixels->name, "xyz", 3);
+}
+
+// The planar format that holds the frame without loss, before any rotation.
+static struct metric_format stored_format(const AVFrame *frame, struct orientation orientation)
+{
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
+    struct metric_format format = {(uint32_t)frame->width, (uint32_t)frame->height,
+                                   (uint32_t)MIN(MAX(pixels->comp[0].depth, 8), 16),
+                                   METRIC_LAYOUT_444};
+    if (pixels->nb_components < 3 && !is_rgb(pixels))
+        format.layout = METRIC_LAYOUT_400;
+    else if (pixels->log2_chroma_w && pixels->log2_chroma_h)
+        format.layout = METRIC_LAYOUT_420;
+    else if (pixels->log2_chroma_w && orientation.degrees % 180 == 0)
+        format.layout = METRIC_LAYOUT_422;
+    return format;
+}
+
+static struct metric_format turned(struct metric_format format, struct orientation orientation)
+{
+    if (orientation.degrees % 180)
+        return (struct metric_format){format.height, format.width, format.depth, format.layout};
+    return format;
+}
+
+// Gives libswscale's name for a metric_matrix. Any matrix but these is taken for BT.601.
+static int swscale_matrix(uint32_t matrix)
+{
+    if (matrix == METRIC_MATRIX_BT2020_NCL || matrix == METRIC_MATRIX_BT2020_CL)
+        return SWS_CS_BT2020;
+    return matrix == METRIC_MATRIX_BT709 ? SWS_CS_ITU709 : SWS_CS_ITU601;
+}
+
+// libav uses the code points of H.273 as we do, except that "unspecified" is 2 there and 0 here.
+static uint32_t colour_tag(uint32_t code_point)
+{
+    return code_point == AVCOL_SPC_UNSPECIFIED ? 0 : code_point;
+}
+
+metric_range metric_unpack_range(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
+    const bool full = frame->color_range == AVCOL_RANGE_JPEG || !strncmp(pixels->name, "yuvj", 4);
+    return full && !is_rgb(pixels) ? METRIC_RANGE_FULL : METRIC_RANGE_LIMITED;
+}
+
+metric_status metric_unpack_describe(const AVFrame *frame, struct orientation orientation,
+                                     struct metric_input *input, metric_error *error)
+{
+    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
+    input->format = turned(stored_format(frame, orientation), orientation);
+    input->rgb = is_rgb(pixels);
+    input->colour = (struct metric_colour){.range = metric_unpack_range(frame),
+                                           .matrix = input->rgb ? METRIC_MATRIX_RGB
+                                                                : colour_tag(frame->colorspace),
+                                           .transfer = colour_tag(frame->color_trc),
+                                           .primaries = colour_tag(frame->color_primaries),
+                                           .chroma_location = frame->chroma_location};
+    input->hdr =
+        frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
+    input->rotated = orientation.flip || orientation.degrees;
+    return metric_pictures_check_size(frame->width, frame->height, error);
+}
+
+static bool is_planar_as(const AVFrame *frame, const struct metric_format *format)
+{
+    const AVPixFmtDescriptor *theirs = av_pix_fmt_desc_get(frame->format);
+    const AVPixFmtDescriptor *ours = av_pix_fmt_desc_get(swscale_pixel_format(format));
+    const uint64_t harmless = AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_ALPHA;
+    return !(theirs->flags & ~harmless) && theirs->log2_chroma_w == ours->log2_chroma_w &&
+           theirs->log2_chroma_h == ours->log2_chroma_h &&
+           !memcmp(theirs->comp, ours->comp, ours->nb_components * sizeof ours->comp[0]);
+}
+
+static void free_frame(void *context)
+{
+    AVFrame *frame = context;
+    av_frame_free(&frame);
+}
+
+static bool is_semiplanar(const AVFrame *frame)
+{
+    return frame->format == AV_PIX_FMT_NV12 || frame->format == AV_PIX_FMT_NV21 ||
+           frame->format == AV_PIX_FMT_P010LE;
+}
+
+static metric_status copy_semiplanar(const AVFrame *frame, const metric_picture *picture,
+                                     metric_error *error)
+{
+    const struct metric_format *format = metric_picture_format(picture);
+    const struct metric_plane *planes = metric_picture_planes(picture);
+    // NV21 has Cr before Cb, so it is copied into a view whose chroma planes are swapped.
+    const int swap = frame->format == AV_PIX_FMT_NV21;
+    const struct metric_plane in[2] = {{frame->data[0], frame->linesize[0]},
+                                       {frame->data[1], frame->linesize[1]}};
+    const struct metric_plane out[3] = {planes[0], planes[1 + swap], planes[2 - swap]};
+    metric_picture *from = NULL, *to = NULL;
+    metric_status status = metric_picture_wrap_semiplanar(format, in, NULL, NULL, &from, error);
+    if (status == METRIC_OK)
+        status = metric_picture_wrap(format, out, NULL, NULL, &to, error);
+    if (status == METRIC_OK)
+        status = metric_picture_copy(from, to, error);
+    metric_picture_unref(&from);
+    metric_picture_unref(&to);
+    return status;
+}
+
+static metric_status refuse_pixel_format(const AVFrame *frame, metric_error *error)
+{
+    return FAIL(error, METRIC_ERR_INPUT, "its pixel format %s is not supported",
+                av_get_pix_fmt_name(frame->format));
+}
+
+// Every kind of 8-bit RGB takes the same last step, so equal pixels give equal samples.
+static metric_status convert_rgb(const AVFrame *frame, struct SwsContext **converter,
+                                 const struct metric_plane to[3], metric_error *error)
+{
+    const int width = frame->width, height = frame->height, stride = FFALIGN(4 * width, 64);
+    *converter = sws_getCachedContext(
+        *converter, width, height, frame->format, width, height, AV_PIX_FMT_BGRA,
+        SWSCALE_EXACT | SWS_POINT | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, NULL, NULL, NULL);
+    if (!*converter)
+        return refuse_pixel_format(frame, error);
+    uint8_t *packed = av_malloc((size_t)stride * (size_t)height + 64);
+    if (!packed)
+        return FAIL_MEMORY(error);
+    const bool converted =
+        sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, height,
+                  (uint8_t *[4]){packed}, (int[4]){stride}) >= 0 &&
+        !ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride,
+                    to[2].data, (int)to[2].stride, width, height);
+    av_free(packed);
+    return converted ? METRIC_OK : refuse_pixel_format(frame, error);
+}
+
+static metric_status convert(const AVFrame *frame, uint32_t matrix, struct SwsContext **converter,
+                             const metric_picture *picture, metric_error *error)
+{
+    const struct metric_format *format = metric_picture_format(picture);
+    const struct metric_plane *to = metric_picture_planes(picture);
+    const bool rgb = is_rgb(av_pix_fmt_desc_get(frame->format));
+    if (is_semiplanar(frame))
+        return copy_semiplanar(frame, picture, error);
+    // libyuv has only the BT.601 matrix, at 8 bits.
+    if (rgb && format->depth == 8 && swscale_matrix(matrix) == SWS_CS_ITU601)
+        return convert_rgb(frame, converter, to, error);
+    *converter = sws_getCachedContext(*converter, frame->width, frame->height, frame->format,
+                                      frame->width, frame->height, swscale_pixel_format(format),
+                                      SWSCALE_EXACT | SWS_BICUBIC, NULL, NULL, NULL);
+    if (!*converter)
+        return refuse_pixel_format(frame, error);
+    const int *table = sws_getCoefficients(swscale_matrix(matrix));
+    const int full = metric_unpack_range(frame) == METRIC_RANGE_FULL;
+    sws_setColorspaceDetails(*converter, table, rgb || full, table, full, 0, 1 << 16, 1 << 16);
+    struct swscale_planes out = swscale_planes_of(picture);
+    return sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0,
+                     frame->height, out.data, out.strides) >= 0
+               ? METRIC_OK
+               : refuse_pixel_format(frame, error);
+}
+
+// Takes over the frame, even on a failure.
+static metric_status make_planar(AVFrame *frame, uint32_t matrix,
+                                 const struct metric_format *format, struct SwsContext **converter,
+                                 metric_picture **picture, metric_error *error)
+{
+    metric_status status;
+    if (is_planar_as(frame, format)) {
+        struct metric_plane planes[3];
+        for (int p = 0; p < 3; p++)
+            planes[p] = (struct metric_plane){frame->data[p], frame->linesize[p]};
+        status = metric_picture_wrap(format, planes, free_frame, frame, picture, error);
+        if (status == METRIC_OK)
+            return METRIC_OK;
+    } else {
+        status = metric_pictures_allocate(format, METRIC_PLANES_ALL, picture, error);
+        if (status == METRIC_OK)
+            status = convert(frame, matrix, converter, *picture, error);
+    }
+    av_frame_free(&frame);
+    return status;
+}
+
+static void turn(const metric_picture *from, const metric_picture *to,
+                 struct orientation orientation)
+{
+    const struct metric_format *format = metric_picture_format(from);
+    for (uint32_t p = 0; p < 3; p++) {
+        const struct metric_plane *in = &metric_picture_planes(from)[p],
+                                  *out = &metric_picture_planes(to)[p];
+        uint32_t width, height;
+        metric_plane_size(format, p, &width, &height);
+        // libyuv reads a negative height as upside down.
+        const int rows = orientation.flip ? -(int)height : (int)height;
+        if (out->data && format->depth == 8)
+            RotatePlane(in->data, (int)in->stride, out->data, (int)out->stride, (int)width, rows,
+                        orientation.degrees);
+        else if (out->data)
+            RotatePlane_16(in->data, (int)in->stride / 2, out->data, (int)out->stride / 2,
+                           (int)width, rows, orientation.degrees);
+    }
+}
+
+metric_status metric_unpack_frame(struct pending_frame *pending, const struct metric_input *input,
+                                  struct orientation orientation, const struct target *target,
+                                  struct SwsContext **converter, metric_error *error)
+{
+    AVFrame *frame = pending->decoded;
+    pending->decoded = NULL;
+    const struct metric_format format = stored_format(frame, orientation);
+    const uint32_t matrix = input->rgb ? pending->rgb_matrix : input->colour.matrix;
+    TRY(make_planar(frame, matrix, &format, converter, &pending->picture, error));
+    if (!input->rotated)
+        return METRIC_OK;
+    metric_picture *stored = pending->picture;
+    pending->picture = NULL;
+    const metric_status status =
+        metric_target_get(target, turned(format, orientation), &pending->picture, error);
+    if (status == METRIC_OK)
+        turn(stored, pending->picture, orientation);
+    metric_picture_unref(&stored);
+    return status;
+}

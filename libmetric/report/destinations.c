@@ -1,0 +1,196 @@
+#include "report/destinations.h"
+
+#include "base/params.h"
+#include "os/locale.h"
+#include "os/path.h"
+#include "os/text.h"
+#include "report/output.h"
+#include "report/writers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char placeholder[] = "{name}";
+
+// Encodes are named in the first of these ways that tells them apart.
+enum naming {
+    BY_STEM,
+    BY_FILE,
+    BY_POSITION
+};
+
+metric_status metric_reports_read_params(struct metric_report_params *ours,
+                                         const struct metric_report_params *theirs,
+                                         metric_error *error)
+{
+    TRY(metric_params_read(ours, sizeof *ours, theirs, error));
+    if (ours->precision > 17)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "--precision must be from 1 to 17");
+    if (ours->format > METRIC_REPORT_SUB)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "there is no report format %u", ours->format);
+    return METRIC_OK;
+}
+
+static char *name_encode(const char *path, uint32_t position, enum naming naming)
+{
+    const char *file = strcmp(path, "-") != 0 ? metric_path_name(path) : "stdin";
+    const char *dot = strrchr(file, '.');
+    const int length =
+        (int)(naming != BY_FILE && dot && dot > file ? (size_t)(dot - file) : strlen(file));
+    return naming == BY_POSITION ? metric_print_text("%.*s-%u", length, file, position + 1)
+                                 : metric_print_text("%.*s", length, file);
+}
+
+// Returns the pattern with `name` for each placeholder, or NULL if memory runs out.
+static char *fill_pattern(const char *pattern, const char *name)
+{
+    char *path = metric_print_text("%s", pattern);
+    size_t done = 0;
+    for (const char *found; path && (found = strstr(path + done, placeholder));) {
+        char *old = path;
+        path = metric_print_text("%.*s%s%s", (int)(found - old), old, name,
+                                 found + strlen(placeholder));
+        done = (size_t)(found - old) + strlen(name);
+        free(old);
+    }
+    return path;
+}
+
+static metric_status name_all(const char *pattern, const char *const encodes[], uint32_t count,
+                              enum naming naming, struct texts *paths, metric_error *error)
+{
+    metric_status status = METRIC_OK;
+    for (uint32_t e = 0; status == METRIC_OK && e < count; e++) {
+        char *name = name_encode(encodes[e], e, naming);
+        char *path = name ? fill_pattern(pattern, name) : NULL;
+        status = path ? metric_texts_add(paths, path, error) : FAIL_MEMORY(error);
+        free(path);
+        free(name);
+    }
+    return status;
+}
+
+static bool are_distinct(const struct texts *paths)
+{
+    bool distinct = true;
+    for (uint32_t p = 0; p < paths->count; p++) {
+        for (uint32_t earlier = 0; earlier < p; earlier++)
+            distinct &= strcmp(paths->items[earlier], paths->items[p]) != 0;
+    }
+    return distinct;
+}
+
+metric_status metric_reports_name(const struct metric_report_params *params,
+                                  const char *const encodes[], uint32_t count, struct texts *paths,
+                                  metric_error *error)
+{
+    if (!params->path)
+        return METRIC_OK;
+    if (params->flags & METRIC_REPORT_AS_LIBVMAF)
+        return metric_texts_add(paths, params->path, error);
+    for (enum naming naming = BY_STEM; naming <= BY_POSITION; naming++) {
+        metric_texts_free(paths);
+        TRY(name_all(params->path, encodes, count, naming, paths, error));
+        if (are_distinct(paths))
+            return METRIC_OK;
+    }
+    return FAIL(error, METRIC_ERR_ARGUMENT,
+                "with several encodes, the path after -o needs %s in it", placeholder);
+}
+
+metric_status metric_reports_check(const struct metric_report_params *params,
+                                   const struct texts *paths, const char *const inputs[],
+                                   uint32_t input_count, metric_error *error)
+{
+    const char *html = params->html;
+    for (uint32_t p = 0; p < paths->count; p++) {
+        const char *path = paths->items[p];
+        bool same = html && !strcmp(path, html);
+        TRY(metric_output_check(path, inputs, input_count, error));
+        if (html && !same)
+            TRY(metric_output_is_same(path, html, &same, error));
+        if (same)
+            return FAIL(error, METRIC_ERR_IO, "-o and --html name the same output, %s", path);
+    }
+    if (html)
+        TRY(metric_output_check(html, inputs, input_count, error));
+    const bool table_is_file = params->table && strcmp(params->table, "-") != 0;
+    return table_is_file ? metric_output_check(params->table, inputs, input_count, error)
+                         : METRIC_OK;
+}
+
+static metric_report_format choose_format(const struct metric_report_params *params)
+{
+    static const char *const extensions[] = {
+        [METRIC_REPORT_JSON] = ".json", [METRIC_REPORT_CSV] = ".csv", [METRIC_REPORT_SUB] = ".sub"};
+    if (params->format)
+        return (metric_report_format)params->format;
+    const char *dot = params->flags & METRIC_REPORT_AS_LIBVMAF ? NULL : strrchr(params->path, '.');
+    for (size_t f = METRIC_REPORT_JSON; dot && f < COUNT_OF(extensions); f++) {
+        if (!strcasecmp(dot, extensions[f]))
+            return (metric_report_format)f;
+    }
+    return METRIC_REPORT_XML;
+}
+
+static bool is_table_displaced(const struct metric_report_params *params, const struct texts *paths)
+{
+    bool displaced = false;
+    for (uint32_t p = 0; p <= paths->count; p++) {
+        const char *path = p < paths->count ? paths->items[p] : params->html;
+        displaced |= path && (metric_output_is_stdout(path) ? metric_output_is_stdout(params->table)
+                                                            : !strcmp(path, params->table));
+    }
+    return displaced;
+}
+
+metric_status metric_reports_write(const struct metric_report_params *params,
+                                   const struct texts *paths, const struct metric_result *result,
+                                   metric_error *error)
+{
+    struct output_set set = {.note_temporary = params->note_temporary, .context = params->context};
+    metric_status status = METRIC_OK;
+    for (uint32_t p = 0; status == METRIC_OK && p < paths->count; p++) {
+        const struct pair_report report = {result, result->pairs[p], params, choose_format(params)};
+        status =
+            metric_output_write(&set, paths->items[p], metric_write_pair_report, &report, error);
+    }
+    if (status == METRIC_OK && params->html)
+        status = metric_output_write(&set, params->html, metric_write_html, result, error);
+    // The table comes after the others are in place, so that a closed terminal does not cost them.
+    TRY(metric_output_finish(&set, status, error));
+    if (params->table && !is_table_displaced(params, paths))
+        status = metric_output_write(&set, params->table, metric_write_table, result, error);
+    return metric_output_finish(&set, status, error);
+}
+
+static metric_status write_result(const struct metric_result *result,
+                                  const struct metric_report_params *params, struct texts *encodes,
+                                  struct texts *paths, metric_error *error)
+{
+    for (uint32_t p = 0; p < result->pair_count; p++)
+        TRY(metric_texts_add(encodes, result->pairs[p]->encode->input->path, error));
+    TRY(metric_reports_name(params, encodes->items, encodes->count, paths, error));
+    TRY(metric_reports_check(params, paths, result->files, result->file_count, error));
+    return metric_reports_write(params, paths, result, error);
+}
+
+metric_status metric_result_write(const struct metric_result *result,
+                                  const struct metric_report_params *params, metric_error *error)
+{
+    if (!result || !params)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "reports need a result and parameters");
+    if (result->is_shard)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "a shard has no reports; merge the parts first");
+    struct metric_report_params ours;
+    TRY(metric_reports_read_params(&ours, params, error));
+    struct c_locale locale;
+    if (!metric_c_locale_enter(&locale))
+        return FAIL_MEMORY(error);
+    struct texts encodes = {0}, paths = {0};
+    const metric_status status = write_result(result, &ours, &encodes, &paths, error);
+    metric_texts_free(&encodes);
+    metric_texts_free(&paths);
+    metric_c_locale_leave(&locale);
+    return status;
+}

@@ -1,0 +1,22 @@
+// The folder of quality maps.
+#ifndef METRIC_REPORT_MAP_FILES_H
+#define METRIC_REPORT_MAP_FILES_H
+
+#include "report/map_image.h"
+
+#include <metric/files.h>
+
+// With several encodes, each has a folder of its own inside, numbered from 1.
+struct map_folder {
+    const struct metric_map_params *params;
+    const struct metric_report_params *reports; // Only its note_temporary is used.
+    uint32_t encodes;
+    const char *const *inputs; // No map may replace one of these files.
+    uint32_t input_count;
+};
+
+metric_status metric_map_folder_create(const struct map_folder *folder, metric_error *error);
+metric_status metric_map_folder_write(const struct map_folder *folder, uint32_t encode,
+                                      const struct map_image *image, metric_error *error);
+
+#endif

@@ -1,0 +1,86 @@
+// Says in a JSON report how its scores were made.
+#include "report/writers.h"
+#include "result/names.h"
+
+static json_t *pack_format(const struct metric_format *format, uint32_t range)
+{
+    return json_pack("{si si ss si ss}", "width", format->width, "height", format->height, "layout",
+                     metric_layout_names[format->layout], "depth", format->depth, "range",
+                     metric_range_names[range]);
+}
+
+static json_t *pack_side(const struct metric_side *side)
+{
+    const struct metric_input *input = side->input;
+    json_t *object =
+        json_pack("{so ss}", "path", metric_json_text(input->name), "codec", input->codec);
+    object = metric_json_join(object, pack_format(&input->format, input->colour.range));
+    return metric_json_join(
+        object,
+        json_pack("{sb sI so}", "rotated", input->rotated, "frames_skipped",
+                  (json_int_t)side->preparation->skip, "frames",
+                  side->length_known ? json_integer((json_int_t)side->length) : json_null()));
+}
+
+static json_t *pack_scored(const struct metric_pair *pair)
+{
+    return metric_json_join(
+        pack_format(&pair->encode->preparation->format, pair->reference->input->colour.range),
+        json_pack("{sI sI}", "frames", (json_int_t)pair->frames, "subsample",
+                  (json_int_t)pair->step));
+}
+
+// CAMBI is told the coded format of an encode that was scaled, unless its options say otherwise.
+static json_t *pack_coded_format(const struct metric_pair *pair)
+{
+    const struct metric_format *coded = &pair->encode->input->format;
+    bool has_cambi = false;
+    for (uint32_t o = 0; o < pair->output_count; o++)
+        has_cambi |= pair->outputs[o]->feature && !strcmp(pair->outputs[o]->feature, "cambi");
+    if (!has_cambi || same_size(coded, &pair->encode->preparation->format))
+        return json_object();
+    return json_pack("{s{si si si}}", "cambi", "enc_width", coded->width, "enc_height",
+                     coded->height, "enc_bitdepth", coded->depth);
+}
+
+static json_t *pack_model(const void *subject, uint32_t index)
+{
+    const struct metric_model_info *model = ((const struct metric_result *)subject)->models[index];
+    return json_pack("{so so}", "name", metric_json_text(model->name), "model",
+                     metric_json_text(model->text));
+}
+
+static json_t *pack_device(const void *subject, uint32_t index)
+{
+    const struct metric_device_info *device =
+        ((const struct metric_result *)subject)->devices[index];
+    return json_pack("{ss so so}", "backend", backend_name(device), "device",
+                     metric_json_text(device->name), "driver", metric_json_text(device->driver));
+}
+
+json_t *metric_pack_scaler(const struct metric_preparation *preparation)
+{
+    const char *scaler = preparation->scaler;
+    return scaler ? json_sprintf("%s%s", scaler, scaler_suffix(scaler)) : json_null();
+}
+
+json_t *metric_pack_provenance(const struct metric_result *result, const struct metric_pair *pair)
+{
+    json_t *object = json_pack("{si ss so so so so}", "format_version", REPORT_FORMAT_VERSION,
+                               "version", metric_version(), "reference", pack_side(pair->reference),
+                               "encode", pack_side(pair->encode), "scored", pack_scored(pair),
+                               "scaler", metric_pack_scaler(pair->encode->preparation));
+    object = metric_json_join(object, pack_coded_format(pair));
+    object = metric_json_join(
+        object,
+        json_pack("{sb so so}", "range_converted", pair->encode->preparation->new_range != 0,
+                  "models", metric_json_list(result, result->model_count, pack_model), "features",
+                  metric_json_texts(result->features, result->feature_count)));
+    if (result->device_count)
+        object = metric_json_join(object, pack_device(result, 0));
+    if (result->device_count > 1)
+        object = metric_json_join(
+            object, json_pack("{so}", "devices",
+                              metric_json_list(result, result->device_count, pack_device)));
+    return object;
+}

@@ -1,0 +1,204 @@
+#include "result/result.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+metric_status metric_result_create(struct result **result, metric_error *error)
+{
+    TRY(ALLOCATE(*result, 1, error));
+    (*result)->view.size = sizeof(struct metric_result);
+    return METRIC_OK;
+}
+
+void metric_result_destroy(struct metric_result **result)
+{
+    if (!result || !*result)
+        return;
+    struct result *self = (struct result *)*result;
+    *result = NULL;
+    for (uint32_t p = 0; p < self->picture_count; p++)
+        metric_picture_unref(&self->pictures[p]);
+    free(self->pictures);
+    free(self->pairs);
+    metric_storage_free(&self->storage);
+    free(self);
+}
+
+void metric_tracks_compare_lengths(const struct track tracks[], uint32_t count,
+                                   const struct log *log)
+{
+    const struct track *reference = tracks;
+    for (const struct track *encode = tracks + 1; encode < tracks + count; encode++) {
+        if (encode->length == reference->length)
+            continue;
+        const bool skips = encode->preparation.skip || reference->preparation.skip;
+        metric_warn(log,
+                    "%s has %s%" PRIu64 " frames and %s has %s%" PRIu64 "%s; the first %" PRIu64
+                    " are scored",
+                    reference->input.name, reference->length_known ? "" : "at least ",
+                    reference->length, encode->input.name, encode->length_known ? "" : "at least ",
+                    encode->length, skips ? ", after skipping" : "", encode->frames);
+    }
+}
+
+static const struct metric_side *store_side(struct storage *storage, const struct track *track)
+{
+    struct metric_input input = track->input;
+    struct metric_preparation preparation = track->preparation;
+    input.size = sizeof input;
+    input.path = metric_storage_text(storage, input.path);
+    input.name = metric_storage_text(storage, input.name);
+    input.codec = metric_storage_text(storage, input.codec);
+    preparation.size = sizeof preparation;
+    preparation.scaler = metric_storage_text(storage, preparation.scaler);
+    const struct metric_side side = {
+        .size = sizeof side,
+        .input = metric_storage_copy(storage, &input, sizeof input),
+        .preparation = metric_storage_copy(storage, &preparation, sizeof preparation),
+        .length = track->length,
+        .length_known = track->length_known,
+    };
+    return metric_storage_copy(storage, &side, sizeof side);
+}
+
+// Returns what all of the table's pairs have in common.
+static struct metric_pair store_table(struct storage *storage, struct table *table)
+{
+    struct metric_output **outputs =
+        metric_storage_list(storage, table->outputs, table->output_count, sizeof **outputs);
+    for (uint32_t o = 0; outputs && o < table->output_count; o++) {
+        outputs[o]->name = metric_storage_text(storage, outputs[o]->name);
+        outputs[o]->feature = metric_storage_text(storage, outputs[o]->feature);
+    }
+    const struct metric_pair pair = {
+        .size = sizeof pair,
+        .outputs = (const struct metric_output *const *)outputs,
+        .output_count = table->output_count,
+        .main_output = metric_table_main_output(table),
+        .first_frame = table_rows_before(table, table->first_frame) * table->step,
+        .step = table->step,
+        .scores = table->scores ? metric_storage_adopt(storage, table->scores) : NULL,
+        .stride = table_stride(table),
+        .seconds = table->seconds ? metric_storage_adopt(storage, table->seconds) : NULL,
+    };
+    table->scores = table->seconds = NULL;
+    return pair;
+}
+
+static void describe_whole_run(struct metric_pair *pair, struct storage *storage,
+                               const struct table *table, const struct track tracks[],
+                               uint32_t encode)
+{
+    const struct track *track = &tracks[1 + encode];
+    const uint32_t count = table->aggregate_names.count;
+    double *values = metric_storage_adopt(storage, calloc(count + 1, sizeof *values));
+    for (uint32_t a = 0; values && a < count; a++)
+        values[a] = table->aggregates[a * table->encodes + encode];
+    pair->aggregates = values;
+    pair->aggregate_names = metric_storage_texts(storage, table->aggregate_names.items, count);
+    pair->aggregate_count = count;
+    pair->sync_errors = track->sync_errors;
+    pair->mismatched =
+        track->input.damaged || tracks[0].input.damaged || track->length != tracks[0].length;
+    if (track->coded_frames)
+        pair->kilobits_per_second = (double)track->coded_bytes * 8 / 1000 *
+                                    assumed_frame_rate(&track->input) / (double)track->coded_frames;
+}
+
+metric_status metric_result_add_pairs(struct result *result, struct table *table,
+                                      const struct track tracks[], metric_error *error)
+{
+    struct storage *storage = &result->storage;
+    struct metric_pair common = store_table(storage, table);
+    common.reference = store_side(storage, &tracks[0]);
+    for (uint32_t e = 0; e < table->encodes; e++) {
+        struct metric_pair pair = common;
+        pair.encode = store_side(storage, &tracks[1 + e]);
+        pair.frames = tracks[1 + e].frames;
+        pair.rows = table_rows_before(table, table->first_frame + pair.frames) -
+                    table_rows_before(table, table->first_frame);
+        pair.scores = common.scores ? common.scores + (size_t)e * table->output_count : NULL;
+        if (!result->view.is_shard)
+            describe_whole_run(&pair, storage, table, tracks, e);
+        struct metric_pair **slot = APPEND(result->pairs, result->view.pair_count);
+        if (!slot)
+            return FAIL_MEMORY(error);
+        *slot = metric_storage_copy(storage, &pair, sizeof pair);
+        result->view.pairs = (const struct metric_pair *const *)result->pairs;
+    }
+    return metric_storage_check(storage, error);
+}
+
+static void store_maps(struct storage *storage, metric_scorer *drawn, struct metric_still *still)
+{
+    while (drawn && metric_scorer_map(drawn, 0, still->map_count))
+        still->map_count++;
+    const struct metric_map **maps =
+        metric_storage_adopt(storage, calloc(still->map_count + 1, sizeof(struct metric_map *)));
+    for (uint32_t m = 0; maps && m < still->map_count; m++) {
+        struct metric_map map = *metric_scorer_map(drawn, 0, m);
+        map.name = metric_storage_text(storage, map.name);
+        map.meaning = metric_storage_text(storage, map.meaning);
+        map.values =
+            metric_storage_copy(storage, map.values, sizeof(float) * map.columns * map.rows);
+        maps[m] = metric_storage_copy(storage, &map, sizeof map);
+    }
+    still->maps = maps;
+}
+
+static const metric_picture *hold_picture(struct result *result, metric_picture *picture)
+{
+    metric_picture **slot = APPEND(result->pictures, result->picture_count);
+    if (slot)
+        *slot = metric_picture_ref(picture);
+    result->storage.failed |= !slot;
+    return picture;
+}
+
+metric_status metric_result_add_still(struct result *result, uint32_t index, uint64_t row,
+                                      metric_picture *reference, metric_picture *encode,
+                                      metric_scorer *drawn, metric_error *error)
+{
+    struct storage *storage = &result->storage;
+    struct metric_pair *pair = result->pairs[index];
+    struct metric_still still = {.size = sizeof still,
+                                 .row = row,
+                                 .reference = hold_picture(result, reference),
+                                 .encode = hold_picture(result, encode)};
+    store_maps(storage, drawn, &still);
+    // A pair has only a few stills, so each gets a new list.
+    const struct metric_still **list =
+        metric_storage_adopt(storage, calloc(pair->still_count + 1, sizeof(struct metric_still *)));
+    if (!list)
+        return FAIL_MEMORY(error);
+    for (uint32_t s = 0; s < pair->still_count; s++)
+        list[s] = pair->stills[s];
+    list[pair->still_count++] = metric_storage_copy(storage, &still, sizeof still);
+    pair->stills = list;
+    return metric_storage_check(storage, error);
+}
+
+void metric_result_set_requests(struct result *result, const struct metric_model_info models[],
+                                uint32_t model_count, const char *const features[],
+                                uint32_t feature_count)
+{
+    struct storage *storage = &result->storage;
+    struct metric_model_info **list =
+        metric_storage_list(storage, models, model_count, sizeof *models);
+    for (uint32_t m = 0; list && m < model_count; m++)
+        *list[m] =
+            (struct metric_model_info){sizeof *models, metric_storage_text(storage, models[m].text),
+                                       metric_storage_text(storage, models[m].name),
+                                       metric_storage_text(storage, models[m].label)};
+    result->view.models = (const struct metric_model_info *const *)list;
+    result->view.model_count = model_count;
+    result->view.features = metric_storage_texts(storage, features, feature_count);
+    result->view.feature_count = feature_count;
+}
+
+void metric_result_set_devices(struct result *result, const struct metric_device_info devices[],
+                               uint32_t count)
+{
+    result->view.devices = metric_storage_list(&result->storage, devices, count, sizeof *devices);
+    result->view.device_count = count;
+}

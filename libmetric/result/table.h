@@ -1,0 +1,43 @@
+// The scores of a reference's encodes, while a run or a merge gathers them.
+#ifndef METRIC_RESULT_TABLE_H
+#define METRIC_RESULT_TABLE_H
+
+#include "result/storage.h"
+
+// A row holds one frame's scores: each encode's outputs in turn. Its time is added when the frame
+// is sent, and its scores when they come back.
+struct table {
+    uint32_t encodes;
+    uint32_t step;                 // Only frames whose index is a multiple of this have a row.
+    uint64_t first_frame;          // The start of a shard's range, and otherwise 0.
+    struct metric_output *outputs; // Their texts are borrowed.
+    uint32_t output_count;
+    size_t rows, timed_rows, capacity;
+    double *scores, *seconds;
+    struct texts aggregate_names;
+    double *aggregates; // Aggregate a of encode e is at [a * encodes + e].
+};
+
+static inline size_t table_stride(const struct table *table)
+{
+    return (size_t)table->encodes * table->output_count;
+}
+
+// How many of the clip's frames before this one have a row, in this table or an earlier shard's.
+static inline uint64_t table_rows_before(const struct table *table, uint64_t frame)
+{
+    return (frame + table->step - 1) / table->step;
+}
+
+// The first model's score, or else the first output.
+uint32_t metric_table_main_output(const struct table *table);
+// Makes room for the row's scores too.
+metric_status metric_table_add_time(struct table *table, double seconds, metric_error *error);
+// `scores` need not be aligned.
+void metric_table_add_scores(struct table *table, const void *scores);
+// `values` has one value for each encode.
+metric_status metric_table_add_aggregate(struct table *table, const char *name,
+                                         const double *values, metric_error *error);
+void metric_table_free(struct table *table);
+
+#endif

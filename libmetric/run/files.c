@@ -1,0 +1,127 @@
+#include "run/files.h"
+
+#include "os/locale.h"
+#include "run/align.h"
+#include "run/part.h"
+
+#include <stdlib.h>
+
+metric_status metric_files_create(const struct metric_files_params *params, metric_files **files,
+                                  metric_error *error)
+{
+    TRY(ALLOCATE(*files, 1, error));
+    struct options *options = &(*files)->options;
+    TRY(metric_options_init(options, params, FOR_SCORING, error));
+    return metric_requests_parse(&(*files)->requests, &options->params, &options->log, error);
+}
+
+metric_status metric_files_probe(metric_files *files, metric_error *error)
+{
+    struct inputs *inputs = &files->inputs;
+    TRY(metric_requests_load(&files->requests, &files->options, error));
+    TRY(metric_inputs_open(inputs, &files->options, &files->options.log, error));
+    if (files->options.params.flags & METRIC_FILES_ALIGN)
+        TRY(metric_align_inputs(inputs, error));
+    files->requests.scorer.format = inputs->target.format;
+    files->requests.scorer.coded_formats = inputs->coded;
+    files->requests.scorer.encodes = inputs->count - 1;
+    return METRIC_OK;
+}
+
+metric_status metric_files_open(const struct metric_files_params *params, metric_files **files,
+                                metric_error *error)
+{
+    if (!files)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "there is no place for the files");
+    *files = NULL;
+    struct c_locale locale;
+    if (!metric_c_locale_enter(&locale))
+        return FAIL_MEMORY(error);
+    metric_status status = metric_files_create(params, files, error);
+    if (status == METRIC_OK)
+        status = metric_files_probe(*files, error);
+    if (status != METRIC_OK)
+        metric_files_close(files);
+    metric_c_locale_leave(&locale);
+    return status;
+}
+
+void metric_files_close(metric_files **files)
+{
+    if (!files || !*files)
+        return;
+    metric_inputs_close(&(*files)->inputs);
+    metric_requests_free(&(*files)->requests);
+    metric_options_free(&(*files)->options);
+    free(*files);
+    *files = NULL;
+}
+
+const struct metric_input *metric_files_input(const metric_files *files, uint32_t index)
+{
+    return files && index < files->inputs.count ? &files->inputs.tracks[index].input : NULL;
+}
+
+const struct metric_scorer_params *metric_files_scorer_params(const metric_files *files)
+{
+    return files ? &files->requests.scorer : NULL;
+}
+
+metric_status metric_files_count_frames(metric_files *files, uint64_t *frames, metric_error *error)
+{
+    if (!files || !frames || files->started)
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "counting needs files that have not been started, and a place for the count");
+    struct inputs *inputs = &files->inputs;
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        if (!inputs->all[i].source.stream.seekable)
+            return FAIL(error, METRIC_ERR_INPUT,
+                        "%s is not a file, and a shard has to know its length and seek in it",
+                        inputs->tracks[i].input.name);
+    }
+    if (metric_requests_write_heat_maps(&files->requests))
+        return FAIL(error, METRIC_ERR_OPTION,
+                    "heatmaps_path writes one file for the whole clip, so it cannot be sharded");
+    TRY(metric_inputs_measure(inputs, error));
+    *frames = MIN(metric_inputs_expected_frames(inputs), PART_MAX_FRAMES);
+    return METRIC_OK;
+}
+
+metric_status metric_files_start(metric_files *files, metric_device *device, uint32_t planes,
+                                 metric_error *error)
+{
+    if (!files || files->started)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "starting needs files that have not been started");
+    files->started = true;
+    files->read_status =
+        metric_inputs_start(&files->inputs, device, planes, WHOLE_RUN, &files->read_error);
+    if (files->read_status != METRIC_OK)
+        return FAIL(error, files->read_status, "%s", files->read_error.message);
+    metric_inputs_announce(&files->inputs);
+    return METRIC_OK;
+}
+
+static metric_status read_frame(metric_files *files, metric_error *error)
+{
+    struct inputs *inputs = &files->inputs;
+    const metric_status status = metric_inputs_next(inputs, error);
+    if (status != METRIC_END)
+        return status;
+    TRY(metric_inputs_finish(inputs, true, error));
+    metric_tracks_compare_lengths(inputs->tracks, inputs->count, &files->options.log);
+    return METRIC_END;
+}
+
+metric_status metric_files_read(metric_files *files, metric_picture *const **pictures,
+                                metric_error *error)
+{
+    if (!files || !pictures || !files->started)
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "reading needs files that have been started, and a place for the pictures");
+    if (files->read_status == METRIC_OK)
+        files->read_status = read_frame(files, &files->read_error);
+    *pictures = files->read_status == METRIC_OK ? files->inputs.pictures : NULL;
+    if (files->read_status < 0)
+        metric_explain(error, "%s", files->read_error.message);
+    return files->read_status;
+}

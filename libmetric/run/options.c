@@ -1,0 +1,170 @@
+#include "run/options.h"
+
+#include "base/params.h"
+#include "report/destinations.h"
+
+#include <string.h>
+
+#define WRONG(...) FAIL(error, METRIC_ERR_ARGUMENT, __VA_ARGS__)
+
+static void keep_warning(void *context, const char *message)
+{
+    struct options *options = context;
+    metric_mutex_lock(&options->log_lock);
+    options->lost_warning |= metric_texts_add(&options->warnings, message, NULL) != METRIC_OK;
+    if (options->params.warn)
+        options->params.warn(options->params.context, message);
+    metric_mutex_unlock(&options->log_lock);
+}
+
+static metric_status check_lists(const struct options *options, metric_error *error)
+{
+    const struct metric_files_params *params = &options->params;
+    const struct {
+        const char *name;
+        const char *const *items;
+        uint32_t count;
+    } lists[] = {
+        {"encodes", params->encodes, params->encode_count},
+        {"models", params->models, params->model_count},
+        {"features", params->features, params->feature_count},
+        {"plugins", params->plugins, params->plugin_count},
+        {"device names", params->device_names, params->device_name_count},
+        {"parts", params->parts, params->part_count},
+        {"frame maps", params->frame_maps, params->frame_map_count},
+        {"map names", options->maps.names, options->maps.name_count},
+    };
+    for (size_t l = 0; l < COUNT_OF(lists); l++) {
+        for (uint32_t i = 0; i < lists[l].count; i++) {
+            if (!lists[l].items || !lists[l].items[i])
+                return WRONG("one of the %s is NULL", lists[l].name);
+        }
+    }
+    return METRIC_OK;
+}
+
+static metric_status check_maps(const struct metric_map_params *maps, metric_error *error)
+{
+    if (!maps->folder || !maps->folder[0])
+        return WRONG("--maps needs a folder's name");
+    if (maps->range_count && !maps->ranges)
+        return WRONG("the ranges of frames for maps are NULL");
+    if (maps->worst_count > METRIC_MAX_WORST_MAPS || maps->files > METRIC_MAP_FILES_RAW)
+        return WRONG("maps take at most %d worst frames, and a known kind of files",
+                     METRIC_MAX_WORST_MAPS);
+    return METRIC_OK;
+}
+
+static bool is_known_scaler(const char *name)
+{
+    const char *known;
+    for (uint32_t s = 0; (known = metric_files_scaler(s)); s++) {
+        if (!strcmp(known, name))
+            return true;
+    }
+    return false;
+}
+
+static metric_status check_inputs(const struct metric_files_params *params, metric_error *error)
+{
+    const struct metric_format *raw = &params->raw;
+    if (!params->reference || !params->encode_count)
+        return WRONG("name a reference and an encode; see --help");
+    if (params->encode_count > METRIC_MAX_ENCODES)
+        return WRONG("one run takes at most %d encodes", METRIC_MAX_ENCODES);
+    const bool has_raw = raw->width || raw->height || raw->depth;
+    if (has_raw && (!raw->width || !raw->height || !raw->depth || raw->layout > METRIC_LAYOUT_400))
+        return WRONG("raw input needs a width, a height, a pixel format and a bit depth");
+    if (has_raw && (raw->depth < 8 || raw->depth > 16))
+        return WRONG("the bit depth must be from 8 to 16");
+    if (params->scaler && !is_known_scaler(params->scaler))
+        return WRONG("this build has no scaler called \"%s\"", params->scaler);
+    if (MAX(MAX(params->skip_reference, params->skip_encodes), params->frame_limit) > UINT32_MAX)
+        return WRONG("the frames to skip or to score must be at most %u", UINT32_MAX);
+    return METRIC_OK;
+}
+
+static metric_status check_shard(const struct options *options, metric_error *error)
+{
+    const struct metric_files_params *params = &options->params;
+    if (params->shard_index >= params->shard_count || params->shard_count > METRIC_MAX_SHARDS)
+        return WRONG("a shard's index must be below the count, and that at most %d",
+                     METRIC_MAX_SHARDS);
+    if (!params->part)
+        return WRONG("--shard needs -o for its part");
+    if (params->condition_count || options->reports.html)
+        return WRONG("%s is about the whole run, so give it to --merge and not to a shard",
+                     params->condition_count ? "--fail-below" : "--html");
+    if (options_want_worst_maps(options))
+        return WRONG("a shard cannot tell the worst frames; list some with --map-frames");
+    if (options->maps.folder && params->flags & METRIC_FILES_RESUME)
+        return WRONG("--resume could pass over frames whose maps are wanted; leave it out");
+    return METRIC_OK;
+}
+
+static metric_status check_merge(const struct options *options, metric_error *error)
+{
+    const struct metric_files_params *params = &options->params;
+    if (params->shard_count)
+        return WRONG("--shard makes a part and --merge joins parts; choose one");
+    if (options->maps.folder)
+        return WRONG("parts hold no pictures, so --merge cannot draw maps");
+    if (!params->part_count)
+        return WRONG("name the parts to merge; see --help");
+    if (params->reference || params->encode_count || params->model_count || params->feature_count ||
+        params->subsample || params->scorer_flags & METRIC_SCORER_NO_PREDICTION ||
+        params->frame_limit || params->skip_reference || params->skip_encodes || params->scaler ||
+        params->flags & METRIC_FILES_ALIGN)
+        metric_warn(&options->log,
+                    "the parts say what was scored and how, so --merge ignores the flags for that");
+    return METRIC_OK;
+}
+
+metric_status metric_options_init(struct options *options, const struct metric_files_params *params,
+                                  enum purpose purpose, metric_error *error)
+{
+    *options = (struct options){.log = {keep_warning, options}};
+    metric_mutex_init(&options->log_lock);
+    if (!params)
+        return WRONG("the parameters are NULL");
+    TRY(metric_params_read(&options->params, sizeof options->params, params, error));
+    params = &options->params;
+    TRY(metric_params_read(&options->device, sizeof options->device, params->device_params, error));
+    TRY(metric_params_read(&options->maps, sizeof options->maps, params->maps, error));
+    TRY(metric_reports_read_params(&options->reports, params->reports, error));
+    TRY(metric_gate_init(&options->gate, params->conditions, params->condition_count, error));
+    options->device.size = sizeof options->device;
+    options->device.warn = options->log.warn;
+    options->device.warn_context = options->log.context;
+
+    TRY(check_lists(options, error));
+    if (!params->shard_count && params->flags & METRIC_FILES_RESUME)
+        return WRONG("--resume needs --shard");
+    if (params->maps)
+        TRY(check_maps(&options->maps, error));
+    if (purpose == FOR_MERGING)
+        return check_merge(options, error);
+    TRY(check_inputs(params, error));
+    return params->shard_count ? check_shard(options, error) : METRIC_OK;
+}
+
+void metric_options_free(struct options *options)
+{
+    metric_gate_free(&options->gate);
+    metric_texts_free(&options->warnings);
+    metric_mutex_destroy(&options->log_lock);
+}
+
+metric_status metric_options_poll(const struct options *options, metric_error *error)
+{
+    const struct metric_files_params *params = &options->params;
+    if (params->cancelled && params->cancelled(params->context))
+        return FAIL(error, METRIC_ERR_CANCELLED, "the job was stopped");
+    return METRIC_OK;
+}
+
+void metric_options_show_progress(const struct options *options, uint64_t done, uint64_t expected)
+{
+    if (options->params.progress)
+        options->params.progress(options->params.context, done, expected);
+}

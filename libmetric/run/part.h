@@ -1,0 +1,89 @@
+// A part: one shard's results, as a file. The page on shards defines the format.
+#ifndef METRIC_RUN_PART_H
+#define METRIC_RUN_PART_H
+
+#include "media/stream.h"
+#include "result/result.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum {
+    PART_VERSION = 1,
+    PART_MAX_HEADER_BYTES = 4 << 20,
+    PART_MAX_ITEMS = 4096 // The limit for each of the header's lists.
+};
+#define PART_MAX_FRAMES (UINT64_C(1) << 40)
+
+// The blocks of the body, in order. Each input has a block of thumbnails.
+enum {
+    PART_TOTALS,
+    PART_SECONDS,
+    PART_SCORES,
+    PART_THUMBNAILS,
+    PART_MAX_BLOCKS = PART_THUMBNAILS + 1 + METRIC_MAX_ENCODES
+};
+
+struct part_block {
+    const void *bytes; // These have no alignment.
+    size_t size;
+};
+
+struct part_input {
+    struct track track;   // Its frames are those of this shard. Only the last shard has its length.
+    json_int_t read_from; // The frame at which decoding began.
+    json_int_t first_seam, next_seam; // As in struct shard_notes.
+};
+
+// A part that has been read. Every field has been checked, and so have the members of the lists.
+// The texts belong to `header`.
+struct part {
+    json_t *header, *job;
+    const char *made_by;
+    uint32_t index, count, checksum;
+    uint64_t begin, end, rows;
+    double seconds;
+
+    struct metric_format format;
+    uint32_t subsample;
+    bool no_prediction, lenient, threaded, chroma;
+    json_t *models, *features, *keys, *totals, *aggregates, *devices;
+    json_t *plugins; // This is only compared, so it is unchecked, and may be NULL.
+    struct part_input *inputs;
+    uint32_t input_count;
+
+    struct part_block blocks[PART_MAX_BLOCKS];
+    void *loaded; // The memory that the blocks lie in, if the part was loaded from a file.
+};
+
+// The frames of one shard. The last one ends at UINT64_MAX, as `frames` is only an estimate.
+void metric_part_range(uint32_t index, uint32_t count, uint64_t frames, uint64_t *begin,
+                       uint64_t *end);
+
+// These read a part from any bytes, which the blocks borrow, or from a file or a pipe. Free the
+// part even if they fail.
+metric_status metric_part_parse(struct part *part, const void *bytes, size_t size,
+                                metric_error *error);
+metric_status metric_part_load(struct part *part, const char *path, const struct cancel *cancel,
+                               metric_error *error);
+void metric_part_free(struct part *part);
+
+// Returns true if both shards describe the same job. Otherwise `error` describes the difference.
+bool metric_part_jobs_agree(json_t *job, json_t *other, metric_error *error);
+
+struct part_contents {
+    char *header;
+    struct part_block blocks[PART_MAX_BLOCKS];
+};
+// An output_fn for a struct part_contents.
+metric_status metric_part_write(FILE *out, const void *subject, metric_error *error);
+
+// part_parse.c reads the header. The last three read one member of a list, and return false if the
+// item is not one.
+metric_status metric_part_parse_header(struct part *part, const char *text, size_t size,
+                                       metric_error *error);
+bool metric_part_read_key(json_t *item, struct metric_output *key);
+bool metric_part_read_device(json_t *item, struct metric_device_info *device);
+bool metric_part_read_model(json_t *item, struct metric_model_info *model);
+
+#endif

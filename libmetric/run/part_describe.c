@@ -1,0 +1,144 @@
+// Makes a part's header.
+#include "report/json.h"
+#include "result/names.h"
+#include "run/shard.h"
+
+static json_t *pack_format(const struct metric_format *format)
+{
+    return json_pack("{si si si ss}", "width", format->width, "height", format->height, "depth",
+                     format->depth, "layout", metric_layout_names[format->layout]);
+}
+
+static json_t *pack_file(const void *subject, uint32_t i)
+{
+    const struct run *run = subject;
+    return json_pack("{sI sI}", "size", (json_int_t)run->files->inputs.all[i].source.stream.size,
+                     "checksum", (json_int_t)run->notes[i].file_checksum);
+}
+
+static json_t *pack_video(const void *subject, uint32_t i)
+{
+    const struct track *track = (const struct track *)subject + i;
+    const struct metric_input *input = &track->input;
+    const struct metric_preparation *preparation = &track->preparation;
+    return json_pack("{ss so ss sb sb sI so ss}", "codec", input->codec, "format",
+                     pack_format(&input->format), "range", metric_range_names[input->colour.range],
+                     "rotated", input->rotated, "hdr", input->hdr, "skip",
+                     (json_int_t)preparation->skip, "scaler", metric_json_text(preparation->scaler),
+                     "new_range", metric_range_names[preparation->new_range]);
+}
+
+// A file is known by its contents, since its path differs from host to host. A pipe cannot be read
+// again, and is null.
+static json_t *identify_file(const char *path)
+{
+    struct stream file;
+    uint32_t checksum;
+    metric_status status = metric_stream_open(&file, path, NULL, NULL);
+    if (status == METRIC_OK)
+        status = file.seekable ? metric_checksum_file(&file, &checksum, NULL) : METRIC_ERR_INPUT;
+    metric_stream_close(&file);
+    return status == METRIC_OK           ? json_integer(checksum)
+           : status == METRIC_ERR_MEMORY ? NULL
+                                         : json_null();
+}
+
+static json_t *pack_model(const void *subject, uint32_t m)
+{
+    const struct metric_model_params *params = ((const struct requests *)subject)->model_params[m];
+    return json_pack("{so so si so}", "model",
+                     params->version ? metric_json_text(params->version)
+                                     : identify_file(params->path),
+                     "name", metric_json_text(params->name), "flags", params->flags, "overrides",
+                     metric_json_texts(params->overrides, params->override_count));
+}
+
+json_t *metric_part_pack_job(const struct run *run)
+{
+    const struct metric_files_params *params = &run->files->options.params;
+    const struct requests *requests = &run->files->requests;
+    const struct inputs *inputs = &run->files->inputs;
+    return json_pack("{si sI so so so so so sI sI sb sb}", "shards", params->shard_count, "frames",
+                     (json_int_t)run->expected, "files",
+                     metric_json_list(run, inputs->count, pack_file), "videos",
+                     metric_json_list(inputs->tracks, inputs->count, pack_video), "format",
+                     pack_format(&inputs->target.format), "models",
+                     metric_json_list(requests, requests->model_count, pack_model), "features",
+                     metric_json_texts(params->features, params->feature_count), "subsample",
+                     (json_int_t)run->table.step, "frame_cnt", (json_int_t)params->frame_limit,
+                     "no_prediction", (params->scorer_flags & METRIC_SCORER_NO_PREDICTION) != 0,
+                     "as_libvmaf", (params->scorer_flags & METRIC_SCORER_LENIENT) != 0);
+}
+
+static json_t *pack_plugin(const void *subject, uint32_t p)
+{
+    return identify_file(((const char *const *)subject)[p]);
+}
+
+json_t *metric_part_pack_plugins(const struct run *run)
+{
+    const struct metric_files_params *params = &run->files->options.params;
+    return metric_json_list(params->plugins, params->plugin_count, pack_plugin);
+}
+
+static json_t *pack_key(const void *subject, uint32_t o)
+{
+    const struct metric_output *key = (const struct metric_output *)subject + o;
+    return json_pack("{so so si}", "name", metric_json_text(key->name), "feature",
+                     metric_json_text(key->feature), "model", key->model);
+}
+
+static json_t *pack_input(const void *subject, uint32_t i)
+{
+    const struct run *run = subject;
+    const struct reader *reader = run->files->inputs.all[i].reader;
+    const struct track *track = &run->files->inputs.tracks[i];
+    return json_pack("{so sf sI sI sI sI sb sI sI sI}", "path", metric_json_text(track->input.path),
+                     "rate", track->input.frame_rate, "read_from",
+                     (json_int_t)(reader ? metric_reader_entry(reader) : 0), "frames",
+                     (json_int_t)track->frames, "first_seam", (json_int_t)run->notes[i].first_seam,
+                     "next_seam", (json_int_t)run->notes[i].next_seam, "damaged",
+                     track->input.damaged, "coded_bytes", (json_int_t)track->coded_bytes,
+                     "coded_frames", (json_int_t)track->coded_frames, "length",
+                     (json_int_t)track->length);
+}
+
+static json_t *pack_model_string(const void *subject, uint32_t m)
+{
+    const struct metric_model_info *model = (const struct metric_model_info *)subject + m;
+    return json_pack("{so so so}", "text", metric_json_text(model->text), "name",
+                     metric_json_text(model->name), "label", metric_json_text(model->label));
+}
+
+static json_t *pack_device(const void *subject, uint32_t d)
+{
+    const struct metric_device_info *device = (const struct metric_device_info *)subject + d;
+    return json_pack("{ss so so si s[ii]}", "backend", backend_name(device), "name",
+                     metric_json_text(device->name), "driver", metric_json_text(device->driver),
+                     "threads", device->threads, "vulkan", device->vulkan_major,
+                     device->vulkan_minor);
+}
+
+json_t *metric_part_pack_header(const struct run *run)
+{
+    const metric_files *files = run->files;
+    const struct table *table = &run->table;
+    const struct texts *totals = &run->totals.names, *aggregates = &table->aggregate_names;
+    const bool chroma =
+        metric_scorer_planes(metric_multi_device_scorer(run->scorers)) & ~METRIC_PLANE_Y;
+    json_t *job =
+        metric_json_join(metric_part_pack_job(run),
+                         json_pack("{so so}", "keys",
+                                   metric_json_list(table->outputs, table->output_count, pack_key),
+                                   "totals", metric_json_texts(totals->items, totals->count)));
+    return json_pack("{ss si so so so so so sf sb sb so}", "made_by", metric_version(), "shard",
+                     files->options.params.shard_index, "job", job, "inputs",
+                     metric_json_list(run, files->inputs.count, pack_input), "model_strings",
+                     metric_json_list(files->requests.model_infos, files->requests.model_count,
+                                      pack_model_string),
+                     "aggregates", metric_json_texts(aggregates->items, aggregates->count),
+                     "devices",
+                     metric_json_list(run->devices_used.all, run->devices_used.count, pack_device),
+                     "seconds", run->seconds, "threaded", files->options.device.threads != 0,
+                     "chroma", chroma, "plugins", metric_part_pack_plugins(run));
+}

@@ -1,0 +1,86 @@
+#include "run/shard.h"
+
+#include "os/path.h"
+#include "report/output.h"
+#include "run/part.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+metric_status metric_shard_plan(struct run *run, metric_error *error)
+{
+    const struct metric_files_params *params = &run->files->options.params;
+    const struct inputs *inputs = &run->files->inputs;
+    TRY(metric_files_count_frames(run->files, &run->expected, error));
+    metric_part_range(params->shard_index, params->shard_count, run->expected, &run->begin,
+                      &run->end);
+    run->table.first_frame = run->begin;
+    TRY(ALLOCATE(run->notes, inputs->count, error));
+    for (uint32_t i = 0; i < inputs->count; i++)
+        TRY(metric_shard_notes_init(&run->notes[i], &inputs->all[i].source, error));
+    return METRIC_OK;
+}
+
+static bool was_made_by_seeking(const struct part *part)
+{
+    bool sought = false;
+    for (uint32_t i = 0; i < part->input_count; i++)
+        sought |= part->inputs[i].read_from != 0;
+    return sought;
+}
+
+bool metric_shard_is_finished(const struct run *run)
+{
+    const struct metric_files_params *params = &run->files->options.params;
+    struct file_info info;
+    if (metric_output_is_stdout(params->part) || metric_path_info(params->part, &info) ||
+        info.kind != FILE_REGULAR)
+        return false;
+    struct part part;
+    json_t *job = metric_part_pack_job(run), *plugins = metric_part_pack_plugins(run);
+    const bool finished =
+        metric_part_load(&part, params->part, NULL, NULL) == METRIC_OK && job &&
+        part.index == params->shard_index && !strcmp(part.made_by, metric_version()) &&
+        metric_part_jobs_agree(part.job, job, NULL) && json_equal(part.plugins, plugins) &&
+        !(params->flags & METRIC_FILES_NO_SEEK && was_made_by_seeking(&part));
+    json_decref(job);
+    json_decref(plugins);
+    metric_part_free(&part);
+    return finished;
+}
+
+// A merge has limits, and is too late a place to learn of them.
+static metric_status check_readable(const char *header, metric_error *error)
+{
+    struct part part = {0};
+    const metric_status status = metric_part_parse_header(&part, header, strlen(header), error);
+    metric_part_free(&part);
+    return in_context(status, "this job does not fit in a part", error);
+}
+
+metric_status metric_shard_write(const struct run *run, metric_error *error)
+{
+    const struct options *options = &run->files->options;
+    const struct table *table = &run->table;
+    json_t *header = metric_part_pack_header(run);
+    struct part_contents contents = {
+        .header = header ? json_dumps(header, JSON_COMPACT) : NULL,
+        .blocks = {{run->totals.values,
+                    sizeof(struct metric_total) * totals_value_count(&run->totals)},
+                   {table->seconds, sizeof(double) * table->rows},
+                   {table->scores, sizeof(double) * table->rows * table_stride(table)}},
+    };
+    json_decref(header);
+    for (uint32_t i = 0; i < run->files->inputs.count; i++)
+        contents.blocks[PART_THUMBNAILS + i] = (struct part_block){
+            run->notes[i].thumbnails, sizeof(struct thumbnail) * run->notes[i].frames};
+    struct output_set set = {.note_temporary = options->reports.note_temporary,
+                             .context = options->reports.context};
+    metric_status status =
+        contents.header ? check_readable(contents.header, error) : FAIL_MEMORY(error);
+    if (status == METRIC_OK)
+        status =
+            metric_output_write(&set, options->params.part, metric_part_write, &contents, error);
+    free(contents.header);
+    return metric_output_finish(&set, status, error);
+}

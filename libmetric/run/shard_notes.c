@@ -1,0 +1,68 @@
+#include "run/shard_notes.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <zlib.h>
+
+enum {
+    SAMPLED_BLOCKS = 64,
+    BLOCK_BYTES = 1 << 16
+};
+
+metric_status metric_checksum_file(const struct stream *file, uint32_t *checksum,
+                                   metric_error *error)
+{
+    uint8_t *block;
+    TRY(ALLOCATE(block, BLOCK_BYTES, error));
+    const uint64_t last = file->size - MIN(file->size, BLOCK_BYTES);
+    const bool whole = file->size <= (uint64_t)SAMPLED_BLOCKS * BLOCK_BYTES;
+    metric_status status = METRIC_OK;
+    *checksum = 0;
+    for (uint64_t b = 0; status == METRIC_OK && b < SAMPLED_BLOCKS; b++) {
+        const uint64_t position =
+            whole ? MIN(b * BLOCK_BYTES, file->size) : last * b / (SAMPLED_BLOCKS - 1);
+        const size_t size = MIN(file->size - position, BLOCK_BYTES);
+        status = metric_stream_read_at(file, block, size, position, error);
+        *checksum = (uint32_t)crc32_z(*checksum, block, size);
+    }
+    free(block);
+    return status;
+}
+
+metric_status metric_shard_notes_init(struct shard_notes *notes, const struct source *source,
+                                      metric_error *error)
+{
+    *notes = (struct shard_notes){.first_seam = NO_SEAM, .next_seam = NO_SEAM};
+    return in_context(metric_checksum_file(&source->stream, &notes->file_checksum, error),
+                      source->input.name, error);
+}
+
+// The frame's time is included, since only that tells apart the frames of a still scene.
+static uint32_t checksum_frame(const struct reader_frame *frame)
+{
+    const struct metric_format *format = metric_picture_format(frame->picture);
+    uLong checksum = crc32_z(0, (const Bytef *)&frame->seconds, sizeof frame->seconds);
+    for (uint32_t y = 0; y < format->height; y++)
+        checksum = crc32_z(checksum, row_of(metric_picture_planes(frame->picture), y),
+                           format->width * sample_bytes(format));
+    return (uint32_t)checksum;
+}
+
+metric_status metric_shard_notes_add(struct shard_notes *notes, const struct reader_frame *frame,
+                                     uint64_t index, uint64_t begin, uint64_t end,
+                                     metric_error *error)
+{
+    if (frame->picture && (index == begin || index == end))
+        *(index == begin ? &notes->first_seam : &notes->next_seam) = checksum_frame(frame);
+    if (!frame->picture || index < begin || index >= end)
+        return METRIC_OK;
+    if (notes->frames == notes->capacity) {
+        notes->capacity = MAX(2 * notes->capacity, 16);
+        TRY(RESIZE(notes->thumbnails, notes->capacity, error));
+    }
+    notes->thumbnails[notes->frames++] = frame->thumbnail;
+    notes->coded_bytes = frame->coded_bytes;
+    notes->coded_frames = frame->coded_frames;
+    return METRIC_OK;
+}

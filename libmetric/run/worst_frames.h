@@ -1,0 +1,41 @@
+// Keeps the pictures of each encode's worst frames while the clip goes by, so that no input has to
+// be read twice.
+#ifndef METRIC_RUN_WORST_FRAMES_H
+#define METRIC_RUN_WORST_FRAMES_H
+
+#include "result/table.h"
+
+enum {
+    WORST_MOMENTS = 3
+};
+
+struct worst_frame {
+    size_t row;
+    double score;
+    metric_picture *reference, *encode; // Both are NULL in an unused entry.
+};
+
+// It starts zeroed, and keeps nothing until it is initialised.
+struct worst_frames {
+    uint32_t encodes, capacity;
+    bool one_per_second;
+    struct worst_frame *entries; // Each encode's in turn, worst first.
+    metric_picture **waiting; // The pictures of the frames that have no scores yet, oldest first.
+    size_t waiting_count;
+};
+
+// Keeps `count` frames of each encode. With 0 it keeps WORST_MOMENTS, each from a second of its
+// own.
+metric_status metric_worst_frames_init(struct worst_frames *worst, uint32_t encodes, uint32_t count,
+                                       metric_error *error);
+// Holds a frame's pictures, the reference's first, until the frame is judged.
+metric_status metric_worst_frames_hold(struct worst_frames *worst, metric_picture *const pictures[],
+                                       metric_error *error);
+// Judges the oldest frame that is held, by the main output in the table's newest row.
+void metric_worst_frames_judge(struct worst_frames *worst, const struct table *table);
+// Returns an encode's index-th worst frame, or NULL past the last.
+const struct worst_frame *metric_worst_frames_at(const struct worst_frames *worst, uint32_t encode,
+                                                 uint32_t index);
+void metric_worst_frames_free(struct worst_frames *worst);
+
+#endif

@@ -1,0 +1,125 @@
+"""The keywords that apply to files, and how they fill a `struct metric_files_params`."""
+
+import ctypes
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+from . import _native
+from ._native import c_string, unsigned
+from .errors import OptionError
+from .pictures import Format, native_format
+from .requests import FilePath, find_preset
+
+_STATISTICS = "mean", "harmonic_mean", "min"  # in the order of metric_statistic
+_PERCENTILE = len(_STATISTICS)
+_REPORT_FORMATS = None, "xml", "json", "csv", "sub"  # in the order of metric_report_format
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One condition of a gate, such as Condition("p5", 80): a statistic must reach `limit`.
+
+    `statistic` is "mean", "harmonic_mean", "min", or a percentile from "p0" to "p100".
+    `key` names the output; the default is the first model's score.
+    """
+
+    statistic: str
+    limit: float
+    key: str | None = None
+
+
+class FileOptions(TypedDict, total=False):
+    """The keywords of `score` and `score_ladder` that only files take. None means the default."""
+
+    # A keyword that has the name of a field of the C parameters needs only its line here. Any
+    # other also needs an entry in one of the tables below.
+    raw: Format | None
+    frame_limit: int | None
+    skip_reference: int | None
+    skip_encodes: int | None
+    scaler: str | None
+    align: bool | None
+    preset: str | None
+    verify: int | None
+    report: FilePath | None
+    report_format: Literal["xml", "json", "csv", "sub"] | None
+    precision: int | None
+    html: FilePath | None
+    conditions: Condition | Iterable[Condition] | None
+
+
+# The C field of each keyword that is not named after its field.
+_FIELDS = {"report": "path", "report_format": "format"}
+# The C field and the bit of each switch.
+_BITS = {"align": ("flags", 1), "resume": ("flags", 4), "no_prediction": ("scorer_flags", 1)}
+
+
+def _native_condition(condition: Condition) -> "ctypes._Pointer[_native.Condition]":
+    name = condition.statistic
+    key = None if condition.key is None else c_string(condition.key)
+    native = _native.Condition(key=key, limit=condition.limit)
+    if name in _STATISTICS:
+        native.statistic = _STATISTICS.index(name)
+    elif name.startswith("p") and name[1:].replace(".", "", 1).isdecimal():
+        native.statistic, native.percent = _PERCENTILE, float(name[1:])
+    else:
+        raise OptionError(f"a statistic is {', '.join(_STATISTICS)} or p0 to p100, not {name!r}")
+    return ctypes.pointer(native)
+
+
+def _report_format(name: str) -> int:
+    if name not in _REPORT_FORMATS:
+        raise OptionError(f"report_format is one of {_REPORT_FORMATS[1:]}, not {name!r}")
+    return _REPORT_FORMATS.index(name)
+
+
+def _conditions(given: Condition | Iterable[Condition]) -> list[object]:
+    several = [given] if isinstance(given, Condition) else given
+    return [_native_condition(condition) for condition in several]
+
+
+# What makes the C value of each keyword that is not a number, a text or a list of texts.
+_CONVERTERS: dict[str, Any] = {
+    "raw": native_format,
+    "report_format": _report_format,
+    "conditions": _conditions,
+}
+
+
+def _set_field(struct: ctypes.Structure, field: str, keyword: str, value: Any) -> None:
+    kind = dict(struct._fields_)[field]
+    if isinstance(value, list) and issubclass(kind, ctypes._Pointer):
+        items = [c_string(item) if isinstance(item, str | os.PathLike) else item for item in value]
+        setattr(struct, f"{field.removesuffix('s')}_count", len(items))
+        value = (kind._type_ * len(items))(*items)
+    elif kind is ctypes.c_char_p:
+        value = c_string(value)
+    elif kind in (ctypes.c_uint32, ctypes.c_uint64):
+        value = unsigned(keyword, value, 8 * ctypes.sizeof(kind))
+    setattr(struct, field, value)
+
+
+def make_params(values: Mapping[str, Any]) -> _native.FilesParams:
+    """Fills the C parameters from keywords and from the names of their fields.
+
+    A list also sets its count. The result keeps alive everything that it points to.
+    """
+    values = dict(values)
+    if (preset := values.pop("preset", None)) is not None:
+        for field, added in zip(("models", "features"), find_preset(preset), strict=True):
+            values[field] = [*values.get(field, ()), *added]
+    params, reports = _native.FilesParams(), _native.ReportParams()
+    for keyword, value in values.items():
+        if value is None:
+            continue
+        if keyword in _BITS:
+            field, bit = _BITS[keyword]
+            setattr(params, field, getattr(params, field) | (bit if value else 0))
+            continue
+        field = _FIELDS.get(keyword, keyword)
+        converted = _CONVERTERS[keyword](value) if keyword in _CONVERTERS else value
+        _set_field(params if hasattr(params, field) else reports, field, keyword, converted)
+    params.reports = ctypes.pointer(reports)
+    return params
