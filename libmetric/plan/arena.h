@@ -13,24 +13,25 @@ struct arena_region {
     size_t offset, size;
 };
 
+// The layout of one allocation. It records offsets only; the caller allocates the memory.
 struct arena {
     size_t size;
     struct arena_region *regions;
     uint32_t region_count;
-    bool out_of_memory; // set by a failed metric_arena_place()
+    bool out_of_memory; // A failed metric_arena_place() sets this.
 };
 
 // Returns the offset of a new region, which is a multiple of GUARD_BYTES.
 size_t metric_arena_place(struct arena *arena, size_t size);
-// Checks that all that lies between the regions of `memory` still holds GUARD_VALUE.
+// Checks that every byte between the regions of `memory` still holds GUARD_VALUE.
 metric_status metric_arena_check(const struct arena *arena, const uint8_t *memory,
                                  metric_error *error);
 void metric_arena_free(struct arena *arena);
 
-// Where one frame's scratch lies, for one back end's steps.
+// The layout of the scratch buffers that one back end's steps need for one frame.
 struct scratch_layout {
     struct arena arena;
-    size_t *offsets; // by buffer and encode
+    size_t *offsets; // These are indexed by buffer, then by encode.
 };
 
 metric_status metric_scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,

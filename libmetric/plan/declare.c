@@ -8,16 +8,18 @@
 #include <string.h>
 
 enum {
-    MAX_SUMS = 1 << 28 // so that a shader can address them with 32 bits
+    MAX_SUMS = 1 << 28 // The limit lets a shader address every sum with 32 bits.
 };
 
+// The state of one call to a feature's `declare`. `api` comes first, so that the functions below
+// can cast it back to this struct.
 struct declaration {
     metric_plan api;
     struct plan *plan;
     uint32_t group;
-    uint32_t drawn_maps; // a bit for each
+    uint32_t drawn_maps; // A bit is set for each map that the feature has declared.
     bool has_kernels;
-    metric_status status; // the first failure
+    metric_status status; // Only the first failure is kept.
     metric_error *error;
 };
 
@@ -82,7 +84,7 @@ static metric_buffer input(metric_plan *api, enum metric_side side, uint32_t pla
                       &(struct plan_buffer){BUFFER_INPUT, side, plane, age, stride, size, NULL});
 }
 
-// Shaders reach into a buffer with 32-bit offsets.
+// Shaders address a buffer with 32-bit offsets.
 static bool is_addressable(metric_plan *api, uint64_t size)
 {
     if (size > UINT32_MAX - METRIC_ROW_ALIGNMENT + 1)
@@ -188,7 +190,8 @@ __attribute__((format(printf, 2, 3))) static void warn_user(metric_plan *api, co
     va_start(args, message);
     vsnprintf(text.message, sizeof text.message, message, args);
     va_end(args);
-    // A feature that is declared for several coded formats would repeat itself.
+    // A feature is declared once for each coded format. Only the group with the first encode warns,
+    // so that the user sees each warning once.
     if (group_of(api)->encodes & 1)
         metric_warn(&plan_of(api)->log, "%s", text.message);
 }

@@ -5,13 +5,15 @@
 #include "picture/picture.h"
 #include "plan/plan.h"
 
-// A frame in flight. The scorer keeps it, and its older frames' pictures, until it is measured.
+// A frame that has been sent and not yet measured. The scorer keeps it alive until then, with the
+// pictures of the earlier frames that it reads.
 struct frame {
-    uint64_t index; // in its clip
+    uint64_t index; // This is the frame's position in its clip.
     enum frame_use use;
-    const struct frame *aged[METRIC_MAX_REACH + 1]; // this frame, and those before it, or NULL
-    metric_picture **pictures;                      // the reference, then the encodes
-    uint64_t *sums;                                 // plan->sum_count for each encode
+    // aged[n] is the frame n frames earlier, or NULL if there is none. aged[0] is this frame.
+    const struct frame *aged[METRIC_MAX_REACH + 1];
+    metric_picture **pictures; // The reference comes first, then the encodes.
+    uint64_t *sums;            // Each encode has plan->sum_count sums.
 };
 
 struct executor_params {
@@ -23,15 +25,18 @@ struct executor_params {
     const void *owner; // This tags the tasks that the executor posts to the workers.
 };
 
-// Called by one thread at a time. An executor writes the sums of its own groups only.
+// The interface that the CPU and Vulkan executors implement. One thread at a time may call it. An
+// executor writes the sums of its own groups only.
 struct executor {
-    // Frames come in order. Waits if there is no room for another.
+    // Queues the next frame in order. Waits if there is no room for it.
     metric_status (*submit)(struct executor *self, struct frame *frame, metric_error *error);
     // Waits until `count` frames are measured, then brings `measured` up to date.
     metric_status (*collect)(struct executor *self, uint64_t count, metric_error *error);
-    // With METRIC_SCORER_GUARD, once all frames are measured.
+    // Checks that no step wrote outside its buffers. It needs METRIC_SCORER_GUARD, and all frames
+    // must have been measured.
     metric_status (*check_guards)(struct executor *self, metric_error *error);
     void (*destroy)(struct executor *self);
+    // The number of frames whose sums are complete.
     uint64_t measured;
     uint32_t depth; // The executor wants this many frames in flight.
 };
@@ -43,7 +48,8 @@ static inline void executor_destroy(struct executor **executor)
     *executor = NULL;
 }
 
-// A bit for each of a frame's encodes that a step runs for.
+// Returns a bit for each encode that a step runs for in this frame. A step does not run if it reads
+// a frame that is missing, or if the frame's use does not call for it.
 static inline uint64_t step_encodes(const struct plan_step *step, const struct frame *frame)
 {
     return frame->aged[step->age] && frame->use >= step->least_use ? step->encodes : 0;

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    MAX_INSTANCES = 256 // a model file could otherwise ask for 64,000, each with its buffers
+    // Without a limit, a model file could ask for 64,000 instances, each with its own buffers.
+    MAX_INSTANCES = 256
 };
 
 metric_status metric_plan_add(struct plan *plan, const struct request *request, bool first_wins,
@@ -29,7 +30,8 @@ metric_status metric_plan_add(struct plan *plan, const struct request *request, 
     return METRIC_OK;
 }
 
-// Places an instance in the first group of its shape that has its variant, or room for it.
+// Adds an instance to the first group that agrees on the METRIC_CLASS_SHAPE options and either has
+// its variant or has room for it. Starts a new group if there is none.
 static metric_status join_group(struct plan *plan, uint32_t index, metric_error *error)
 {
     struct plan_instance *instance = &plan->instances[index];
@@ -59,7 +61,8 @@ static metric_status join_group(struct plan *plan, uint32_t index, metric_error 
     return METRIC_OK;
 }
 
-// Hands the encodes that were coded unlike the group's first one to a copy that follows it.
+// If the feature depends on the coded format, moves the encodes whose format differs from the first
+// one's into a copy of the group. The copy is inserted directly after the group.
 static metric_status split_group(struct plan *plan, uint32_t index, metric_error *error)
 {
     const uint64_t encodes = plan->groups[index].encodes;
@@ -98,7 +101,7 @@ static bool passes_can_run(const struct plan *plan, uint32_t group,
     return any;
 }
 
-// The planes, by side, that the passes of the groups now on the GPU read.
+// Returns the bytes to upload for each frame, given the groups that are now on the GPU.
 static double upload_bytes(const struct plan *plan)
 {
     double sizes[2][3] = {{0}}, total = 0;
@@ -118,7 +121,8 @@ static double upload_bytes(const struct plan *plan)
     return total;
 }
 
-// Pictures come from host memory, so kernels can be cheaper than the upload that passes need.
+// Chooses the CPU or the GPU for each group. Pictures are assumed to come from host memory, so a
+// group stays on the CPU if its kernels take less time than the extra upload for its passes.
 static void place_groups(struct plan *plan, const struct plan_machine *machine)
 {
     const double bus_bytes_per_second = 40e9;
@@ -135,7 +139,8 @@ static void place_groups(struct plan *plan, const struct plan_machine *machine)
     }
 }
 
-// Drops the passes of the groups that stay on the CPU.
+// Drops the passes of the groups on the CPU, and marks the kernels of the groups on the GPU as
+// twins. Also works out which frames each remaining step needs.
 static void settle_steps(struct plan *plan)
 {
     uint32_t chosen = 0;
@@ -173,8 +178,8 @@ static bool steps_conflict(const struct plan_step *first, const struct plan_step
     return false;
 }
 
-// Gives each step the earliest barrier group after all it conflicts with, and keeps the steps
-// sorted.
+// Puts each step in the earliest barrier group that follows every step it conflicts with, and sorts
+// the steps by barrier group.
 static void order_steps(struct plan *plan)
 {
     for (uint32_t s = 0; s < plan->step_count; s++) {
@@ -203,7 +208,7 @@ metric_status metric_plan_build(struct plan *plan, const struct plan_machine *ma
     place_groups(plan, machine);
     settle_steps(plan);
     order_steps(plan);
-    // The steps have stopped moving.
+    // A pass points into its own step, so the pointer can be set only after the steps are sorted.
     for (uint32_t s = 0; s < plan->step_count; s++)
         plan->steps[s].pass.args = plan->steps[s].args;
     return METRIC_OK;

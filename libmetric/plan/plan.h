@@ -13,13 +13,16 @@ enum {
 enum backend {
     BACKEND_CPU,
     BACKEND_GPU,
-    BACKEND_TWIN // the kernels of the groups on the GPU: they check it, and take over if it fails
+    // A twin is a CPU kernel of a group on the GPU. Twins check the GPU's sums, and take over if it
+    // fails.
+    BACKEND_TWIN
 };
 
-// What a frame is sent for. Each needs the steps of those before it, and more.
+// The reason why a frame is sent. Each value runs the steps of the values before it, and more.
 enum frame_use {
+    // The frame is not scored, but its neighbours' scores depend on it.
     FRAME_CONTEXT,
-    FRAME_SKIPPED, // by subsampling
+    FRAME_SKIPPED, // Subsampling skips the frame, except for features that need every frame.
     FRAME_SCORED,
     FRAME_USES
 };
@@ -30,29 +33,35 @@ enum buffer_kind {
     BUFFER_TABLE
 };
 
+// A buffer that steps can bind: a plane of a picture, scratch memory, or a constant table.
 struct plan_buffer {
     enum buffer_kind kind;
     enum metric_side side;
-    uint32_t plane, age; // of an input
+    uint32_t plane, age; // An input is this plane of the picture `age` frames earlier.
     uint32_t stride;
     size_t size;
     void *table;
 };
 
-// Requests of one feature that share kernels, passes and sums.
+// A group holds the instances of one feature that share kernels, passes and sums.
 struct plan_group {
     const struct metric_feature *feature;
     void *state;
     uint32_t variant_count;
-    uint32_t variants[METRIC_MAX_VARIANTS]; // the first instance of each
+    // Each variant is given by the index of its first instance.
+    uint32_t variants[METRIC_MAX_VARIANTS];
     uint32_t first_sum, sum_count;
+    // Finishing a frame reads the sums of this many earlier and later frames.
     uint32_t behind, ahead;
-    uint32_t map_sums[METRIC_MAX_MAPS]; // counted from its first sum
+    uint32_t map_sums[METRIC_MAX_MAPS]; // Each map starts at this offset from `first_sum`.
     uint64_t encodes;                   // A bit is set for each encode that the group measures.
-    double kernel_seconds;              // 0 if the feature gave no estimate
+    // This estimates the CPU time for a frame; 0 means unknown.
+    double kernel_seconds;
     bool on_gpu;
 };
 
+// An instance is a feature with one set of options. Requests whose outputs have the same names
+// share one instance.
 struct plan_instance {
     struct request request;
     // The first group of this request, and its variant there. Encodes with another coded size or
@@ -61,7 +70,7 @@ struct plan_instance {
     uint32_t maps; // A bit is set for each requested map.
 };
 
-// A kernel or a pass.
+// One unit of work for each frame: a kernel on the CPU or a pass on the GPU.
 struct plan_step {
     char name[48];
     uint32_t group;
@@ -81,6 +90,7 @@ struct plan_step {
     uint8_t args[METRIC_MAX_ARGS_BYTES];
 };
 
+// A named range of sums. Messages use the name to say which sum differs.
 struct plan_sums {
     char name[64];
     uint32_t group, first, count;
@@ -98,22 +108,23 @@ struct plan {
     struct plan_instance *instances;
     struct plan_group *groups;
     struct plan_buffer *buffers;
-    struct plan_step *steps; // sorted by barrier group
+    struct plan_step *steps; // The steps are sorted by barrier group.
     struct plan_sums *sums;
-    uint32_t sum_count; // for one encode
+    uint32_t sum_count; // Each encode has this many sums for each frame.
     uint32_t map_block;
     uint32_t max_age;
-    uint32_t before, ahead; // frames that one frame's scores depend on
+    uint32_t before, ahead; // A frame's scores depend on this many earlier and later frames.
 };
 
-// Adds a request, or joins it to the instance with the same output names.
+// Adds a request as a new instance, or merges it into the instance with the same output names. With
+// `first_wins`, that instance keeps its options unchanged.
 metric_status metric_plan_add(struct plan *plan, const struct request *request, bool first_wins,
                               uint32_t *instance, metric_error *error);
 // The hardware that the planner may assign steps to.
 struct plan_machine {
     enum metric_isa isa;
     uint32_t threads;
-    const struct gpu_abilities *gpu; // NULL if there is none
+    const struct gpu_abilities *gpu; // This is NULL if there is no GPU.
     bool all_shaders;
 };
 
@@ -122,14 +133,15 @@ metric_status metric_plan_build(struct plan *plan, const struct plan_machine *ma
                                 metric_error *error);
 void metric_plan_free(struct plan *plan);
 
-// The METRIC_PLANE_* bits that a back end's steps read from one side of a frame, now or later.
+// Returns the METRIC_PLANE_* bits that a back end's steps read from one side of a frame with this
+// use. That includes the planes that later frames read from it.
 uint32_t metric_plan_planes(const struct plan *plan, enum backend backend, enum metric_side side,
                             enum frame_use use);
 uint32_t metric_plan_all_planes(const struct plan *plan);
 bool metric_plan_uses(const struct plan *plan, enum backend backend);
 void metric_plan_name_sum(const struct plan *plan, uint32_t index, char *name, size_t capacity);
 
-// In declare.c: runs one group's `declare`.
+// Calls one group's `declare` function, and adds what it declares to the plan. See declare.c.
 metric_status metric_plan_declare_group(struct plan *plan, uint32_t group, enum metric_isa isa,
                                         metric_error *error);
 
@@ -143,7 +155,7 @@ static inline uint32_t first_encode(uint64_t encodes)
     return (uint32_t)__builtin_ctzll(encodes);
 }
 
-// The group that measures an encode for an instance.
+// Returns the group that measures an encode for an instance.
 static inline const struct plan_group *
 plan_group_of(const struct plan *plan, const struct plan_instance *instance, uint32_t encode)
 {
@@ -153,13 +165,13 @@ plan_group_of(const struct plan *plan, const struct plan_instance *instance, uin
     return group;
 }
 
-// The blocks of a map along a side of so many samples.
+// Returns the number of map blocks that cover a width or a height of `samples`.
 static inline uint32_t plan_map_blocks(const struct plan *plan, uint32_t samples)
 {
     return (samples + plan->map_block - 1) / plan->map_block;
 }
 
-// The sums of one map.
+// Returns the number of sums that one map takes, including its header.
 static inline uint32_t plan_map_length(const struct plan *plan)
 {
     return METRIC_MAP_BLOCKS +

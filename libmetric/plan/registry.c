@@ -19,7 +19,8 @@ static const struct metric_feature *find(const struct registry *registry, const 
     return NULL;
 }
 
-// The first name of a plugin's feature that the registry has already, or NULL.
+// Returns the first of a feature's names (outputs, maps or its own) that is already registered, or
+// NULL if all are free.
 static const char *taken_name(const struct registry *registry, const struct metric_feature *feature)
 {
     const struct metric_feature *other;
@@ -92,7 +93,7 @@ void metric_plugin_unload(metric_plugin **plugin)
         self->destroy(self);
 }
 
-// What stands in for one of libvmaf's floating-point extractors.
+// Returns the feature to suggest in place of one of libvmaf's floating-point extractors, or NULL.
 static const char *nearest_feature(const struct registry *registry, const char *name)
 {
     if (!strcmp(name, "float_ansnr") || !strcmp(name, "float_moment"))

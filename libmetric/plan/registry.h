@@ -1,4 +1,4 @@
-// Finding features, their outputs and their maps by name.
+// The registry finds features, their outputs and their maps by name.
 #ifndef METRIC_PLAN_REGISTRY_H
 #define METRIC_PLAN_REGISTRY_H
 
@@ -6,12 +6,13 @@
 
 #include <stdatomic.h>
 
-// Generated from the list in features/meson.build; ends with NULL.
+// The build generates this list from features/meson.build. It ends with NULL.
 extern const struct metric_feature *const metric_builtin_features[];
 
+// A loaded plugin. Each registry that uses it holds a reference.
 struct metric_plugin {
     atomic_uint references;
-    const struct metric_feature *const *features; // ends with NULL
+    const struct metric_feature *const *features; // The list ends with NULL.
     void (*destroy)(metric_plugin *plugin);
 };
 
@@ -22,7 +23,7 @@ struct registry {
     uint32_t feature_count, plugin_count;
 };
 
-// Fails if two features, outputs or maps have one name. `registry` starts zeroed.
+// Fails if two features, outputs or maps have the same name. `registry` must be zeroed first.
 metric_status metric_registry_init(struct registry *registry, metric_plugin *const *plugins,
                                    uint32_t plugin_count, metric_error *error);
 void metric_registry_free(struct registry *registry);

@@ -1,4 +1,4 @@
-// A feature with a value for each of its options. These functions need the C locale.
+// A request is a feature with a value for each of its options. These functions need the C locale.
 #ifndef METRIC_PLAN_REQUEST_H
 #define METRIC_PLAN_REQUEST_H
 
@@ -17,11 +17,12 @@ struct request {
     char path[PATH_CAPACITY];
 };
 
+// One option's key and value as text, with the rules for reading them.
 struct setting {
     const char *key, *value;
-    bool exact;     // skips the rounding to six digits, as a string in a model file does
-    bool lenient;   // an unknown key is a warning
-    bool from_file; // a model file must not make us write anywhere
+    bool exact;     // The value is not rounded to six digits, as with a string in a model file.
+    bool lenient;   // An unknown key gives a warning instead of an error.
+    bool from_file; // The setting is from a model file, which may not name a path to write to.
 };
 
 void metric_request_init(struct request *request, const struct metric_feature *feature);
@@ -33,11 +34,13 @@ metric_status metric_request_parse(struct request *request, const struct registr
                                    const char *text, bool lenient, const struct log *log,
                                    metric_error *error);
 
-// What follows each output's name. With the feature, it identifies an instance.
+// Writes the suffix that the options add to each output's name. The feature and the suffix together
+// identify an instance.
 void metric_request_suffix(const struct request *request, char suffix[SUFFIX_CAPACITY]);
-// Joins a later request for the same instance into the first.
+// Merges a later request for the same instance into the first. Fails if their options conflict.
 metric_status metric_request_unite(struct request *first, const struct request *later,
                                    metric_error *error);
+// Returns true if both have the same feature, the same path, and equal options of class `sharing`.
 bool metric_requests_agree(const struct request *a, const struct request *b,
                            enum metric_option_class sharing);
 

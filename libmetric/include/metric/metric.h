@@ -76,7 +76,7 @@ enum {
 };
 
 enum {
-    METRIC_DEVICE_NO_CACHE = 1, ///< keep no pipelines, tunings or verdicts on disk
+    METRIC_DEVICE_NO_CACHE = 1, ///< keep no pipelines, tunings or self-test results on disk
     METRIC_DEVICE_VALIDATE = 2, ///< any complaint of the validation layer fails the scorer
 };
 

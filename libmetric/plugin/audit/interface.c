@@ -1,4 +1,4 @@
-// That a shader fits the engine: its entry point, its arguments, and what it asks of the device.
+// That a shader fits the executor: its entry point, its arguments, and what it asks of the device.
 #include "plugin/audit/module.h"
 
 #include <inttypes.h>
@@ -68,7 +68,7 @@ static metric_status check_extension(const char *name, metric_error *error)
     return BROKEN("it needs the extension %s, which not every device has", name);
 }
 
-// The engine asks for full subgroups by the shape's THREADS, so that must be the true size.
+// The executor asks for full subgroups by the shape's THREADS, so that must be the true size.
 static metric_status check_workgroup(const struct audit *audit, const uint32_t size[3], bool by_id,
                                      metric_error *error)
 {

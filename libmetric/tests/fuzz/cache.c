@@ -37,7 +37,7 @@ static void overwrite(size_t at, const void *data, size_t size)
     REQUIRE(!fclose(file));
 }
 
-// All that the engine takes for granted of a shader.
+// All that the executor takes for granted of a shader.
 static void use_shader(const struct checked_shader *checked, size_t size)
 {
     const struct shader_facts *facts = &checked->facts;

@@ -1,4 +1,4 @@
-test('engine', executable('test-engine', 'test_engine.c', dependencies: harness), suite: ['shaders', 'threads'], timeout: 300)
+test('vulkan-executor', executable('test-vulkan-executor', 'test_executor.c', dependencies: harness), suite: ['shaders', 'threads'], timeout: 300)
 
 probe_source = files('probe/probe.comp')
 probe_spirv = custom_target(

@@ -82,7 +82,7 @@ metric_status metric_adapters_list(const struct instance *instance, struct adapt
     VkPhysicalDevice handles[MAX_ADAPTERS];
     *count = COUNT_OF(handles);
     const VkResult result = instance->EnumeratePhysicalDevices(instance->handle, count, handles);
-    // The loader answers so when its drivers found no hardware.
+    // The loader returns this error when its drivers find no hardware.
     if (result == VK_ERROR_INITIALIZATION_FAILED)
         *count = 0;
     else if (result != VK_INCOMPLETE)
@@ -108,7 +108,7 @@ static int rank(const struct adapter *adapter, bool allow_software)
 
 static bool matches(const struct adapter *adapter, const char *name)
 {
-    // A short text such as "4090" could begin a UUID by chance, so a UUID takes its first group.
+    // A short text such as "4090" could begin a UUID by chance, so at least 8 digits must match.
     return strcasestr(adapter->info.name, name) ||
            (strlen(name) >= 8 && !strncasecmp(adapter->info.uuid, name, strlen(name)));
 }
@@ -128,7 +128,7 @@ metric_status metric_adapters_choose(const struct adapter *adapters, uint32_t co
                                      const char *name, bool allow_software, uint32_t *chosen,
                                      metric_error *error)
 {
-    // In Turkish, I is not the capital of i.
+    // Names are compared in the C locale, because in Turkish I is not the capital of i.
     struct c_locale locale;
     if (!metric_c_locale_enter(&locale))
         return FAIL_MEMORY(error);

@@ -1,4 +1,4 @@
-// The physical devices: what each offers, and which one a request means.
+// An adapter is a Vulkan physical device. These functions list, describe and choose adapters.
 #ifndef METRIC_VULKAN_DEVICE_ADAPTERS_H
 #define METRIC_VULKAN_DEVICE_ADAPTERS_H
 
@@ -20,7 +20,8 @@ struct adapter {
     uint64_t max_allocation;
 };
 
-// Fills in the rest from the handle. `enabled` are a logical device's features, or NULL for all.
+// Fills in an adapter from its handle. `enabled` holds the features of an existing logical device;
+// NULL means every feature that the adapter offers.
 void metric_adapter_describe(const struct instance *instance,
                              const VkPhysicalDeviceFeatures2 *enabled, struct adapter *adapter);
 

@@ -10,7 +10,7 @@ static metric_status adopt_queue(struct gpu *gpu, enum queue_role role,
         return METRIC_OK;
     }
     const struct adapter *adapter = &gpu->adapter;
-    // Each of these implies transfers.
+    // Compute and graphics queues can also transfer, even if they do not say so.
     const VkQueueFlags able =
         role == QUEUE_UPLOAD ? VK_QUEUE_TRANSFER_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT
                              : VK_QUEUE_COMPUTE_BIT;

@@ -10,12 +10,12 @@ static VkBufferUsageFlags usage(enum buffer_place place)
            (place == ON_DEVICE ? in_shaders : 0);
 }
 
-// Higher is better; 0 is unusable.
+// Rates a memory type for a kind of buffer. Higher is better, and 0 means unusable.
 static int rate_type(VkMemoryPropertyFlags flags, enum buffer_place place)
 {
     const bool coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     const bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    // It may be allocated only with a feature that we do not enable.
+    // This memory type needs a device feature that we do not enable.
     if (flags & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD)
         return 0;
     if (place == ON_DEVICE)
@@ -145,7 +145,7 @@ bool metric_buffer_can_import(const struct gpu *gpu)
     VkExternalBufferProperties answer = {.sType = VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
     gpu->instance.GetPhysicalDeviceExternalBufferProperties(gpu->adapter.handle, &question,
                                                             &answer);
-    // The function is there only if the extension is enabled.
+    // GetMemoryFdKHR is NULL unless the extension is enabled.
     return gpu->GetMemoryFdKHR && answer.externalMemoryProperties.externalMemoryFeatures &
                                       VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT;
 }

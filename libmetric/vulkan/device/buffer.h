@@ -6,8 +6,8 @@
 
 enum buffer_place {
     ON_DEVICE,
-    ON_HOST,    // and coherent
-    FOR_UPLOAD, // on the host, in cached memory even if that needs metric_buffer_flush()
+    ON_HOST,    // The memory is coherent, so it needs no flush.
+    FOR_UPLOAD, // Cached host memory is preferred, even if it needs metric_buffer_flush().
 };
 
 struct buffer {
@@ -23,18 +23,19 @@ struct buffer {
 metric_status metric_buffer_create(struct gpu *gpu, size_t size, enum buffer_place place,
                                    struct buffer *buffer, metric_error *error);
 void metric_buffer_destroy(struct gpu *gpu, struct buffer *buffer);
-// Lets later submissions see what the host has written there.
+// Makes the host's writes to a range of the buffer visible to later submissions.
 metric_status metric_buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
                                   size_t size, metric_error *error);
 VkDeviceAddress metric_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 
+// Memory that another API has exported as a file descriptor.
 struct foreign_memory {
-    int fd;         // becomes -1 once Vulkan owns it
-    uint32_t types; // a bit for each memory type that it may be of
+    int fd;         // This becomes -1 once Vulkan owns the descriptor.
+    uint32_t types; // A bit is set for each memory type that the import may use.
 };
 
 bool metric_buffer_can_import(const struct gpu *gpu);
-// A device buffer for the compute family alone.
+// Imports the memory as a device buffer. Only queues of the compute family may use it.
 metric_status metric_buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
                                    struct buffer *buffer, metric_error *error);
 

@@ -1,6 +1,6 @@
 #include "vulkan/device/commands.h"
 
-// Longer than this is a hang. A software device can take minutes over one huge frame.
+// A longer wait counts as a hang. A software device can take minutes over one huge frame.
 static uint64_t wait_limit_ns(const struct gpu *gpu)
 {
     return (gpu->adapter.info.software ? 600 : 60) * 1000000000ULL;
@@ -77,7 +77,7 @@ metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
     add_point(signals, &info.signalSemaphoreInfoCount,
               (struct metric_vulkan_semaphore){timeline->semaphore, timeline->last + 1});
     const VkResult result = submit(gpu, timeline->role, &info, VK_NULL_HANDLE);
-    // Work that a lost device has answered so counts as submitted, until a wait for it returns.
+    // If the device was lost, the work still counts as submitted until a wait for it returns.
     if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
         *value = ++timeline->last;
     metric_mutex_unlock(&gpu->lock);
@@ -108,7 +108,8 @@ metric_status metric_timeline_wait(struct gpu *gpu, const struct timeline *timel
     return METRIC_OK;
 }
 
-// A wait can also fail for lack of memory, which says nothing about the work.
+// Returns true if a wait's result shows that the work has stopped. A wait can also fail for lack of
+// memory, which says nothing about the work.
 static bool is_over(VkResult result)
 {
     return result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST;
@@ -126,8 +127,8 @@ void metric_timeline_settle(struct gpu *gpu, const struct timeline *timeline, ui
     }
 }
 
-// Lavapipe's queue still touches a timeline after it has signalled it, so a fence behind the work
-// is what shows that the timeline can be destroyed.
+// Lavapipe's queue still touches a timeline after it has signalled it. Only a fence submitted after
+// the work shows that the timeline can be destroyed.
 static bool wait_for_queue(struct gpu *gpu, enum queue_role role)
 {
     const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
@@ -153,7 +154,7 @@ static bool wait_for_queue(struct gpu *gpu, enum queue_role role)
 void metric_timeline_destroy(struct gpu *gpu, struct timeline *timeline)
 {
     metric_timeline_settle(gpu, timeline, timeline->last);
-    // On a real GPU that fence would also wait for other scorers' work.
+    // Only software devices get the fence. On a real GPU it would also wait for other scorers.
     const bool needs_fence = timeline->last && gpu->adapter.info.software;
     for (int tries = 0; needs_fence && !gpu->hung && tries < WAIT_TRIES; tries++) {
         if (wait_for_queue(gpu, timeline->role))

@@ -8,9 +8,10 @@ enum {
     MAX_WAITS = 2
 };
 
+// A command buffer to submit, with the semaphores that it waits for and signals.
 struct submission {
     VkCommandBuffer commands;
-    struct metric_vulkan_semaphore waits[MAX_WAITS], signal; // each optional
+    struct metric_vulkan_semaphore waits[MAX_WAITS], signal; // Null semaphores are ignored.
 };
 
 metric_status metric_semaphore_create(const struct gpu *gpu, VkSemaphoreType type,
@@ -21,14 +22,15 @@ metric_status metric_timeline_create(const struct gpu *gpu, enum queue_role role
                                      struct timeline *timeline, metric_error *error);
 // Waits for all the timeline's work before destroying it.
 void metric_timeline_destroy(struct gpu *gpu, struct timeline *timeline);
-// Ends the commands, and submits them to the timeline's queue. It reaches *value once they are
-// done.
+// Ends the command buffer and submits it to the timeline's queue. The timeline reaches *value once
+// the commands have run.
 metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
                                      const struct submission *submission, uint64_t *value,
                                      metric_error *error);
 metric_status metric_timeline_wait(struct gpu *gpu, const struct timeline *timeline, uint64_t value,
                                    metric_error *error);
-// Afterwards the work up to `value` uses nothing, or the GPU counts as hung.
+// Waits until the work up to `value` has stopped, so that its resources can be freed. If waiting
+// keeps failing, marks the GPU as hung instead.
 void metric_timeline_settle(struct gpu *gpu, const struct timeline *timeline, uint64_t value);
 
 metric_status metric_command_pool_create(const struct gpu *gpu, enum queue_role role,

@@ -13,7 +13,7 @@
     X(v13, maintenance4)                                                                           \
     X(v13, computeFullSubgroups)
 
-// Those that a chain lacks are NULL.
+// The feature structs found in a pNext chain. A struct that the chain lacks is NULL.
 struct links {
     VkPhysicalDeviceFeatures *core;
     VkPhysicalDeviceVulkan11Features *v11;
@@ -25,7 +25,7 @@ static void *find_link(const VkPhysicalDeviceFeatures2 *chain, VkStructureType t
 {
     VkBaseOutStructure link = {.pNext = chain->pNext};
     void *at = NULL;
-    // Copied, since the links are not of this type.
+    // Each header is copied, because reading it through another type would break strict aliasing.
     while (link.sType != type && (at = link.pNext))
         memcpy(&link, at, sizeof link);
     return at;

@@ -1,10 +1,10 @@
-// The Vulkan features that the shaders and the engine need.
+// The Vulkan features that the shaders and the Vulkan executor need.
 #ifndef METRIC_VULKAN_DEVICE_FEATURES_H
 #define METRIC_VULKAN_DEVICE_FEATURES_H
 
 #include "vulkan/device/instance.h"
 
-// Chained from `core`.
+// A pNext chain of Vulkan's feature structs, which starts at `core`.
 struct features {
     VkPhysicalDeviceFeatures2 core;
     VkPhysicalDeviceVulkan11Features v11;

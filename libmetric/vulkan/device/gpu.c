@@ -44,7 +44,7 @@ static void read_memory(struct gpu *gpu, uint64_t limit)
     }
 }
 
-// Identical cards with the same driver share their entries.
+// Returns the key of the disk cache. Identical cards with the same driver share their entries.
 static uint64_t driver_identity(const struct adapter *adapter)
 {
     const VkPhysicalDeviceProperties *properties = &adapter->properties;
@@ -66,7 +66,7 @@ static void close_gpu(struct gpu *gpu)
         if (!gpu->instance.is_borrowed)
             gpu->DestroyDevice(gpu->device, NULL);
     }
-    // It cannot be destroyed before its device.
+    // A hung device is never destroyed, so its instance must be left alive too.
     gpu->instance.is_borrowed |= gpu->hung;
     metric_instance_close(&gpu->instance);
     free(gpu->tunings);

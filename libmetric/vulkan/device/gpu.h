@@ -60,11 +60,11 @@ enum {
     PUSH_CONSTANT_BYTES = 128
 };
 
-// A role shares the compute queue on a device that has no other for it.
+// The purpose of a queue. A role uses the compute queue if the device has no separate one for it.
 enum queue_role {
     QUEUE_COMPUTE,
     QUEUE_UPLOAD,
-    QUEUE_INTAKE, // of the compute family
+    QUEUE_INTAKE, // This queue is always of the compute family.
     QUEUE_ROLES
 };
 
@@ -73,7 +73,7 @@ struct queue {
     uint32_t family, index;
 };
 
-// Counts the finished submissions of one owner to one queue.
+// A timeline semaphore that counts the finished submissions of one owner to one queue.
 struct timeline {
     VkSemaphore semaphore;
     enum queue_role role;
@@ -88,12 +88,13 @@ struct gpu {
 
     struct queue queues[QUEUE_ROLES];
     VkPhysicalDeviceMemoryProperties memory;
-    uint64_t memory_limit; // for one scorer
+    uint64_t memory_limit; // Each scorer may allocate this many bytes of device memory.
     bool has_statistics;
     VkPipelineLayout layout;
     struct cache cache;
 
-    void (*lock_queue)(void *context, VkQueue queue); // these three are the caller's, or NULL
+    // The owner of a borrowed device may supply these two callbacks and their context.
+    void (*lock_queue)(void *context, VkQueue queue);
     void (*unlock_queue)(void *context, VkQueue queue);
     void *queue_context;
     // Work has timed out, and may still be running. Nothing more is submitted or waited for, and
@@ -106,11 +107,12 @@ struct gpu {
     struct pipeline *pipelines;
     struct tuning *tunings;
     uint32_t tuning_count;
-    uint64_t *passed; // the sets of pipelines that passed the self-test
+    uint64_t *passed; // Each key names a set of pipelines that passed the self-test.
     uint32_t passed_count;
 };
 
-// Both fill in the instance, the adapter, the device and the queues' numbers.
+// Each of these functions fills in the instance, the adapter, the device, and the family and index
+// of every queue.
 metric_status metric_gpu_create_device(struct gpu *gpu, const struct metric_device_params *params,
                                        bool allow_software, metric_error *error);
 metric_status metric_gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,

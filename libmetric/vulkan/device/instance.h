@@ -36,14 +36,14 @@ struct instance {
 
     VkDebugUtilsMessengerEXT messenger;
     struct log log;
-    atomic_uint complaints; // of the validation layer; each also goes to `log`
+    atomic_uint complaints; // This counts the validation layer's messages, which also go to `log`.
 };
 
-// METRIC_ERR_NO_DEVICE if the machine has no loader or no driver. `instance` starts zeroed, apart
-// from its log, and must not move.
+// Returns METRIC_ERR_NO_DEVICE if the machine has no loader or no driver. `instance` must be zeroed
+// first, apart from its log, and must not move afterwards.
 metric_status metric_instance_open(struct instance *instance, uint32_t minor, bool validate,
                                    metric_error *error);
-// `find` may be NULL.
+// Uses the caller's instance. If `find` is NULL, functions come from the system's Vulkan loader.
 metric_status metric_instance_borrow(struct instance *instance, VkInstance handle,
                                      PFN_vkGetInstanceProcAddr find, metric_error *error);
 void metric_instance_close(struct instance *instance);
@@ -51,10 +51,11 @@ void metric_instance_close(struct instance *instance);
 bool metric_has_extension(const VkExtensionProperties *extensions, uint32_t count,
                           const char *name);
 
-// Turns the result of the call that did `what` into a status.
+// Converts a Vulkan result to a status. `what` completes the message "Vulkan cannot ...".
 metric_status metric_vulkan_check(VkResult result, const char *what, metric_error *error);
 
-// Checks a call that makes `handle`, whose value Vulkan leaves undefined on failure.
+// Checks a call that creates `handle`, and clears the handle on failure, when Vulkan leaves it
+// undefined.
 #define VULKAN_CREATE(call, handle, what, error)                                                   \
     __extension__({                                                                                \
         const VkResult created_with = (call);                                                      \

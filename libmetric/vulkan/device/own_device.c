@@ -55,7 +55,7 @@ static metric_status choose_queues(struct gpu *gpu, metric_error *error)
     return METRIC_OK;
 }
 
-// None is needed, so those that are offered are taken.
+// Every extension is optional, so this enables the wanted ones that the device offers.
 static metric_status choose_extensions(struct gpu *gpu, const char *names[MAX_EXTENSIONS],
                                        uint32_t *name_count, metric_error *error)
 {

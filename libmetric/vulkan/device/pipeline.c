@@ -92,7 +92,7 @@ static void read_statistics(const struct gpu *gpu, struct pipeline *pipeline)
         .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline->handle};
     if (gpu->GetPipelineExecutableStatisticsKHR(gpu->device, &info, &count, figures) < 0)
         return;
-    // The names are each driver's own: NVIDIA's first, then Mesa's.
+    // Each driver has its own names. NVIDIA's are tested first here, then Mesa's.
     for (uint32_t i = 0; i < count; i++) {
         const char *name = figures[i].name;
         const int32_t value = (int32_t)figures[i].value.u64;
@@ -124,7 +124,8 @@ metric_status metric_pipeline_get(struct gpu *gpu, const struct metric_pass *pas
         [METRIC_ID_TILE_X] = sizes->tile_x,
         [METRIC_ID_TILE_Y] = sizes->tile_y,
         [METRIC_ID_SHAPE_EXTRA] = sizes->extra,
-        // The butterfly needs full subgroups, which only such a workgroup can ask for.
+        // Summing by subgroup shuffles needs full subgroups. Vulkan guarantees them only if the
+        // workgroup's size is a multiple of the largest subgroup size.
         [METRIC_ID_SHUFFLE] = sizes->threads % gpu->adapter.max_subgroup_size == 0,
     };
     memcpy(&constants[METRIC_ID_PASS], pass->constants, sizeof pass->constants);

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The fastest tile shape that was found for one pass on this device.
 struct tuning {
     uint64_t key;
-    struct metric_shape shape; // zeros if the pass has not been tuned
+    struct metric_shape shape; // The shape is all zeros if the pass has not been tuned.
 };
 
 // The caller holds the GPU's lock.
@@ -30,7 +31,7 @@ static void remember(struct gpu *gpu, struct tuning tuning)
     metric_mutex_unlock(&gpu->lock);
 }
 
-// Only a device's first scorer goes to the disk.
+// Looks up a pass's tuning. The disk is read only the first time that the device needs it.
 static struct tuning recall(struct gpu *gpu, uint64_t key)
 {
     metric_mutex_lock(&gpu->lock);

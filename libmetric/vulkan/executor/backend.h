@@ -11,8 +11,8 @@ const struct metric_pass_info *metric_vulkan_executor_pass(struct executor *exec
 metric_status metric_vulkan_executor_store_shape(struct executor *executor, uint32_t pass,
                                                  uint32_t shape, metric_error *error);
 
-// How the self-test of its pipelines went: METRIC_OK, METRIC_ERR_MISMATCH, or METRIC_AGAIN if they
-// have had none.
+// Returns the stored result of the self-test of the executor's pipelines: METRIC_OK,
+// METRIC_ERR_MISMATCH, or METRIC_AGAIN if they have not been tested.
 metric_status metric_vulkan_executor_self_test_result(const struct executor *executor,
                                                       metric_error *error);
 // Stores the result of the self-test. `mismatch` is empty if the pipelines passed.

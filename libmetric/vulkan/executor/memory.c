@@ -1,31 +1,32 @@
-// Lays out an engine's buffers, allocates them, and checks their guard bytes.
-#include "vulkan/executor/engine.h"
+// Lays out the executor's buffers, allocates them, and checks their guard bytes.
+#include "vulkan/executor/executor.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// Bytes of pictures in a batch: enough to hide the fixed costs of dispatches and submissions.
+// A batch aims at BATCH_BYTES of pictures, which hides the fixed costs of dispatches and
+// submissions.
 enum {
     BATCH_BYTES = 64 << 20,
     LEAST_FIRST_BATCH = 4
 };
 
-static metric_status lay_out_frame(struct engine *engine, metric_error *error)
+static metric_status lay_out_frame(struct vulkan_executor *self, metric_error *error)
 {
-    struct engine_layout *layout = &engine->layout;
-    const struct plan *plan = engine->plan;
-    layout->input_offsets = calloc(engine_picture_count(engine), sizeof *layout->input_offsets);
+    struct vulkan_layout *layout = &self->layout;
+    const struct plan *plan = self->plan;
+    layout->input_offsets = calloc(executor_picture_count(self), sizeof *layout->input_offsets);
     layout->table_offsets = calloc(plan->buffer_count, sizeof *layout->table_offsets);
     if (!layout->input_offsets || !layout->table_offsets)
         return FAIL_MEMORY(error);
-    for (uint32_t picture = 0; picture < engine_picture_count(engine); picture++) {
+    for (uint32_t picture = 0; picture < executor_picture_count(self); picture++) {
         for (uint32_t plane = 0; plane < 3; plane++) {
-            if (!(engine_planes(engine, picture, FRAME_SCORED) >> plane & 1))
+            if (!(executor_planes(self, picture, FRAME_SCORED) >> plane & 1))
                 continue;
             const size_t bytes = metric_format_plane_bytes(&plan->format, plane);
             layout->input_offsets[picture][plane] =
                 metric_arena_place(&layout->frame_inputs, bytes);
-            engine->upload_info.bytes_per_frame += bytes;
+            self->upload_info.bytes_per_frame += bytes;
         }
     }
     layout->frame_sums_bytes = (size_t)plan->encodes * plan->sum_count * sizeof(uint64_t);
@@ -34,47 +35,49 @@ static metric_status lay_out_frame(struct engine *engine, metric_error *error)
     return metric_scratch_layout_init(&layout->scratch, plan, BACKEND_GPU, error);
 }
 
-static metric_status lay_out_batches(struct engine *engine, metric_error *error)
+static metric_status lay_out_batches(struct vulkan_executor *self, metric_error *error)
 {
-    struct engine_layout *layout = &engine->layout;
-    const struct plan *plan = engine->plan;
+    struct vulkan_layout *layout = &self->layout;
+    const struct plan *plan = self->plan;
     const size_t sums_bytes = layout->batch_size * layout->frame_sums_bytes;
-    // An upload may overwrite only frames that no batch in flight can reach back to.
+    // The ring also holds max_age earlier frames, so that an upload never overwrites a frame that a
+    // batch in flight still reads.
     layout->ring_size = layout->batch_size * layout->batch_count + plan->max_age;
     layout->slots_bytes =
-        (size_t)engine->pass_count * layout->batch_size * plan->encodes * sizeof(metric_slot);
+        (size_t)self->pass_count * layout->batch_size * plan->encodes * sizeof(metric_slot);
     metric_arena_free(&layout->control);
     metric_arena_free(&layout->host);
     for (uint32_t b = 0; b < plan->buffer_count; b++) {
         if (plan->buffers[b].kind == BUFFER_TABLE)
             layout->table_offsets[b] = metric_arena_place(&layout->control, plan->buffers[b].size);
     }
-    // The tables travel through the start of the host buffer, at the same offsets.
+    // The tables are uploaded from the start of the host buffer, where they have the same offsets.
     metric_arena_place(&layout->host, layout->control.size);
     layout->device_sums = metric_arena_place(&layout->control, sums_bytes);
     for (uint32_t b = 0; b < layout->batch_count; b++) {
-        engine->batches[b].device_slots = metric_arena_place(&layout->control, layout->slots_bytes);
-        engine->batches[b].host_slots = metric_arena_place(&layout->host, layout->slots_bytes);
-        engine->batches[b].host_sums = metric_arena_place(&layout->host, sums_bytes);
-        engine->batches[b].host_receipt = metric_arena_place(&layout->host, sizeof(uint32_t));
+        self->batches[b].device_slots = metric_arena_place(&layout->control, layout->slots_bytes);
+        self->batches[b].host_slots = metric_arena_place(&layout->host, layout->slots_bytes);
+        self->batches[b].host_sums = metric_arena_place(&layout->host, sums_bytes);
+        self->batches[b].host_receipt = metric_arena_place(&layout->host, sizeof(uint32_t));
     }
     return layout->control.out_of_memory || layout->host.out_of_memory ? FAIL_MEMORY(error)
                                                                        : METRIC_OK;
 }
 
-static void destroy_buffers(struct engine *engine)
+static void destroy_buffers(struct vulkan_executor *self)
 {
-    metric_buffer_destroy(engine->gpu, &engine->inputs);
-    metric_buffer_destroy(engine->gpu, &engine->scratch);
-    metric_buffer_destroy(engine->gpu, &engine->control);
-    metric_buffer_destroy(engine->gpu, &engine->host);
+    metric_buffer_destroy(self->gpu, &self->inputs);
+    metric_buffer_destroy(self->gpu, &self->scratch);
+    metric_buffer_destroy(self->gpu, &self->control);
+    metric_buffer_destroy(self->gpu, &self->host);
 }
 
-static metric_status create_buffers(struct engine *engine, uint64_t limit, metric_error *error)
+static metric_status create_buffers(struct vulkan_executor *self, uint64_t limit,
+                                    metric_error *error)
 {
-    TRY(lay_out_batches(engine, error));
-    const struct engine_layout *layout = &engine->layout;
-    struct gpu *gpu = engine->gpu;
+    TRY(lay_out_batches(self, error));
+    const struct vulkan_layout *layout = &self->layout;
+    struct gpu *gpu = self->gpu;
     const size_t inputs = layout->ring_size * layout->frame_inputs.size;
     const size_t scratch = layout->batch_size * layout->scratch.arena.size;
     const size_t total = inputs + scratch + layout->control.size;
@@ -82,21 +85,22 @@ static metric_status create_buffers(struct engine *engine, uint64_t limit, metri
         return FAIL(error, METRIC_ERR_MEMORY,
                     "these pictures need %zu MiB of device memory, and the limit is %zu MiB",
                     (total >> 20) + 1, (size_t)(limit >> 20));
-    TRY(metric_buffer_create(gpu, inputs, ON_DEVICE, &engine->inputs, error));
-    TRY(metric_buffer_create(gpu, scratch, ON_DEVICE, &engine->scratch, error));
-    TRY(metric_buffer_create(gpu, layout->control.size, ON_DEVICE, &engine->control, error));
-    return metric_buffer_create(gpu, layout->host.size, ON_HOST, &engine->host, error);
+    TRY(metric_buffer_create(gpu, inputs, ON_DEVICE, &self->inputs, error));
+    TRY(metric_buffer_create(gpu, scratch, ON_DEVICE, &self->scratch, error));
+    TRY(metric_buffer_create(gpu, layout->control.size, ON_DEVICE, &self->control, error));
+    return metric_buffer_create(gpu, layout->host.size, ON_HOST, &self->host, error);
 }
 
-// Gives up batch size first, since overlapping upload and compute is worth more.
-static metric_status create_fitting_buffers(struct engine *engine, metric_error *error)
+// Retries with smaller buffers until they fit. The batch size shrinks before the batch count, since
+// overlapping upload and compute is worth more.
+static metric_status create_fitting_buffers(struct vulkan_executor *self, metric_error *error)
 {
-    struct engine_layout *layout = &engine->layout;
+    struct vulkan_layout *layout = &self->layout;
     for (;;) {
-        const metric_status status = create_buffers(engine, engine->gpu->memory_limit, error);
+        const metric_status status = create_buffers(self, self->gpu->memory_limit, error);
         if (status != METRIC_ERR_MEMORY || layout->batch_size * layout->batch_count == 1)
             return status;
-        destroy_buffers(engine);
+        destroy_buffers(self);
         if (layout->batch_size > 1)
             layout->batch_size /= 2;
         else
@@ -104,66 +108,67 @@ static metric_status create_fitting_buffers(struct engine *engine, metric_error 
     }
 }
 
-// The first batch's commands, while no frame is in flight.
-static metric_status run_and_wait(struct engine *engine, metric_error *error)
+// Runs the first batch's compute commands and waits for them. No frame may be in flight.
+static metric_status run_and_wait(struct vulkan_executor *self, metric_error *error)
 {
-    TRY(metric_engine_submit(engine, QUEUE_COMPUTE, &engine->batches[0], error));
-    // A wait that fails may leave the work running, and the caller frees what that uses.
-    metric_timeline_settle(engine->gpu, &engine->timelines[QUEUE_COMPUTE], engine->batches[0].done);
-    return engine_wait(engine, &engine->batches[0], error);
+    TRY(metric_vulkan_executor_submit(self, QUEUE_COMPUTE, &self->batches[0], error));
+    // A failed wait may leave the work running, while the caller goes on to free its buffers.
+    metric_timeline_settle(self->gpu, &self->timelines[QUEUE_COMPUTE], self->batches[0].done);
+    return executor_wait(self, &self->batches[0], error);
 }
 
-static metric_status poison(struct engine *engine, metric_error *error)
+static metric_status poison(struct vulkan_executor *self, metric_error *error)
 {
-    VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
-    TRY(metric_commands_begin(engine->gpu, commands, error));
-    const struct buffer *guarded[] = {&engine->inputs, &engine->scratch, &engine->control};
+    VkCommandBuffer commands = self->batches[0].commands[QUEUE_COMPUTE];
+    TRY(metric_commands_begin(self->gpu, commands, error));
+    const struct buffer *guarded[] = {&self->inputs, &self->scratch, &self->control};
     for (size_t i = 0; i < COUNT_OF(guarded); i++)
-        engine->gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
-                                   GUARD_VALUE * 0x01010101U);
-    return run_and_wait(engine, error);
+        self->gpu->CmdFillBuffer(commands, guarded[i]->handle, 0, VK_WHOLE_SIZE,
+                                 GUARD_VALUE * 0x01010101U);
+    return run_and_wait(self, error);
 }
 
-static metric_status allocate_batches(struct engine *engine, uint32_t size, uint32_t count,
+static metric_status allocate_batches(struct vulkan_executor *self, uint32_t size, uint32_t count,
                                       metric_error *error)
 {
-    struct engine_layout *layout = &engine->layout;
+    struct vulkan_layout *layout = &self->layout;
     layout->batch_size = size;
     layout->batch_count = count;
-    engine->uploaded_frames = 0;
-    TRY(create_fitting_buffers(engine, error));
+    self->uploaded_frames = 0;
+    TRY(create_fitting_buffers(self, error));
     for (uint32_t b = 0; b < layout->batch_count; b++)
-        memset(engine->host.mapped + engine->batches[b].host_receipt, 0, sizeof(uint32_t));
-    return engine->guard ? poison(engine, error) : METRIC_OK;
+        memset(self->host.mapped + self->batches[b].host_receipt, 0, sizeof(uint32_t));
+    return self->guard ? poison(self, error) : METRIC_OK;
 }
 
-metric_status metric_engine_allocate(struct engine *engine, uint32_t wanted_batch,
-                                     metric_error *error)
+metric_status metric_vulkan_executor_allocate(struct vulkan_executor *self, uint32_t wanted_batch,
+                                              metric_error *error)
 {
-    const struct engine_layout *layout = &engine->layout;
-    TRY(lay_out_frame(engine, error));
-    // The host holds each frame's sums several times over, which counts once they carry maps.
+    const struct vulkan_layout *layout = &self->layout;
+    TRY(lay_out_frame(self, error));
+    // The host keeps several copies of each frame's sums. With maps they are large enough to limit
+    // the batch size.
     const size_t fitting = MIN(BATCH_BYTES / MAX(layout->frame_inputs.size, 1),
                                BATCH_BYTES / 4 / MAX(layout->frame_sums_bytes, 1));
-    engine->full_batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
-    // Enough for one pair with its context.
-    const uint32_t first = MAX(engine->plan->before + 1 + engine->plan->ahead, LEAST_FIRST_BATCH);
-    return allocate_batches(engine, MIN(first, engine->full_batch_size), 1, error);
+    self->full_batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
+    // The first batch has room for one scored frame and the neighbours that it depends on.
+    const uint32_t first = MAX(self->plan->before + 1 + self->plan->ahead, LEAST_FIRST_BATCH);
+    return allocate_batches(self, MIN(first, self->full_batch_size), 1, error);
 }
 
-metric_status metric_engine_grow(struct engine *engine, metric_error *error)
+metric_status metric_vulkan_executor_grow(struct vulkan_executor *self, metric_error *error)
 {
-    if (engine->guard)
-        TRY(metric_engine_check_guards(&engine->base, error));
-    destroy_buffers(engine);
-    engine->has_grown = true;
-    return allocate_batches(engine, engine->full_batch_size, MAX_BATCHES, error);
+    if (self->guard)
+        TRY(metric_vulkan_executor_check_guards(&self->base, error));
+    destroy_buffers(self);
+    self->has_grown = true;
+    return allocate_batches(self, self->full_batch_size, MAX_BATCHES, error);
 }
 
-void metric_engine_release_memory(struct engine *engine)
+void metric_vulkan_executor_release_memory(struct vulkan_executor *self)
 {
-    struct engine_layout *layout = &engine->layout;
-    destroy_buffers(engine);
+    struct vulkan_layout *layout = &self->layout;
+    destroy_buffers(self);
     metric_arena_free(&layout->frame_inputs);
     metric_arena_free(&layout->control);
     metric_arena_free(&layout->host);
@@ -172,41 +177,41 @@ void metric_engine_release_memory(struct engine *engine)
     free(layout->table_offsets);
 }
 
-static metric_status read_back(struct engine *engine, const struct buffer *from, size_t offset,
-                               const struct buffer *to, metric_error *error)
+static metric_status read_back(struct vulkan_executor *self, const struct buffer *from,
+                               size_t offset, const struct buffer *to, metric_error *error)
 {
-    VkCommandBuffer commands = engine->batches[0].commands[QUEUE_COMPUTE];
-    TRY(metric_commands_begin(engine->gpu, commands, error));
-    metric_commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+    VkCommandBuffer commands = self->batches[0].commands[QUEUE_COMPUTE];
+    TRY(metric_commands_begin(self->gpu, commands, error));
+    metric_commands_barrier(self->gpu, commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                             VK_PIPELINE_STAGE_2_TRANSFER_BIT);
-    engine->gpu->CmdCopyBuffer(commands, from->handle, to->handle, 1,
-                               &(VkBufferCopy){offset, 0, to->size});
-    metric_commands_barrier(engine->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+    self->gpu->CmdCopyBuffer(commands, from->handle, to->handle, 1,
+                             &(VkBufferCopy){offset, 0, to->size});
+    metric_commands_barrier(self->gpu, commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
                             VK_PIPELINE_STAGE_2_HOST_BIT);
-    return run_and_wait(engine, error);
+    return run_and_wait(self, error);
 }
 
-// `buffer` holds the arena once, or many times over.
-static metric_status check_buffer(struct engine *engine, const struct buffer *buffer,
+// Checks the guard bytes of a buffer that holds one or more copies of the arena's layout.
+static metric_status check_buffer(struct vulkan_executor *self, const struct buffer *buffer,
                                   const struct arena *arena, metric_error *error)
 {
     if (!arena->size)
         return METRIC_OK;
     struct buffer copy;
-    metric_status status = metric_buffer_create(engine->gpu, arena->size, ON_HOST, &copy, error);
+    metric_status status = metric_buffer_create(self->gpu, arena->size, ON_HOST, &copy, error);
     for (size_t at = 0; status == METRIC_OK && at < buffer->size; at += arena->size) {
-        status = read_back(engine, buffer, at, &copy, error);
+        status = read_back(self, buffer, at, &copy, error);
         if (status == METRIC_OK)
             status = metric_arena_check(arena, copy.mapped, error);
     }
-    metric_buffer_destroy(engine->gpu, &copy);
+    metric_buffer_destroy(self->gpu, &copy);
     return status;
 }
 
-metric_status metric_engine_check_guards(struct executor *executor, metric_error *error)
+metric_status metric_vulkan_executor_check_guards(struct executor *executor, metric_error *error)
 {
-    struct engine *engine = (struct engine *)executor;
-    TRY(check_buffer(engine, &engine->inputs, &engine->layout.frame_inputs, error));
-    TRY(check_buffer(engine, &engine->scratch, &engine->layout.scratch.arena, error));
-    return check_buffer(engine, &engine->control, &engine->layout.control, error);
+    struct vulkan_executor *self = (struct vulkan_executor *)executor;
+    TRY(check_buffer(self, &self->inputs, &self->layout.frame_inputs, error));
+    TRY(check_buffer(self, &self->scratch, &self->layout.scratch.arena, error));
+    return check_buffer(self, &self->control, &self->layout.control, error);
 }

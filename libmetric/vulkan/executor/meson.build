@@ -1,5 +1,5 @@
 library_sources += files(
-  'engine.c',
+  'executor.c',
   'memory.c',
   'queues.c',
   'record.c',

@@ -1,15 +1,15 @@
-// Remembers how the self-test of a set of pipelines went: for the device's life, and on disk.
+// Stores the self-test's result for a set of pipelines, both in the open device and on disk.
 #include "vulkan/executor/backend.h"
-#include "vulkan/executor/engine.h"
+#include "vulkan/executor/executor.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t key_of(const struct engine *engine)
+static uint64_t key_of(const struct vulkan_executor *self)
 {
     uint64_t key = metric_hash_bytes(HASH_SEED, METRIC_VERSION, strlen(METRIC_VERSION));
-    for (uint32_t p = 0; p < engine->pass_count; p++)
-        key = metric_hash_bytes(key, &engine->passes[p].pipeline->key, sizeof key);
+    for (uint32_t p = 0; p < self->pass_count; p++)
+        key = metric_hash_bytes(key, &self->passes[p].pipeline->key, sizeof key);
     return key;
 }
 
@@ -32,36 +32,36 @@ static bool has_passed(struct gpu *gpu, uint64_t key)
     return found;
 }
 
-// An entry is the text of the mismatch, or empty.
+// A cache entry holds the message of the mismatch, and is empty if the pipelines passed.
 metric_status metric_vulkan_executor_self_test_result(const struct executor *executor,
                                                       metric_error *error)
 {
-    const struct engine *engine = (const struct engine *)executor;
-    const uint64_t key = key_of(engine);
-    if (has_passed(engine->gpu, key))
+    const struct vulkan_executor *self = (const struct vulkan_executor *)executor;
+    const uint64_t key = key_of(self);
+    if (has_passed(self->gpu, key))
         return METRIC_OK;
     size_t size;
-    char *text = metric_cache_load(&engine->gpu->cache, "verdict", key, &size);
+    char *text = metric_cache_load(&self->gpu->cache, "verdict", key, &size);
     metric_status status = text ? METRIC_OK : METRIC_AGAIN;
     if (size)
         status = FAIL(error, METRIC_ERR_MISMATCH, "%.*s (remembered in %s)", (int)size, text,
-                      engine->gpu->cache.folder);
+                      self->gpu->cache.folder);
     else if (text)
-        note_pass(engine->gpu, key);
+        note_pass(self->gpu, key);
     free(text);
     return status;
 }
 
 void metric_vulkan_executor_store_self_test_result(struct executor *executor, const char *mismatch)
 {
-    struct engine *engine = (struct engine *)executor;
-    const uint64_t key = key_of(engine);
+    struct vulkan_executor *self = (struct vulkan_executor *)executor;
+    const uint64_t key = key_of(self);
     if (!mismatch[0])
-        note_pass(engine->gpu, key);
-    metric_cache_store(&engine->gpu->cache, "verdict", key, mismatch, strlen(mismatch), NULL);
-    // The test's frames are no part of a profile.
-    for (uint32_t p = 0; p <= engine->pass_count; p++) {
-        struct metric_pass_info *info = engine_pass_info(engine, p);
+        note_pass(self->gpu, key);
+    metric_cache_store(&self->gpu->cache, "verdict", key, mismatch, strlen(mismatch), NULL);
+    // The self-test's frames must not count in the profile.
+    for (uint32_t p = 0; p <= self->pass_count; p++) {
+        struct metric_pass_info *info = executor_pass_info(self, p);
         info->frames = 0;
         info->seconds = 0;
     }

@@ -1,4 +1,4 @@
-// Memory and semaphores from another API, by file descriptor.
+// Imports memory and semaphores from another API by file descriptor.
 #include "os/process.h"
 #include "vulkan/import/intake.h"
 
@@ -43,7 +43,7 @@ static metric_status import_semaphore(const struct gpu *gpu, int fd, VkSemaphore
         .semaphore = *semaphore,
         .flags = sync_file ? VK_SEMAPHORE_IMPORT_TEMPORARY_BIT : 0,
         .handleType = kind,
-        .fd = -1, // a sync file that has already signalled
+        .fd = -1, // For a sync file, -1 means that it has already signalled.
     };
     if (fd != -1 || !sync_file)
         TRY(duplicate(fd, &info.fd, error));
@@ -61,7 +61,7 @@ metric_status metric_intake_import_sync_file(struct import_buffer *import_buffer
                             &import_buffer->sync_file, error);
 }
 
-// The intake owns the import from now on; if there is no room for it, it is destroyed.
+// Gives the import to the intake, which then owns it. On failure the import is destroyed.
 static metric_status keep(metric_vulkan_intake *intake, struct import import, metric_error *error)
 {
     metric_mutex_lock(&intake->lock);

@@ -141,7 +141,8 @@ static metric_status fetch(const struct resident *resident, const metric_picture
     return status;
 }
 
-// The oldest is used first, since its copy is the likeliest to be over.
+// Appends a buffer to the free list. The oldest is reused first, since the GPU is the likeliest to
+// have finished copying into it.
 static void free_import_buffer(metric_vulkan_intake *self, struct import_buffer *import_buffer)
 {
     import_buffer->next_free = NULL;
@@ -187,7 +188,7 @@ static metric_status fill_import_buffer(metric_vulkan_intake *self,
     if (!self->first_free)
         TRY(add_import_buffer(self, error));
     struct import_buffer *import_buffer = self->first_free;
-    // Its last picture may have been dropped without being scored.
+    // The previous copy into this buffer may still run, if its picture was released unscored.
     TRY(metric_timeline_wait(gpu, &gpu->intake, import_buffer->resident.ready, error));
     struct submission submission = {import_buffer->commands, {source->wait}, source->signal};
     if (source->wait_sync_fd) {
@@ -212,7 +213,8 @@ metric_status metric_vulkan_intake_take(metric_vulkan_intake *intake,
         return FAIL(error, METRIC_ERR_ARGUMENT, "metric_vulkan_intake_take was given NULL");
     struct metric_vulkan_source ours;
     TRY(metric_params_read(&ours, sizeof ours, source, error));
-    // Made first: after the submission, which uses the semaphores, nothing may fail.
+    // The picture is allocated first, because nothing may fail once the submission has used the
+    // caller's semaphores.
     metric_picture *made;
     TRY(metric_picture_wrap(&intake->format, (struct metric_plane[3]){{0}}, NULL, NULL, &made,
                             error));

@@ -15,7 +15,7 @@ struct import_buffer {
     struct import_buffer *next, *next_free;
     struct buffer buffer;
     VkCommandBuffer commands;
-    VkSemaphore sync_file; // made on first use
+    VkSemaphore sync_file; // This semaphore is created when a sync file is first imported.
 };
 
 // A buffer or a semaphore that was imported from a file descriptor.
@@ -25,13 +25,13 @@ struct import {
 };
 
 struct metric_vulkan_intake {
-    atomic_uint references; // the owner's, and one for each picture
+    atomic_uint references; // The owner holds one reference, and each picture holds one.
     metric_device *device;
     struct gpu *gpu;
     struct metric_format format;
     uint32_t planes;
     bool semiplanar;
-    size_t offsets[3], picture_bytes; // in an import buffer
+    size_t offsets[3], picture_bytes; // These give a picture's layout in an import buffer.
     // The size of an import buffer. Space after the picture holds an image's interleaved Cb and Cr
     // until they are separated.
     size_t import_buffer_bytes;
@@ -41,14 +41,16 @@ struct metric_vulkan_intake {
     metric_mutex lock; // The lock guards the fields below and command recording.
     VkCommandPool command_pool;
     struct import_buffer *import_buffers, *first_free, *last_free;
-    uint64_t last_submitted; // on the GPU's intake timeline
+    uint64_t last_submitted; // This is a value of the GPU's intake timeline.
     struct import *imports;
     uint32_t import_count;
-    struct buffer fetched; // made on first use, with its commands
+    // A picture is downloaded through this host buffer. The buffer and its commands are created on
+    // first use.
+    struct buffer fetched;
     VkCommandBuffer fetch_commands;
 };
 
-// intake_record.c
+// These functions are in intake_record.c.
 metric_status metric_intake_check_source(const metric_vulkan_intake *intake,
                                          const struct metric_vulkan_source *source,
                                          metric_error *error);
@@ -56,10 +58,10 @@ void metric_intake_record(const metric_vulkan_intake *intake,
                           const struct metric_vulkan_source *source,
                           const struct import_buffer *import_buffer);
 
-// import.c
+// These functions are in import.c.
 metric_status metric_intake_import_sync_file(struct import_buffer *import_buffer, int fd,
                                              metric_error *error);
-// NULL if the buffer is the caller's own.
+// Returns the imported buffer with this handle, or NULL if the caller created the buffer itself.
 const struct buffer *metric_intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer);
 
 #endif

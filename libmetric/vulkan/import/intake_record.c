@@ -3,9 +3,10 @@
 
 #include "vulkan/import/unpack_layout.h"
 
-// One of a source's planes.
+// The size of one plane of a source, and what is taken from it.
 struct extent {
-    uint32_t planes; // ours that come from it; 0 if it is not read
+    // These METRIC_PLANE_* bits are filled from the plane; 0 means that it is not read.
+    uint32_t planes;
     uint32_t width, height;
     uint32_t texel_bytes;
 };
@@ -56,7 +57,8 @@ metric_status metric_intake_check_source(const metric_vulkan_intake *intake,
     return METRIC_OK;
 }
 
-// Imported memory belongs to its exporter, except while it is being read.
+// Acquires or releases the source's imported buffers. They belong to their exporter, except while
+// the intake reads them.
 static void pass_ownership(const metric_vulkan_intake *intake,
                            const struct metric_vulkan_source *source, VkCommandBuffer commands,
                            bool acquire)
@@ -90,7 +92,7 @@ static void pass_ownership(const metric_vulkan_intake *intake,
         intake->gpu->CmdPipelineBarrier2(commands, &info);
 }
 
-// Where a source plane's rows are, for a shader to read.
+// The location of a source plane's rows, as the unpack shader reads them.
 struct rows {
     VkDeviceAddress address;
     uint32_t stride;
@@ -149,7 +151,7 @@ void metric_intake_record(const metric_vulkan_intake *intake,
                           const struct import_buffer *import_buffer)
 {
     const struct gpu *gpu = intake->gpu;
-    // Without a semaphore, the source comes from earlier work on this very queue.
+    // Without a semaphore, earlier work on the same queue wrote the source, so a barrier is enough.
     if (!source->wait.semaphore && !source->wait_sync_fd)
         metric_commands_barrier(gpu, import_buffer->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);

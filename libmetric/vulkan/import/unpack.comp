@@ -1,5 +1,5 @@
-// Copies a plane to the engine's layout: takes Cb or Cr from their pairs, and moves samples down to
-// the low bits. C twin: picture/picture_copy.c. With a step of 1 it can work in place.
+// Copies a plane to the executor's layout: takes Cb or Cr from their pairs, and moves samples down
+// to the low bits. C twin: picture/picture_copy.c. With a step of 1 it can work in place.
 // Grid: x over runs of UNPACK_BYTES; y over rows. It reads nothing beyond a row's last sample.
 //! shape 128 32 4 0
 #version 450

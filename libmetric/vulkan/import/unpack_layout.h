@@ -3,18 +3,18 @@
 
 #include "metric/layout.h"
 
-// What one invocation writes.
+// One shader invocation writes this many bytes.
 #define UNPACK_BYTES 16
 
 METRIC_STRUCT(unpack_args)
 {
-    uint64_t from, to; // addresses
+    uint64_t from, to; // These are device addresses.
     uint32_t from_stride, to_stride;
-    uint32_t row_bytes, rows; // of what is written
+    uint32_t row_bytes, rows; // These give the size of the destination.
     uint32_t sample_bytes;
-    uint32_t step;    // 2 takes every other sample
-    uint32_t shift;   // to the right
-    uint32_t aligned; // whether each row that is read starts at a multiple of UNPACK_BYTES
+    uint32_t step;    // A step of 2 takes every other sample.
+    uint32_t shift;   // Samples are shifted right by this many bits.
+    uint32_t aligned; // This is 1 if every source row starts at a multiple of UNPACK_BYTES.
 };
 
 #endif

@@ -2,7 +2,7 @@
 #include "scorer/scorer.h"
 #include "scorer/supervisor.h"
 #include "tests/harness.h"
-#include "vulkan/executor/engine.h"
+#include "vulkan/executor/executor.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@
 // The validation layer cannot see accesses through addresses, so the commands are watched here:
 // each event is a dispatched step, or NULL for a barrier between compute work.
 static struct {
-    const struct engine *engine;
+    const struct vulkan_executor *executor;
     struct gpu real;
     const struct plan_step *events[64];
     size_t count;
@@ -22,9 +22,9 @@ static struct {
 static VKAPI_ATTR void VKAPI_CALL watch_bind(VkCommandBuffer commands, VkPipelineBindPoint point,
                                              VkPipeline pipeline)
 {
-    for (uint32_t p = 0; p < watch.engine->pass_count; p++) {
-        if (watch.engine->passes[p].pipeline->handle == pipeline)
-            watch.events[watch.count++] = watch.engine->passes[p].step;
+    for (uint32_t p = 0; p < watch.executor->pass_count; p++) {
+        if (watch.executor->passes[p].pipeline->handle == pipeline)
+            watch.events[watch.count++] = watch.executor->passes[p].step;
     }
     watch.real.CmdBindPipeline(commands, point, pipeline);
 }
@@ -56,7 +56,7 @@ static bool has_hazard(size_t removed)
         for (size_t b = a + 1;
              watch.events[a] && b < watch.count && (watch.events[b] || b == removed); b++) {
             for (metric_buffer buffer = 1;
-                 watch.events[b] && buffer <= watch.engine->plan->buffer_count; buffer++) {
+                 watch.events[b] && buffer <= watch.executor->plan->buffer_count; buffer++) {
                 if ((touches(watch.events[a], buffer, true) &&
                      touches(watch.events[b], buffer, false)) ||
                     (touches(watch.events[a], buffer, false) &&
@@ -75,7 +75,7 @@ static void every_barrier_between_passes_is_there_and_is_needed(void **state)
     struct clip clip = clip_read("tiny", TINY, 2);
     struct outcome outcome =
         start_scoring(device, TINY, METRIC_SCORER_PARAMS(FEATURES("adm", "motion", "vif")));
-    watch.engine = (const struct engine *)metric_supervisor_gpu(outcome.scorer->gpu);
+    watch.executor = (const struct vulkan_executor *)metric_supervisor_gpu(outcome.scorer->gpu);
     watch.real.CmdBindPipeline = device->gpu->CmdBindPipeline;
     watch.real.CmdPipelineBarrier2 = device->gpu->CmdPipelineBarrier2;
     device->gpu->CmdBindPipeline = watch_bind;
@@ -96,7 +96,7 @@ static void every_barrier_between_passes_is_there_and_is_needed(void **state)
     close_vulkan(&device);
 }
 
-static void an_engine_grows_only_when_frames_stream_in(void **state)
+static void an_executor_grows_only_when_frames_stream_in(void **state)
 {
     (void)state;
     const struct metric_scorer_params *params =
@@ -105,16 +105,17 @@ static void an_engine_grows_only_when_frames_stream_in(void **state)
     struct clip clip = clip_generate(TINY, CLIP_CAPACITY, NOISE, 0);
     struct outcome got = start_scoring(device, TINY, params),
                    wanted = score_clip(cpu, &clip, params);
-    const struct engine *engine = (const struct engine *)metric_supervisor_gpu(got.scorer->gpu);
+    const struct vulkan_executor *executor =
+        (const struct vulkan_executor *)metric_supervisor_gpu(got.scorer->gpu);
     for (uint32_t f = 0; f < 2 * CLIP_CAPACITY; f++) {
         if (f <= CLIP_CAPACITY && f % 3 == 0) {
             assert_ok(metric_scorer_restart(got.scorer, 0, &last_error));
-            assert_false(engine->has_grown);
+            assert_false(executor->has_grown);
         }
         assert_ok(metric_scorer_send(got.scorer, clip.reference[f % CLIP_CAPACITY],
                                      &clip.encode[f % CLIP_CAPACITY], &last_error));
     }
-    assert_true(engine->has_grown);
+    assert_true(executor->has_grown);
     finish_scoring(&got);
     assert_same_outcome(&got, &wanted, "across the growth");
     outcome_free(&got);
@@ -222,7 +223,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_barrier_between_passes_is_there_and_is_needed),
-        cmocka_unit_test(an_engine_grows_only_when_frames_stream_in),
+        cmocka_unit_test(an_executor_grows_only_when_frames_stream_in),
         cmocka_unit_test(variants_share_passes_and_unread_planes_stay_at_home),
         cmocka_unit_test(devices_are_chosen_by_name_uuid_or_rank),
         cmocka_unit_test(the_cache_gives_back_only_what_was_stored),
