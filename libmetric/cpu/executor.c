@@ -1,25 +1,29 @@
-// Runs a plan's kernels on the worker pool. The threads share each frame, barrier group by barrier
-// group, and take items of later frames while a barrier group's last items finish.
+// Runs a plan's kernels on the worker pool. The threads work on each frame together, one barrier
+// group at a time. While a group's last items finish, idle threads take items of later frames.
 #include "cpu/executor.h"
 
 #include "plan/arena.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-// Frames in flight should hold this many samples for each thread, within the limits below.
+// The frames in flight should hold SAMPLES_PER_THREAD samples for each thread, within the limits on
+// slots and scratch.
 enum {
     SAMPLES_PER_THREAD = 500000,
     MAX_SLOTS = 64,
     MAX_SCRATCH_BYTES = 512 << 20
 };
 
+// The state of one frame in flight. The slots form a ring: frame n uses slot n % depth.
 struct slot {
     struct cpu_executor *executor;
     struct task task;
     struct frame *frame;
     uint8_t *scratch;
-    uint32_t first_step, end_step; // of the running barrier group
+    // The running barrier group is the steps from first_step up to, but not including, end_step.
+    uint32_t first_step, end_step;
 };
 
 struct cpu_executor {
@@ -28,7 +32,7 @@ struct cpu_executor {
     enum backend backend;
     struct workers *workers;
     struct scratch_layout layout;
-    struct arena local_arena; // one region for each thread
+    struct arena local_arena; // Each thread has one region of `local`.
     uint8_t *local;
     uint64_t submitted;
     struct slot slots[];
@@ -64,6 +68,8 @@ static void run_item(void *context, uint32_t item, uint32_t thread)
     for (; item >= step_items(slot, step); step++)
         item -= step_items(slot, step);
 
+    assert(step < &plan->steps[slot->end_step]);
+    assert(thread < self->local_arena.region_count);
     struct metric_job job = {.local = self->local + self->local_arena.regions[thread].offset,
                              .item = item};
     for (uint64_t left = step->encodes; left; left &= left - 1, job.encode++) {
@@ -121,7 +127,9 @@ static metric_status submit(struct executor *base, struct frame *frame, metric_e
                        group->sum_count * sizeof(uint64_t));
         }
     }
+    assert(self->submitted - base->measured < base->depth);
     struct slot *slot = &self->slots[self->submitted++ % base->depth];
+    assert(!task_is_busy(&slot->task));
     slot->frame = frame;
     slot->end_step = 0;
     slot->task.items = next_barrier_group(slot);
@@ -161,7 +169,7 @@ static uint32_t choose_depth(const struct cpu_executor *self)
     return (uint32_t)MIN(MAX(depth, 1), MAX_SLOTS);
 }
 
-// Without guards it stays untouched, so that pages which no kernel uses cost nothing.
+// Without guards the memory is left untouched, so pages that no kernel uses cost nothing.
 static uint8_t *allocate_working_memory(size_t size, bool guard)
 {
     uint8_t *memory = metric_allocate_aligned(size);
@@ -186,6 +194,7 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
         return FAIL_MEMORY(error);
 
     self->base.depth = choose_depth(self);
+    assert(self->base.depth >= 1 && self->base.depth <= MAX_SLOTS);
     for (uint32_t s = 0; s < self->base.depth; s++) {
         struct slot *slot = &self->slots[s];
         const size_t size = self->layout.arena.size;

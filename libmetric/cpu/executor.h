@@ -3,6 +3,7 @@
 
 #include "plan/executor.h"
 
+// Creates an executor that runs the kernels of `backend`, which is BACKEND_CPU or BACKEND_TWIN.
 metric_status metric_cpu_executor_create(const struct executor_params *params, enum backend backend,
                                          struct executor **executor, metric_error *error);
 

@@ -26,6 +26,9 @@ static metric_status launch(struct vulkan_executor *self, metric_error *error)
     struct batch *batch = batch_at(self, self->launched);
     assert(self->launched - self->retired < self->layout.batch_count);
     assert(batch->carried <= batch->count && batch->count <= self->layout.batch_size);
+    // The input ring must hold this batch, the frames in flight, and the earlier ones they read.
+    assert(batch->count + (self->launched_frames - self->base.measured) + self->plan->max_age <=
+           self->layout.ring_size);
     TRY(metric_commands_begin(self->gpu, batch->commands[QUEUE_UPLOAD], error));
     metric_vulkan_executor_record_upload(self, batch);
     TRY(metric_vulkan_executor_submit(self, QUEUE_UPLOAD, batch, error));

@@ -2,6 +2,7 @@
 // batch, and a short batch then does less work.
 #include "vulkan/executor/executor.h"
 
+#include <assert.h>
 #include <string.h>
 
 // Returns a plane's offset in the input ring. `frame` counts the frames uploaded to this ring.
@@ -9,6 +10,8 @@ static size_t input_offset(const struct vulkan_executor *self, uint64_t frame, u
                            uint32_t plane)
 {
     const struct vulkan_layout *layout = &self->layout;
+    // Offset 0 is a guard, so it marks a plane that has no place in the ring.
+    assert(layout->input_offsets[picture][plane]);
     return frame % layout->ring_size * layout->frame_inputs.size +
            layout->input_offsets[picture][plane];
 }
@@ -22,6 +25,7 @@ static VkDeviceAddress input_address(const struct vulkan_executor *self, const s
         batch->frames[position]->aged[input->age]->pictures[picture]->resident;
     if (resident)
         return resident->addresses[input->plane];
+    assert(input->age <= self->plan->max_age && input->age <= self->uploaded_frames + position);
     const uint64_t frame = self->uploaded_frames + position - input->age;
     return self->inputs.address + input_offset(self, frame, picture, input->plane);
 }
@@ -66,6 +70,7 @@ static size_t write_slots(const struct vulkan_executor *self, const struct batch
             }
         }
     }
+    assert((size_t)(slot - first) * sizeof *slot <= self->layout.slots_bytes);
     return (size_t)(slot - first) * sizeof *slot;
 }
 
