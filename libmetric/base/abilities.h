@@ -1,4 +1,4 @@
-// What a GPU offers, and so which passes it can run.
+// Describes a GPU's features and limits, which decide the passes that it can run.
 #ifndef METRIC_BASE_ABILITIES_H
 #define METRIC_BASE_ABILITIES_H
 
@@ -7,7 +7,7 @@
 struct gpu_abilities {
     bool rounds_to_even, float64;
     uint32_t threads, shared_bytes; // These limit one workgroup.
-    uint32_t workgroups;            // along x or y
+    uint32_t workgroups;            // A dispatch may have this many workgroups along x or y.
 };
 
 // Returns the first shape that the GPU can run, starting at `wanted` and wrapping, or -1.

@@ -11,7 +11,7 @@
 
 struct backend_choice {
     metric_backend backend;
-    const char *device; // Points into the environment. NULL means any device.
+    const char *device; // This points into the environment. NULL means any device.
 };
 
 static inline bool names_backend(const char *text, const char *backend)

@@ -19,8 +19,8 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
-// It guards against accidents; the folder is the user's own. Each new scorer hashes its shaders, so
-// it takes whole words.
+// The hash only has to catch accidents, since the cache folder belongs to the user. Every new
+// scorer hashes its shaders, so for speed the loop takes 8 bytes at a time.
 uint64_t metric_hash_bytes(uint64_t hash, const void *data, size_t size)
 {
     const uint8_t *bytes = data;
@@ -41,7 +41,8 @@ void metric_cache_init(struct cache *cache, uint64_t identity)
         cache->folder[0] = '\0';
 }
 
-// Returns the seed of the entry's checksum, so that one entry cannot pass for another.
+// Writes an entry's path, and returns the seed of its checksum. The seed depends on the entry's
+// name, so that one entry cannot be mistaken for another.
 static uint64_t locate(const struct cache *cache, const char *kind, uint64_t key,
                        char path[PATH_MAX])
 {

@@ -1,5 +1,6 @@
-// Pipelines, tunings and self-test results on disk. An entry is written whole and checked when
-// read, so a missing, damaged or read-only cache only costs time, however many processes share it.
+// The cache keeps pipelines, tunings and self-test results on disk. An entry is written whole and
+// checked when read, so processes can share the cache, and a missing, damaged or read-only one only
+// costs time.
 #ifndef METRIC_BASE_CACHE_H
 #define METRIC_BASE_CACHE_H
 
@@ -10,7 +11,7 @@
 #define HASH_SEED 0xcbf29ce484222325U
 
 struct cache {
-    char folder[PATH_MAX - 64]; // empty if there is no cache
+    char folder[PATH_MAX - 64]; // This is empty if there is no cache.
     uint64_t identity;          // This identifies what the entries are valid for, such as a driver.
 };
 

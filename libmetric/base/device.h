@@ -1,11 +1,11 @@
-// What scorers and picture pools share: threads, and the GPU behind an interface.
+// A device holds what scorers and picture pools share: the worker threads, and a GPU if it has one.
 #ifndef METRIC_BASE_DEVICE_H
 #define METRIC_BASE_DEVICE_H
 
 #include "base/abilities.h"
 #include "base/workers.h"
 
-// Host memory; `handle` is set if a GPU can copy from it.
+// A block of host memory. `handle` is set if a GPU can copy from it.
 struct host_memory {
     uint8_t *data;
     void *handle;
@@ -13,6 +13,7 @@ struct host_memory {
 
 struct gpu;
 
+// These functions let code that does not see Vulkan allocate upload memory and close the GPU.
 struct gpu_ops {
     metric_status (*allocate)(struct gpu *gpu, size_t size, struct host_memory *memory,
                               metric_error *error);
@@ -25,11 +26,12 @@ struct metric_device {
     struct metric_device_info info;
     enum metric_isa isa;
     struct workers *workers;
-    struct gpu *gpu; // NULL for the CPU
+    struct gpu *gpu; // This is NULL for a CPU device.
     const struct gpu_ops *gpu_ops;
     struct gpu_abilities gpu_abilities;
     bool may_fall_back; // The CPU may take over, since no GPU was demanded.
-    bool is_borrowed;   // The caller owns the GPU, so its pictures are likely to be there.
+    // The caller owns the VkDevice, so pictures are likely to be on the GPU already.
+    bool is_borrowed;
 };
 
 metric_device *metric_device_ref(metric_device *device);

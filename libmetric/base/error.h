@@ -1,4 +1,4 @@
-// How a function fails: it returns a status, and explains the cause where that is known.
+// A function that fails returns a status. The code that knows the cause writes the message.
 #ifndef METRIC_BASE_ERROR_H
 #define METRIC_BASE_ERROR_H
 
@@ -6,7 +6,8 @@
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
-// Returns the call's status unless it is METRIC_OK. Only for functions that have nothing to undo.
+// Returns from the enclosing function unless the call gives METRIC_OK. Use it only where there is
+// nothing to undo.
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         const metric_status tried = (call);                                                        \
@@ -14,8 +15,8 @@
             return tried;                                                                          \
     } while (0)
 
-// Explains a failure and gives its status. It is a macro so that analysers see which status that
-// is.
+// Writes the message and evaluates to `status`. It is a macro so that static analysers can see the
+// value.
 #define FAIL(error, status, ...) (metric_explain(error, __VA_ARGS__), (status))
 #define FAIL_MEMORY(error) FAIL(error, METRIC_ERR_MEMORY, "out of memory")
 

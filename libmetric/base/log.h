@@ -1,4 +1,4 @@
-// Where warnings go. The libraries print nothing: they hand each warning to the caller's function.
+// The libraries print nothing. They pass each warning to the caller's function through a log.
 #ifndef METRIC_BASE_LOG_H
 #define METRIC_BASE_LOG_H
 

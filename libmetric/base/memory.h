@@ -18,7 +18,7 @@ static inline uint64_t round_up(uint64_t value, uint64_t multiple)
 void *metric_array_grow(void *items, uint32_t *count, size_t element_size);
 #define APPEND(items, count) metric_array_grow(&(items), &(count), sizeof *(items))
 
-// Reallocates the array at *items, which a failure leaves as it was. New elements are not cleared.
+// Reallocates the array at *items, or leaves it unchanged on failure. New elements are not cleared.
 metric_status metric_array_resize(void *items, size_t count, size_t element_size,
                                   metric_error *error);
 #define RESIZE(items, count, error) metric_array_resize(&(items), count, sizeof *(items), error)
@@ -28,7 +28,7 @@ metric_status metric_array_create(void *items, size_t count, size_t element_size
                                   metric_error *error);
 #define ALLOCATE(items, count, error) metric_array_create(&(items), count, sizeof *(items), error)
 
-// Prints into new memory, which the caller frees. Returns NULL if there is none.
+// Formats text into new memory, which the caller frees. Returns NULL if memory runs out.
 char *metric_print_text(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

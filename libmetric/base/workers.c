@@ -12,9 +12,9 @@ struct worker {
 
 struct workers {
     metric_mutex lock;
-    metric_condition work_posted; // for workers
-    metric_condition round_ended; // for waiting owners
-    struct task *queue;           // tasks with items left to take
+    metric_condition work_posted; // Idle workers wait on this.
+    metric_condition round_ended; // metric_workers_wait() waits on this.
+    struct task *queue;           // These tasks have items left to take.
     bool stopping;
     uint32_t started;
     struct worker workers[];
@@ -41,7 +41,7 @@ static void run_item(struct workers *pool, struct task **link, uint32_t thread)
     const uint32_t item = task->taken++;
     if (task->taken == task->items)
         *link = task->next;
-    // Each thread wakes the next, so posting costs the poster one wake-up.
+    // Each thread wakes the next, so the thread that posts a task pays for only one wake-up.
     if (pool->queue)
         metric_condition_signal(&pool->work_posted);
     metric_mutex_unlock(&pool->lock);
@@ -74,7 +74,7 @@ metric_status metric_workers_create(uint32_t threads, struct workers **workers, 
     metric_condition_init(&pool->work_posted);
     metric_condition_init(&pool->round_ended);
 
-    // If the system refuses a thread, fewer do the same work.
+    // If the system refuses to start a thread, the pool works with those that it has.
     for (; pool->started + 1 < threads; pool->started++) {
         struct worker *worker = &pool->workers[pool->started];
         worker->pool = pool;
@@ -124,7 +124,8 @@ void metric_workers_post(struct workers *workers, struct task *task)
     metric_condition_signal(&workers->work_posted);
 }
 
-// The awaited task itself if it has items left, else the owner's oldest.
+// Finds work for a waiting thread: the awaited task if it has items left, or else the first queued
+// task with the same owner. Returns NULL if there is neither.
 static struct task **find_own_work(struct workers *pool, const struct task *awaited)
 {
     struct task **found = NULL;

@@ -8,14 +8,16 @@
 
 struct workers;
 
+// A task is a number of items that may run in any order, on any thread. The caller sets the fields
+// up to `items`, and the pool uses the rest.
 struct task {
     // `thread` is below the pool's thread count, and unique among one owner's running items.
     void (*run)(void *context, uint32_t item, uint32_t thread);
-    // Optional; called under the pool's lock when all items are done. Returns the number of items
-    // in a further round, which goes ahead of all waiting tasks, or 0.
+    // If this is set, the pool calls it under its lock when all items are done. It returns the
+    // number of items in another round, which runs before all waiting tasks, or 0 to end the task.
     uint32_t (*next_round)(void *context);
     void *context;
-    const void *owner; // a waiting thread helps only with its own tasks
+    const void *owner; // A waiting thread helps only with tasks of the same owner.
     uint32_t items;
 
     struct task *next;
@@ -23,7 +25,7 @@ struct task {
     atomic_bool busy;
 };
 
-// `threads` counts the caller, who works while it waits.
+// `threads` includes the calling thread, which runs items while it waits for a task.
 metric_status metric_workers_create(uint32_t threads, struct workers **workers,
                                     metric_error *error);
 void metric_workers_destroy(struct workers **workers);

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-// The memory is aligned to 64 bytes and not cleared. Returns NULL if there is none.
+// The memory is aligned to 64 bytes and not cleared. Returns NULL if memory runs out.
 void *metric_allocate_aligned(size_t size);
 // Some systems cannot release aligned memory with free(). Accepts NULL.
 void metric_free_aligned(void *memory);

@@ -2,7 +2,7 @@
 #ifndef METRIC_OS_CLOCK_H
 #define METRIC_OS_CLOCK_H
 
-// Seconds since some fixed moment. Setting the date does not move it.
+// Returns the seconds since some fixed moment. Setting the date does not affect it.
 double metric_clock_seconds(void);
 
 #endif

@@ -56,7 +56,7 @@ void metric_host_processor_name(char *name, size_t capacity)
 #endif
 }
 
-// The whole cores that a cgroup v2 quota allows; 0 without one.
+// Returns the cores that a cgroup v2 quota allows, rounded up, or 0 if there is no quota.
 static uint32_t quota_cores(void)
 {
     FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");

@@ -30,7 +30,7 @@ void metric_library_close(void *library)
         dlclose(library);
 }
 
-// Stops after the first object, which is the program.
+// Returning 1 stops the iteration after the first object, which is the program itself.
 static int find_interpreter(struct dl_phdr_info *object, size_t size, void *found)
 {
     (void)size;

@@ -15,9 +15,9 @@ void *metric_library_symbol(void *library, const char *name);
 // Accepts NULL.
 void metric_library_close(void *library);
 
-// False in a fully static program, into which a library would bring a second C library.
+// Returns false in a fully static program, where loading would bring in a second C library.
 bool metric_library_can_load(void);
-// Whether the file is shorter than its headers promise. Opening it would then kill the program.
+// Returns true if the file is shorter than its headers say. Loading it would crash the program.
 bool metric_library_is_cut_short(const char *path);
 // Writes the folder of the library or program that holds this code, with a separator at its end.
 // `folder` has room for PATH_MAX bytes, and is left empty if the folder cannot be found.

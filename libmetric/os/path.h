@@ -29,13 +29,13 @@ int metric_path_info(const char *path, struct file_info *info);
 int metric_descriptor_info(int descriptor, struct file_info *info);
 int metric_stdio_info(FILE *file, struct file_info *info);
 
-// The part after the last separator.
+// Returns the part of the path after its last separator.
 const char *metric_path_name(const char *path);
-// The path without links or dots. The file need not exist. NULL if memory runs out; the caller
-// frees the result.
+// Returns the path with links, "." and ".." resolved, or NULL if memory runs out. The file need not
+// exist. The caller frees the result.
 char *metric_path_resolve(const char *path);
 
-// Whether this process may write the file or, for a folder, create files in it.
+// Returns 0 if this process may write the file or, for a folder, create files in it.
 int metric_path_check_writable(const char *path);
 // Creates each missing folder that comes before a separator in `path`.
 int metric_path_make_folders(const char *path);
@@ -47,14 +47,14 @@ int metric_path_write_at(const char *path, uint64_t offset, const void *data, si
 
 // Takes fopen()'s modes. The file is binary, and child processes do not inherit it.
 FILE *metric_path_open(const char *path, const char *mode);
-// A path in the same folder that no other host or process will pick, or NULL if memory runs out.
-// The caller frees it.
+// Returns a random path in the same folder, for a temporary file, or NULL if memory runs out. The
+// caller frees it.
 char *metric_path_name_temporary(const char *path);
 // Does nothing on file systems that have no permissions.
 void metric_stdio_set_permissions(FILE *file, uint32_t permissions);
 // Waits until the flushed contents are on the disk.
 int metric_stdio_sync(FILE *file);
-// Readers of `to` see the old file or the new one, never a mixture.
+// Renames `from` over `to`. Readers of `to` see the old file or the new one, never a mixture.
 int metric_path_replace(const char *from, const char *to);
 void metric_path_remove(const char *path);
 

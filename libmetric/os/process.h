@@ -6,14 +6,14 @@
 #include <stdint.h>
 #include <stdio.h>
 
-// Never 0. It changes in the child of a fork.
+// Returns the process ID, which is never 0 and changes in the child of a fork.
 int64_t metric_process_id(void);
 // As getenv(), but NULL in a program that has more rights than its user, such as a setuid one.
 const char *metric_process_trusted_variable(const char *name);
 // Writes the folder for libmetric's cache, which need not exist yet. Returns false if the user has
 // no place for caches, or if the name does not fit.
 bool metric_process_cache_folder(char *folder, size_t capacity);
-// The size of the largest file that may be written. Writing more ends the program with a signal.
+// Returns the size of the largest file allowed. Writing more ends the program with a signal.
 uint64_t metric_process_file_size_limit(void);
 // The most memory that has been resident at once, in bytes.
 uint64_t metric_process_peak_memory(void);

@@ -3,36 +3,38 @@
 
 #include "base/device.h"
 
-// Planes in a GPU's own memory, laid out as in a pool.
+// The planes of a picture that is in a GPU's own memory. They have the layout of a pool picture.
 struct resident {
     const metric_device *device;
     uint64_t addresses[3]; // An absent plane has address 0.
-    uint64_t ready;        // the point on the GPU's intake timeline at which they are written
+    // The planes are written once the GPU's intake timeline reaches this value.
+    uint64_t ready;
     // Downloads the planes into the pool picture `to`.
     metric_status (*fetch)(const struct resident *self, const metric_picture *to,
                            metric_error *error);
 };
 
+// A picture wraps the caller's memory, belongs to a pool, or is resident on a GPU.
 struct metric_picture {
     atomic_uint references;
     struct metric_format format;
     struct metric_plane planes[3];
     bool semiplanar;
-    const struct resident *resident; // or NULL
-    void (*release)(void *context);  // for a wrapped picture
+    const struct resident *resident; // This is NULL for a picture in host memory.
+    void (*release)(void *context);  // A wrapped picture calls this when it is freed.
     void *context;
-    metric_picture_pool *pool; // for a pooled one
-    struct host_memory memory; // the block that holds the planes
+    metric_picture_pool *pool; // This is NULL unless a pool owns the picture.
+    struct host_memory memory; // A pool picture's planes lie in this block.
     uint64_t *canary;          // This guard word follows the planes if the GPU owns the block.
     metric_picture *next_free;
 };
 
 metric_status metric_format_check(const struct metric_format *format, metric_error *error);
 uint32_t metric_format_plane_count(const struct metric_format *format);
-// The stride of a plane in pool pictures, and on the GPU.
+// Returns the stride that a plane has in pool pictures and on the GPU.
 uint32_t metric_format_stride(const struct metric_format *format, uint32_t plane);
 size_t metric_format_plane_bytes(const struct metric_format *format, uint32_t plane);
-// Places the planes that have a METRIC_PLANE_* bit one after the other, and returns their size.
+// Lays out the planes whose METRIC_PLANE_* bits are set, one after another. Returns the total size.
 size_t metric_format_lay_out(const struct metric_format *format, uint32_t planes,
                              size_t offsets[3]);
 
@@ -54,14 +56,15 @@ static inline size_t picture_plane_offset(const metric_picture *picture, uint32_
 }
 
 bool metric_picture_has_plane(const metric_picture *picture, uint32_t plane);
-// picture_copy.c. `to` is planar, and `planes` are METRIC_PLANE_* bits.
+// Copies the planes whose METRIC_PLANE_* bits are set into `to`, which must be planar.
 void metric_picture_copy_on_workers(struct workers *workers, const void *owner,
                                     const metric_picture *from, const metric_picture *to,
                                     uint32_t planes);
 
-// picture_pool.c. Whether the device's GPU can upload the picture from where it is.
+// Returns true if the device's GPU can upload the picture without a staging copy.
 bool metric_picture_is_pooled_on(const metric_picture *picture, const metric_device *device);
-// Tells whether the picture is still readable. A lost device may wipe mapped memory.
+// Returns true if the picture is still readable after a GPU failure. A lost device may wipe mapped
+// memory.
 bool metric_picture_outlived_gpu(const metric_picture *picture);
 void metric_picture_pool_recycle(metric_picture *picture);
 

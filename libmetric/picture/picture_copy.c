@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// One thread copies at a fraction of the bus's speed, so a large picture is split.
+// One thread cannot copy as fast as the GPU uploads, so a large picture is split into bands.
 enum {
     BAND_BYTES = 1 << 20
 };
@@ -15,7 +15,7 @@ struct copy {
     uint32_t planes, bands;
 };
 
-// Inlined with a constant `step`, so that the loops are vectorised.
+// Callers pass a constant `step`, so that the compiler can vectorise the inlined loops.
 static inline void gather(void *restrict to, const void *restrict from, size_t count, size_t step,
                           uint32_t depth)
 {

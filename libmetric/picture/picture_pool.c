@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-// Drivers limit the number of allocations and are slow to make one, so small pictures share.
+// Drivers limit the number of allocations and are slow to make one, so small pictures share a block
+// of memory.
 enum {
     BLOCK_BYTES = 2 << 20,
     MAX_BLOCK_PICTURES = 32
@@ -12,6 +13,7 @@ enum {
 
 #define CANARY 0x6c69626d65747269U
 
+// One allocation, with the pictures whose planes it holds.
 struct block {
     struct block *next;
     struct host_memory memory;
@@ -19,7 +21,7 @@ struct block {
 };
 
 struct metric_picture_pool {
-    atomic_uint references; // the owner's, and one for each picture in use
+    atomic_uint references; // The owner holds one reference, and each picture in use holds one.
     metric_device *device;
     struct metric_format format;
     uint32_t planes;
@@ -90,7 +92,8 @@ static metric_status block_create(metric_picture_pool *pool, size_t count, struc
     return METRIC_OK;
 }
 
-// Adds a block and returns its first picture. Other threads go on while memory is being pinned.
+// Adds a block and returns its first picture. The lock is not held during the slow allocation, so
+// other threads can go on using the pool.
 static metric_status grow(metric_picture_pool *pool, metric_picture **first, metric_error *error)
 {
     const size_t count = MIN(MAX(BLOCK_BYTES / pool->picture_bytes, 1), MAX_BLOCK_PICTURES);

@@ -1,4 +1,4 @@
-/** The contract between a feature and the engines.
+/** The contract between a feature and the CPU and Vulkan executors.
  *
  *  A feature is options, integer sums for each frame, and one host function from sums to scores.
  *  CPU kernels and GPU passes produce the same sums; integer addition ignores order, so threads,
@@ -41,31 +41,35 @@ enum metric_option_type {
     METRIC_OPTION_PATH,   ///< the value is 1 if it is set; at most one for each feature
 };
 
-/** What two requests that differ in an option can still share. */
+/** Says what two requests can still share if they differ in an option of this class. */
 enum metric_option_class {
-    METRIC_CLASS_FINISH,  ///< all the sums
-    METRIC_CLASS_VARIANT, ///< the kernels and passes, which then fill sums for each variant
-    METRIC_CLASS_SHAPE,   ///< nothing
+    METRIC_CLASS_FINISH, ///< They share all their sums.
+    /// They share kernels and passes, which fill separate sums for each variant.
+    METRIC_CLASS_VARIANT,
+    METRIC_CLASS_SHAPE, ///< They share nothing.
 };
 
 struct metric_option {
     const char *name;
-    const char *tag; ///< shows in the outputs' names when the value is not the default; or NULL
+    /// The outputs' names include this tag when the value is not the default. It may be NULL.
+    const char *tag;
     const char *help;
     enum metric_option_type type;
     enum metric_option_class sharing;
     double initial, min, max;
-    bool adds_outputs;          ///< a switch that changes no value, so requests for it are united
+    /// The option only adds outputs and changes no score, so requests that differ in it are merged.
+    bool adds_outputs;
     const char *const *choices; ///< ends with NULL
 };
 
 struct metric_feature_output {
     const char *name;
-    const char *model_name; ///< what model files call it; NULL if they use `name`
+    const char *model_name; ///< Model files use this name. NULL means that they use `name`.
     bool late;              ///< libvmaf's reports list it after the other features' outputs
-    bool aggregate;         ///< one value for the clip, from `summarize`
-    bool unsuffixed;        ///< its name takes no tags
-    bool immediate;         ///< later frames do not change it, although the feature reaches ahead
+    bool aggregate;         ///< The output is one value for the clip, which `summarize` writes.
+    bool unsuffixed;        ///< The options' tags are not added to the output's name.
+    /// The output does not depend on later frames, even if others of the feature do.
+    bool immediate;
 };
 
 struct metric_feature_map {
@@ -74,10 +78,11 @@ struct metric_feature_map {
     bool higher_is_better;
 };
 
-/** Something that `finish` can find in a frame. */
+/** A condition in a frame that `finish` can report to the user. */
 struct metric_notice {
     const char *text;
-    metric_status status; ///< METRIC_OK gives one warning at the end, with a count; others fail
+    /// METRIC_OK gives one warning at the end, with a count. Any other status makes scoring fail.
+    metric_status status;
 };
 
 // ---- Buffers, kernels and passes ----
@@ -98,10 +103,12 @@ struct metric_binding {
 /** One piece of a kernel's work on one pair of pictures. */
 struct metric_job {
     struct metric_plane planes[METRIC_MAX_BINDINGS];
-    uint64_t *sums; ///< from the kernel's first sum on; add with metric_sum_add()
-    void *local;    ///< 64-byte aligned; keeps its contents from encode to encode of one item
+    uint64_t *sums; ///< This points to the kernel's first sum. Add with metric_sum_add().
+    /// The thread's working memory, aligned to 64 bytes. It keeps its contents while one item runs
+    /// for each encode in turn.
+    void *local;
     uint32_t item;
-    uint32_t encode; ///< counts those that this declaration is for
+    uint32_t encode; ///< This numbers the encodes of this declaration, from 0.
 };
 
 static inline void metric_sum_add(const struct metric_job *job, uint32_t index, uint64_t value)
@@ -109,30 +116,31 @@ static inline void metric_sum_add(const struct metric_job *job, uint32_t index, 
     __atomic_fetch_add(&job->sums[index], value, __ATOMIC_RELAXED);
 }
 
+/** A step that runs on the CPU. */
 struct metric_kernel {
     const char *name;
     void (*run)(const void *args, const struct metric_job *job);
-    const void *args; ///< must live in the feature's state
-    uint32_t items;   ///< pieces that can run in any order, on any thread
+    const void *args; ///< The arguments must be stored in the feature's state.
+    uint32_t items;   ///< The work has this many pieces, which can run in any order on any thread.
     size_t local_size;
     uint32_t first_sum;
     struct metric_binding bindings[METRIC_MAX_BINDINGS];
-    bool reads_sums; ///< waits for the earlier steps that have the same first sum
+    bool reads_sums; ///< The step waits for earlier steps with the same first sum.
 };
 
-/** Values for METRIC_ID_THREADS to METRIC_ID_SHAPE_EXTRA. */
+/** A tile shape, which gives the constants METRIC_ID_THREADS to METRIC_ID_SHAPE_EXTRA. */
 struct metric_shape {
     uint32_t threads, tile_x, tile_y, extra;
 };
 
-/** Made by the audit, which tries every shape with every permitted set of constants. Its fields are
- *  not for features to read. */
+/** A compiled shader. The audit makes it, after checking every shape with every permitted set of
+ *  constants. Its fields are not for features to read. */
 struct metric_shader {
     const uint32_t *words;
     size_t word_count;
     const struct metric_shape *shapes;
     uint32_t shape_count;
-    uint32_t software_shape; ///< the one that a software device compiles fastest
+    uint32_t software_shape; ///< A software device compiles this shape fastest.
     uint32_t permitted[METRIC_MAX_PASS_CONSTANTS]; ///< bit v is set if the constant may be v
     uint32_t loads, atomics;
     /// Declares rounding to even. On a device without it, the feature runs on the CPU.
@@ -140,20 +148,21 @@ struct metric_shader {
     /// Needs float64 and 64-bit shared atomics. On a device without them, the feature runs on the
     /// CPU.
     bool needs_float64;
-    const uint32_t *shared_bytes; ///< for each shape, the most that it takes
+    const uint32_t *shared_bytes; ///< Each shape uses at most this much shared memory.
 };
 
+/** A step that runs on the GPU, as one dispatch of a compute shader. */
 struct metric_pass {
     const char *name;
     const struct metric_shader *shader;
     uint32_t constants[METRIC_MAX_PASS_CONSTANTS];
-    uint32_t shape;         ///< the default, from 0
-    uint32_t width, height; ///< the engine covers this area with the shape's tiles
-    const void *args;       ///< copied
+    uint32_t shape;         ///< This is the index of the default tile shape.
+    uint32_t width, height; ///< The executor covers this area with the shape's tiles.
+    const void *args;       ///< The plan copies the arguments.
     size_t args_size;
     uint32_t first_sum;
     struct metric_binding bindings[METRIC_MAX_BINDINGS];
-    bool reads_sums; ///< waits for the earlier steps that have the same first sum
+    bool reads_sums; ///< The step waits for earlier steps with the same first sum.
 };
 
 // ---- The plan ----
@@ -166,8 +175,8 @@ enum metric_isa {
 
 struct metric_plugin_file;
 
-/** What `declare` works with. A failed call is remembered and reported afterwards, so only
- *  `table` needs its result checked. */
+/** A feature's `declare` describes its work through this struct. A failed call is remembered and
+ *  reported afterwards, so only `table` needs its result checked. */
 typedef struct metric_plan metric_plan;
 struct metric_plan {
     size_t size;
@@ -175,21 +184,24 @@ struct metric_plan {
     enum metric_isa isa;
     uint32_t variant_count;
     const double *options[METRIC_MAX_VARIANTS]; ///< only SHAPE and VARIANT options are meaningful
-    const char *path;                           ///< of the PATH option, until `declare` returns
+    /// This is the PATH option's value. It is valid until `declare` returns.
+    const char *path;
     /** For a feature that `heeds_coded_format`: how the encodes were coded, before they were scaled
-     *  to `format`; zeros if they were not. It is declared once for each that differs. */
+     *  to `format`; zeros if they were not. The feature is declared once for each coded format. */
     struct metric_format coded;
-    uint32_t encode_count; ///< of the whole scorer
-    uint64_t encodes;      ///< a bit for each that this declaration is for
-    uint32_t maps;         ///< a bit for each of the feature's maps that is asked for
-    uint32_t map_block;    ///< luma samples along a side of a map's block: 8, 16, 32 or 64
+    uint32_t encode_count; ///< The whole scorer has this many encodes.
+    uint64_t encodes;      ///< A bit is set for each encode that this declaration is for.
+    uint32_t maps;         ///< A bit is set for each of the feature's maps that is asked for.
+    /// A map's block is this many luma samples wide and high: 8, 16, 32 or 64.
+    uint32_t map_block;
 
-    /** A plane as it was `age` frames ago. Steps that read it are skipped until there is one. */
+    /** Returns a plane of the frame `age` frames back. Steps that read it are skipped for frames
+     *  that have no such predecessor. */
     metric_buffer (*input)(metric_plan *plan, enum metric_side side, uint32_t plane, uint32_t age);
-    /** Rows for one frame. They take no memory unless a step that runs is bound to them. */
+    /** Returns scratch rows for one frame. They take memory only if a step that runs binds them. */
     metric_buffer (*scratch)(metric_plan *plan, enum metric_side side, uint32_t row_bytes,
                              uint32_t rows);
-    /** Zeroed memory for `declare` to fill; read-only afterwards. NULL if there is none. */
+    /** Returns zeroed memory that `declare` fills and steps then only read, or NULL on failure. */
     void *(*table)(metric_plan *plan, size_t size, metric_buffer *buffer);
     /** Adds `count` sums after the earlier ones, and returns the index of the first. */
     uint32_t (*sums)(metric_plan *plan, uint32_t count, const char *name, ...)
@@ -201,18 +213,18 @@ struct metric_plan {
     void (*pass)(metric_plan *plan, const struct metric_pass *pass);
     /** Gives `finish` this much memory of its own. */
     void (*finish_memory)(metric_plan *plan, size_t size);
-    /** One thread's time for the kernels of a frame. With it, they run instead of the passes where
-     *  that costs less than uploading planes that no other feature needs. */
+    /** Estimates one thread's time for the kernels of a frame. The kernels then replace the passes
+     *  if they cost less than uploading the planes that no other feature needs. */
     void (*kernel_cost)(metric_plan *plan, double seconds);
     void (*warn)(metric_plan *plan, const char *message, ...) __attribute__((format(printf, 2, 3)));
-    /** Explains a refusal, and returns `status`. */
+    /** Gives the reason why the feature cannot run, and returns `status`. */
     metric_status (*refuse)(metric_plan *plan, metric_status status, const char *message, ...)
         __attribute__((format(printf, 3, 4)));
     /** Adds the sums that hold a map, as METRIC_MAP_* says, for the first variant. Returns the
      *  index of the first. Every map that is asked for needs this call. */
     uint32_t (*map)(metric_plan *plan, uint32_t map);
 
-    const struct metric_feature *feature; ///< the one that is being declared
+    const struct metric_feature *feature; ///< This is the feature being declared.
     /** For plugins: the checked form of one of the manifest's shaders. See <metric/plugin.h>. */
     const struct metric_shader *(*shader)(metric_plan *plan, const struct metric_plugin_file *file);
 };
@@ -230,47 +242,54 @@ static inline uint32_t metric_plane_height(const struct metric_format *format, u
 
 // ---- From sums to scores ----
 
+/** The options of one request for the feature, and the variant whose sums it reads. */
 struct metric_request {
     const double *options;
     uint32_t variant;
 };
 
+/** The sums that `finish` may read: those of one frame and of its neighbours. */
 struct metric_window {
     uint64_t index;
-    /** Both can be indexed from -behind to ahead; 0 is this frame. NULL beyond the clip. */
+    /** `encode` and `reference` give a frame's sums at each index from -behind to ahead, where 0
+     *  is this frame. An entry is NULL if its frame lies outside the clip. */
     const uint64_t *const *encode;
-    const uint64_t *const *reference; ///< encode 0's sums, which hold the reference's own
-    void *memory;                     ///< 64-byte aligned; see finish_memory
-    uint32_t encode_index;            ///< among all the scorer's
+    /// These are encode 0's sums, which include those that depend on the reference alone.
+    const uint64_t *const *reference;
+    /// This is the memory that `finish_memory` asked for, aligned to 64 bytes.
+    void *memory;
+    uint32_t encode_index; ///< This is the encode's index in the whole scorer.
 };
 
 struct metric_feature {
     size_t size;
     const char *name;
-    const struct metric_option *options; ///< sorted by name, which is the order of the tags
+    /// The options must be sorted by name. Their tags appear in that order.
+    const struct metric_option *options;
     uint32_t option_count;
     const struct metric_feature_output *outputs;
     uint32_t output_count;
     size_t state_size;
-    bool every_frame; ///< also measures the frames that subsampling leaves out
+    bool every_frame; ///< The feature also measures the frames that subsampling leaves out.
     bool heeds_coded_format;
     const struct metric_notice *notices;
     const struct metric_feature_map *maps;
     uint32_t map_count;    ///< up to METRIC_MAX_MAPS
     uint32_t notice_count; ///< up to METRIC_MAX_NOTICES
 
-    /** Once: fills the zeroed state, and lists buffers, sums, kernels and passes. */
+    /** Runs before the first frame. It fills the zeroed state, and lists buffers, sums, kernels and
+     *  passes. */
     metric_status (*declare)(metric_plan *plan, void *state);
-    /** Optional: whether a request reports an output. */
+    /** Optional: returns true if a request with these options reports the output. */
     bool (*reports)(const void *state, const double *options, uint32_t output);
-    /** For each frame, request and encode, on any thread: writes scores[output].
+    /** Writes scores[output]. It runs for each frame, request and encode, on any thread.
      *  @return a bit for each notice that applies. */
     uint32_t (*finish)(const void *state, const struct metric_request *request,
                        const struct metric_window *window, double *scores);
     /** Optional, once at the end: writes scores[output] for the aggregate outputs. */
     void (*summarize)(const void *state, const struct metric_request *request,
                       const struct metric_total *totals, uint64_t frames, double *scores);
-    /** Optional: lets go of what the state holds, even after a failed `declare`. */
+    /** Optional: frees what the state holds, even after a failed `declare`. */
     void (*release)(void *state);
 };
 

@@ -1,4 +1,4 @@
-// What C and GLSL share. The build checks each METRIC_STRUCT against the SPIR-V's offsets.
+// C and GLSL both include this file. The build checks each METRIC_STRUCT against the SPIR-V.
 #ifndef METRIC_LAYOUT_H
 #define METRIC_LAYOUT_H
 
@@ -7,7 +7,7 @@
 #define METRIC_FUNCTION
 #else
 #include <stdint.h>
-// For a formula that is written once, in what C and GLSL have in common.
+// This marks a function that is written once, in the common subset of C and GLSL.
 #define METRIC_FUNCTION static inline
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type name
 #define METRIC_STRUCT(name)                                                                        \
@@ -33,7 +33,7 @@
 #define METRIC_ID_PASS 5
 #define METRIC_MAX_PASS_CONSTANTS 6
 
-// A map's sums, each with a float's bits in its low half: the range, then the blocks row by row.
+// Each of a map's sums holds a float in its low half: first the range, then the blocks by rows.
 #define METRIC_MAP_MIN 0
 #define METRIC_MAP_MAX 1
 #define METRIC_MAP_BLOCKS 2
@@ -45,7 +45,7 @@ METRIC_STRUCT(metric_address)
     uint32_t unused;
 };
 
-// One for each pair of pictures in a dispatch, chosen by the workgroup's z.
+// A slot holds the addresses for one pair of pictures. A workgroup's z index selects its slot.
 METRIC_STRUCT(metric_slot)
 {
     metric_address bindings[METRIC_MAX_BINDINGS];

@@ -26,18 +26,19 @@ extern "C" {
 enum metric_plugin_file_kind {
     METRIC_FILE_INCLUDE, ///< text for `#include`, by its name or by its path from the includer
     METRIC_FILE_GLSL,    ///< a compute shader, which is compiled when the plugin is loaded
-    METRIC_FILE_SPIRV,   ///< a compiled one, for Vulkan 1.3
+    METRIC_FILE_SPIRV,   ///< a compiled compute shader, for Vulkan 1.3
 };
 
 struct metric_plugin_file {
     const char *name;
     const char *begin, *end;
-    const char *directives; ///< for SPIR-V: the `//!` lines, which GLSL has in its text
+    /// A SPIR-V file gives its `//!` lines here. A GLSL file has them in its text.
+    const char *directives;
     enum metric_plugin_file_kind kind;
 };
 
-/** Each defines a metric_plugin_file with the contents of `path`. The assembler looks for it in the
- *  working folder, then in those that `-Wa,-I` names. */
+/** Each macro defines a metric_plugin_file with the contents of `path`. The assembler looks for the
+ *  file in the working folder, then in those that `-Wa,-I` names. */
 #define METRIC_EMBED_INCLUDE(symbol, path) METRIC_EMBED(symbol, path, NULL, METRIC_FILE_INCLUDE)
 #define METRIC_EMBED_GLSL(symbol, path) METRIC_EMBED(symbol, path, NULL, METRIC_FILE_GLSL)
 #define METRIC_EMBED_SPIRV(symbol, path, directives)                                               \
@@ -75,12 +76,15 @@ struct metric_plugin_file {
     X(metric_window)
 #define METRIC_PLUGIN_SIZE(type) sizeof(struct type),
 
-/** All that it points to must stay unchanged until the plugin is unloaded. */
+/** The manifest lists what a plugin offers. Everything that it points to must stay unchanged
+ *  until the plugin is unloaded. */
 struct metric_plugin_manifest {
-    uint32_t abi;       ///< METRIC_PLUGIN_ABI
-    uint32_t sizes[31]; ///< of METRIC_PLUGIN_STRUCTS as the plugin was built; then zeros
-    const struct metric_feature *const *features;  ///< ends with NULL
-    const struct metric_plugin_file *const *files; ///< ends with NULL; or NULL
+    uint32_t abi; ///< METRIC_PLUGIN_ABI
+    /// These are the sizes of METRIC_PLUGIN_STRUCTS when the plugin was built, followed by zeros.
+    uint32_t sizes[31];
+    const struct metric_feature *const *features; ///< ends with NULL
+    /// The list ends with NULL. A plugin without files may give NULL instead.
+    const struct metric_plugin_file *const *files;
 };
 
 /** The one function that a plugin exports. It is called once for each load, on any thread.
@@ -88,7 +92,7 @@ struct metric_plugin_manifest {
  *  @return NULL to decline. */
 METRIC_API const struct metric_plugin_manifest *metric_plugin_entry(uint32_t abi);
 
-/** Defines that function, for two arrays. */
+/** Defines metric_plugin_entry() for an array of features and an array of files. */
 #define METRIC_PLUGIN(features, files)                                                             \
     const struct metric_plugin_manifest *metric_plugin_entry(uint32_t abi)                         \
     {                                                                                              \

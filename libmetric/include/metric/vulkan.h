@@ -27,9 +27,9 @@ struct metric_vulkan_queue {
 
 struct metric_vulkan_params {
     size_t size;
-    VkInstance instance; ///< for Vulkan 1.3 or later
+    VkInstance instance; ///< It must have been created for Vulkan 1.3 or later.
     VkPhysicalDevice physical_device;
-    VkDevice device; ///< must outlive the metric_device, and all that is made from it
+    VkDevice device; ///< It must outlive the metric_device and everything that is made from that.
     PFN_vkGetInstanceProcAddr get_instance_proc_addr; ///< NULL uses libvulkan.so.1
     const VkPhysicalDeviceFeatures2 *features;        ///< the chain that `device` was created with
     const struct metric_vulkan_queue *compute_queue;
@@ -37,7 +37,8 @@ struct metric_vulkan_params {
     const struct metric_vulkan_queue *intake_queue;
     /** Optional: a transfer queue for pictures from host memory. */
     const struct metric_vulkan_queue *upload_queue;
-    /** Optional: called round each submission, if other threads of yours use these queues. */
+    /** Optional: these are called around each submission, if other threads of yours use these
+     *  queues. */
     void (*lock_queue)(void *context, VkQueue queue);
     void (*unlock_queue)(void *context, VkQueue queue);
     void *queue_context;
@@ -62,8 +63,10 @@ enum {
 struct metric_vulkan_intake_params {
     size_t size;
     struct metric_format format;
-    uint32_t planes; ///< METRIC_PLANE_* bits of those to take; see metric_scorer_planes(). 0 is all
-    uint32_t flags;  ///< METRIC_VULKAN_SEMIPLANAR
+    /// These METRIC_PLANE_* bits select the planes to take, and 0 takes all. See
+    /// metric_scorer_planes().
+    uint32_t planes;
+    uint32_t flags; ///< This is 0 or METRIC_VULKAN_SEMIPLANAR.
 };
 #define METRIC_VULKAN_INTAKE_PARAMS(...)                                                           \
     (&(struct metric_vulkan_intake_params){.size = sizeof(struct metric_vulkan_intake_params),     \
@@ -76,15 +79,19 @@ metric_vulkan_intake_create(metric_device *device, const struct metric_vulkan_in
 /** Waits until the intake has read every source that it was given. Its pictures stay valid. */
 METRIC_API void metric_vulkan_intake_destroy(metric_vulkan_intake **intake);
 
-/** Rows in a buffer, or the top left of an image's first level and layer. Either must be usable
- *  on the compute queue's family. */
+/** One plane of a source: either rows in a buffer, or the top left of an image's first level and
+ *  layer. The buffer or image must be usable on the compute queue's family. */
 struct metric_vulkan_plane {
-    VkBuffer buffer;     ///< with VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, or imported
-    VkDeviceSize offset; ///< of the first row
-    VkDeviceSize stride; ///< in bytes
-    VkImage image; ///< with VK_IMAGE_USAGE_TRANSFER_SRC_BIT; a texel is a sample, or Cb and Cr
+    /// The buffer must be imported, or have VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT.
+    VkBuffer buffer;
+    VkDeviceSize offset; ///< The first row starts at this byte of the buffer.
+    VkDeviceSize stride; ///< Rows start this many bytes apart.
+    /// The image needs VK_IMAGE_USAGE_TRANSFER_SRC_BIT. Each texel holds one sample, or one pair of
+    /// Cb and Cr.
+    VkImage image;
     VkImageAspectFlags aspect; ///< a plane of a multi-planar image; 0 means colour
-    VkImageLayout layout;      ///< GENERAL or TRANSFER_SRC_OPTIMAL; it is left as it is
+    /// The image must be in GENERAL or TRANSFER_SRC_OPTIMAL, and stays in that layout.
+    VkImageLayout layout;
 };
 
 /** A binary semaphore, or a timeline and its value. VK_NULL_HANDLE is none. */
@@ -95,10 +102,13 @@ struct metric_vulkan_semaphore {
 
 struct metric_vulkan_source {
     size_t size;
-    struct metric_vulkan_plane planes[3];  ///< those that are not taken stay zero
-    struct metric_vulkan_semaphore wait;   ///< before the planes are read; within a minute
-    struct metric_vulkan_semaphore signal; ///< once they have been read, and can be overwritten
-    const int *wait_sync_fd; ///< optional: a sync file to wait for too; it stays yours
+    struct metric_vulkan_plane planes[3]; ///< Leave the planes that are not taken zeroed.
+    /// The copy waits for this semaphore, which must be signalled within a minute.
+    struct metric_vulkan_semaphore wait;
+    /// The copy signals this once it has read the planes, which may then be overwritten.
+    struct metric_vulkan_semaphore signal;
+    /// If this is set, the copy also waits for this sync file. The descriptor stays yours.
+    const int *wait_sync_fd;
 };
 #define METRIC_VULKAN_SOURCE(...)                                                                  \
     (&(struct metric_vulkan_source){.size = sizeof(struct metric_vulkan_source), __VA_ARGS__})
@@ -110,17 +120,18 @@ struct metric_vulkan_source {
 METRIC_API metric_status metric_vulkan_intake_take(metric_vulkan_intake *intake,
                                                    const struct metric_vulkan_source *source,
                                                    metric_picture **picture, metric_error *error);
-/** Waits until it has read all that it was given. */
+/** Waits until the intake has read every source that it was given. */
 METRIC_API metric_status metric_vulkan_intake_wait(metric_vulkan_intake *intake,
                                                    metric_error *error);
 
 // ---- From another API, or another VkDevice ----
 
-// Both take an opaque file descriptor from the same GPU and driver: compare the device's UUID. The
-// descriptor stays the caller's. The result belongs to the intake, for its sources only.
+// Both functions take an opaque file descriptor from the same GPU and driver; compare the devices'
+// UUIDs to be sure. The descriptor stays the caller's. The intake owns the result, which may be
+// used only in that intake's sources.
 
-/** @param size          of the whole allocation, which must not be a dedicated one
- *  @param memory_types  1 << its memoryTypeIndex if Vulkan exported it; else 0 */
+/** @param size          the size of the whole allocation, which must not be a dedicated one
+ *  @param memory_types  1 << memoryTypeIndex if Vulkan exported the allocation, or else 0 */
 METRIC_API metric_status metric_vulkan_import_buffer(metric_vulkan_intake *intake, int fd,
                                                      VkDeviceSize size, uint32_t memory_types,
                                                      VkBuffer *buffer, metric_error *error);
