@@ -1,5 +1,5 @@
-// Declares the string functions that we use beyond C11: asprintf, strcasestr, strncasecmp, strndup,
-// strsep, strtok_r and vasprintf. A port supplies here those that its C library lacks.
+// Declares the string functions that we use beyond C11: asprintf, strcasecmp, strndup, strsep,
+// strtok_r and vasprintf. A port supplies here those that its C library lacks.
 #ifndef METRIC_OS_TEXT_H
 #define METRIC_OS_TEXT_H
 

@@ -115,6 +115,10 @@ METRIC_API metric_status metric_device_list(void (*visit)(void *context,
                                                           const struct metric_device_info *info),
                                             void *context, metric_error *error);
 
+/** Whether `name`, as in metric_device_params, selects this listed device: it is part of the
+ *  device's name, or at least the first 8 digits of its UUID. Case is ignored. */
+METRIC_API bool metric_device_matches(const struct metric_device_info *info, const char *name);
+
 /** `params` may be NULL. A name that matches no device, or several, fails and lists them. */
 METRIC_API metric_status metric_device_open(const struct metric_device_params *params,
                                             metric_device **device, metric_error *error);

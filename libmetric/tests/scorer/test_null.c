@@ -45,6 +45,7 @@ static void devices_accept_null(void **state)
     assert_refuses(metric_device_list, NULL, NULL);
     assert_refuses(metric_device_open, NULL, NULL);
     assert_null(call(metric_device_get_info(NULL)));
+    assert_false(call(metric_device_matches(NULL, NULL)));
     call(metric_device_describe(NULL, NULL, 0));
     release_nothing(metric_device_close, metric_device);
     assert_false(call(metric_vulkan_enable_features(NULL)));

@@ -1,8 +1,5 @@
 #include "vulkan/device/adapters.h"
 
-#include "os/locale.h"
-#include "os/text.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,11 +103,31 @@ static int rank(const struct adapter *adapter, bool allow_software)
     return adapter->info.software ? 1 : 2;
 }
 
-static bool matches(const struct adapter *adapter, const char *name)
+// This ignores the locale, since in Turkish I is not the capital of i.
+static int ascii_lower(char letter)
 {
-    // A short text such as "4090" could begin a UUID by chance, so at least 8 digits must match.
-    return strcasestr(adapter->info.name, name) ||
-           (strlen(name) >= 8 && !strncasecmp(adapter->info.uuid, name, strlen(name)));
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+static bool starts_with_any_case(const char *text, const char *start)
+{
+    while (*start && ascii_lower(*text) == ascii_lower(*start)) {
+        text++;
+        start++;
+    }
+    return !*start;
+}
+
+bool metric_device_matches(const struct metric_device_info *info, const char *name)
+{
+    if (!info || !name)
+        return false;
+    for (const char *rest = info->name; *rest; rest++) {
+        if (starts_with_any_case(rest, name))
+            return true;
+    }
+    // A short text such as "4090" could begin a UUID by chance, so its first 8 digits are needed.
+    return strlen(name) >= 8 && starts_with_any_case(info->uuid, name);
 }
 
 static metric_status list_all(const struct adapter *adapters, uint32_t count, metric_error *error)
@@ -128,19 +145,15 @@ metric_status metric_adapters_choose(const struct adapter *adapters, uint32_t co
                                      const char *name, bool allow_software, uint32_t *chosen,
                                      metric_error *error)
 {
-    // Names are compared in the C locale, because in Turkish I is not the capital of i.
-    struct c_locale locale;
-    if (!metric_c_locale_enter(&locale))
-        return FAIL_MEMORY(error);
     int best = 0, found = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (name ? matches(&adapters[i], name) : rank(&adapters[i], allow_software) > best) {
+        if (name ? metric_device_matches(&adapters[i].info, name)
+                 : rank(&adapters[i], allow_software) > best) {
             best = rank(&adapters[i], allow_software);
             *chosen = i;
             found++;
         }
     }
-    metric_c_locale_leave(&locale);
     if (!found && !name)
         metric_explain(error, "no Vulkan device is usable");
     else if (!found)

@@ -189,7 +189,7 @@ class Result(Sized):
         *_named(POINTER(c_char_p), "warnings files"),
         *_named(u32, "pair_count model_count feature_count device_count warning_count file_count"),
         ("frames_per_second", c_double),
-        *_named(c_bool, "gate_missed threaded resumed"),
+        *_named(c_bool, "gate_missed threaded is_shard resumed"),
     ]
 
 
@@ -251,6 +251,7 @@ except OSError as cause:
 _p = c_void_p
 _PROTOTYPES: list[tuple[Any, ...]] = [
     ("metric_version", c_char_p),
+    ("metric_device_matches", c_bool, _p, c_char_p),
     ("metric_device_open", c_int, _p, _p, _p),
     ("metric_device_get_info", POINTER(DeviceInfo), _p),
     ("metric_device_close", None, _p),

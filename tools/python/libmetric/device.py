@@ -45,6 +45,12 @@ def list_devices() -> list[DeviceInfo]:
     return [_describe(info) for info in infos[: count.value]]
 
 
+def matches(info: DeviceInfo, name: str) -> bool:
+    """Whether Device(name=name) could mean this device."""
+    native = _native.DeviceInfo(name=info.name.encode()[:255], uuid=info.uuid.encode())
+    return bool(lib.metric_device_matches(ctypes.byref(native), _native.c_string(name)))
+
+
 class Device(_native.Resource):
     """The CPU or a GPU, with its worker threads. Any number of threads can share one.
 

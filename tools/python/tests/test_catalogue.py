@@ -154,3 +154,22 @@ class Gpus(ToolTest):
         self.assertEqual(
             [scoring_process.RequestHandler(choice)._open() for _ in range(3)], ["1", "4", "1"]
         )
+
+    def test_a_name_selects_as_it_does_in_the_library(self):
+        card = DeviceInfo("Big Card 4090", "", "12345678-abcd", "vulkan", False, "", 0)
+        software = replace(card, name="llvmpipe", uuid="40901111-0000", software=True)
+        self.enterContext(
+            mock.patch.object(scoring_process, "list_devices", lambda: [card, software])
+        )
+        for name, expected in [
+            (None, [card]),
+            ("g cARD", [card]),
+            ("4090", [card]),
+            ("40901111", [software]),
+            ("12345678-AB", [card]),
+            ("1234567", []),
+            ("I", [card, software]),
+            ("llvmpipe 2", []),
+        ]:
+            choice = {"backend": "auto", "name": name, "threads": 0}
+            self.assertEqual(scoring_process.gpus_for(choice), expected, name)

@@ -425,6 +425,13 @@ class Lifetimes(PackageTest):
         self.assertNotIn("libmetric.so", self.call("ldd", folder / "binding.so").out)
         self.assertEqual(version("libmetric"), libmetric.__version__)
 
+    def test_the_library_cannot_end_the_interpreter(self):
+        binding = Path(libmetric.__file__).with_name("binding.so")
+        listed = self.call("nm", "--dynamic", "--undefined-only", binding).out
+        imported = set(re.findall(r" U (\w+)", listed))
+        self.assertIn("calloc", imported)
+        self.assertFalse(imported & {"exit", "_exit", "_Exit", "quick_exit", "abort"})
+
     def test_the_structs_are_those_of_the_headers(self):
         checks = ['#include "binding.h"']
         for name, struct in vars(_native).items():

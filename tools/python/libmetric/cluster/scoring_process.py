@@ -16,7 +16,7 @@ from dataclasses import asdict
 from itertools import count
 
 from .. import files
-from ..device import Device, DeviceInfo, list_devices
+from ..device import Device, DeviceInfo, list_devices, matches
 from ..errors import MetricError, OptionError, SeamError
 from ..scores import percentile
 from .messages import DeviceChoice, Merged, Reply, Request
@@ -25,13 +25,11 @@ _IDLE_SECONDS = 600
 
 
 def gpus_for(choice: DeviceChoice) -> list[DeviceInfo]:
-    wanted = (choice["name"] or "").lower()
+    name = choice["name"]
     return [
         gpu
         for gpu in ([] if choice["backend"] == "cpu" else list_devices())
-        if not gpu.missing
-        and (wanted or not gpu.software)
-        and (wanted in gpu.name.lower() or (len(wanted) >= 8 and gpu.uuid.startswith(wanted)))
+        if not gpu.missing and (matches(gpu, name) if name else not gpu.software)
     ]
 
 
