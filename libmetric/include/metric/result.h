@@ -15,6 +15,11 @@ extern "C" {
 
 // ---- The result ----
 
+/** A rectangle of luma samples. One without a width stands for the whole picture. */
+struct metric_rectangle {
+    uint32_t width, height, x, y;
+};
+
 /** One file, as it is stored. */
 struct metric_input {
     size_t size;
@@ -24,6 +29,8 @@ struct metric_input {
     struct metric_format format; ///< of the first picture, after any rotation
     struct metric_colour colour; ///< an RGB file has the range of the YUV that it becomes
     double frame_rate;           ///< 0 if the file does not tell
+    double pixel_aspect;         ///< a pixel's width over its height, after rotation; 0 if untagged
+    bool interlaced;
     bool rgb;
     bool hdr;     ///< whether the transfer function is PQ or HLG
     bool rotated; ///< whether it is turned or flipped as its tags ask
@@ -33,11 +40,13 @@ struct metric_input {
 /** What is done to one file of a pair, so that the two can be compared. */
 struct metric_preparation {
     size_t size;
-    struct metric_format format; ///< in which the pair is scored
-    const char *scaler;          ///< NULL if the first picture needs none
-    uint64_t skip;               ///< frames dropped at the start
-    uint32_t new_range;          ///< the metric_range that the samples are converted to, or 0
-    uint32_t rgb_matrix;         ///< the metric_matrix that turns RGB into YUV; 0 means BT.601
+    struct metric_format format;  ///< in which the pair is scored
+    const char *scaler;           ///< NULL if the first picture needs none
+    uint64_t skip;                ///< frames dropped at the start
+    uint32_t new_range;           ///< the metric_range that the samples are converted to, or 0
+    struct metric_rectangle crop; ///< the part that is scored, of the upright picture
+    uint32_t new_matrix;          ///< the metric_matrix that YUV is converted to, or 0
+    uint32_t rgb_matrix;          ///< the metric_matrix that turns RGB into YUV; 0 means BT.601
 };
 
 /** One file of a pair. */

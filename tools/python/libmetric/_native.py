@@ -146,8 +146,8 @@ class Input(Sized):
         *_named(c_char_p, "path name codec"),
         ("format", Format),
         ("colour", Colour),
-        ("frame_rate", c_double),
-        *_named(c_bool, "rgb hdr rotated damaged"),
+        *_named(c_double, "frame_rate pixel_aspect"),
+        *_named(c_bool, "interlaced rgb hdr rotated damaged"),
     ]
 
 
