@@ -98,6 +98,23 @@ metric_status metric_reports_name(const struct metric_report_params *params,
                 "with several encodes, the path after -o needs %s in it", placeholder);
 }
 
+// The table gives way to a report of the same path, but would replace one that is spelled
+// otherwise.
+static metric_status check_table_apart(const struct metric_report_params *params,
+                                       const struct texts *paths, metric_error *error)
+{
+    for (uint32_t p = 0; p <= paths->count; p++) {
+        const char *path = p < paths->count ? paths->items[p] : params->html;
+        bool same = false;
+        if (path && strcmp(path, params->table) != 0)
+            TRY(metric_output_is_same(params->table, path, &same, error));
+        if (same)
+            return FAIL(error, METRIC_ERR_IO, "the table and a report name the same output, %s",
+                        path);
+    }
+    return METRIC_OK;
+}
+
 metric_status metric_reports_check(const struct metric_report_params *params,
                                    const struct texts *paths, const char *const inputs[],
                                    uint32_t input_count, metric_error *error)
@@ -114,9 +131,10 @@ metric_status metric_reports_check(const struct metric_report_params *params,
     }
     if (html)
         TRY(metric_output_check(html, inputs, input_count, error));
-    const bool table_is_file = params->table && strcmp(params->table, "-") != 0;
-    return table_is_file ? metric_output_check(params->table, inputs, input_count, error)
-                         : METRIC_OK;
+    if (!params->table || !strcmp(params->table, "-"))
+        return METRIC_OK;
+    TRY(check_table_apart(params, paths, error));
+    return metric_output_check(params->table, inputs, input_count, error);
 }
 
 static metric_report_format choose_format(const struct metric_report_params *params)

@@ -127,7 +127,10 @@ metric_status metric_maps_finish(struct maps *maps, struct result *result, metri
     // Nobody asked for the page's maps, so pictures that suit none must not cost the report.
     metric_error cause;
     const bool needs_scorer = maps->for_page.encodes && !maps->folder.params->folder;
-    const bool has_scorer = !needs_scorer || open_scorer_for_page(maps, &cause) == METRIC_OK;
+    const metric_status status = needs_scorer ? open_scorer_for_page(maps, &cause) : METRIC_OK;
+    if (status == METRIC_ERR_MEMORY)
+        return FAIL_MEMORY(error);
+    const bool has_scorer = status == METRIC_OK;
     if (!has_scorer)
         metric_warn(&maps->files->options.log, "the page lacks quality maps: %s", cause.message);
     return add_stills(maps, has_scorer, result, error);

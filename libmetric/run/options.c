@@ -140,6 +140,8 @@ metric_status metric_options_init(struct options *options, const struct metric_f
     TRY(check_lists(options, error));
     if (!params->shard_count && params->flags & METRIC_FILES_RESUME)
         return WRONG("--resume needs --shard");
+    if (!params->shard_count && (params->part || params->shard_index))
+        return WRONG("a part or a shard's index needs a count of shards");
     if (params->maps)
         TRY(check_maps(&options->maps, error));
     if (purpose == FOR_MERGING)
