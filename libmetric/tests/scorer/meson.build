@@ -4,7 +4,7 @@ foreach name : ['ranges', 'scorer']
 endforeach
 
 headers = '-DHEADERS="@0@"'.format(meson.project_source_root() / 'libmetric/include/metric')
-test('null', executable('test-null', 'test_null.c', c_args: headers, dependencies: harness))
+test('null', executable('test-null', 'test_null.c', c_args: headers, dependencies: [files_dep, harness]))
 
 comma_locale = []
 comma_environment = {}

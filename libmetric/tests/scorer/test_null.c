@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "tests/harness.h"
 
+#include <metric/files.h>
 #include <metric/vulkan.h>
 
 #include <ctype.h>
@@ -12,7 +13,7 @@
 static const struct metric_format format = {32, 32, 8, METRIC_LAYOUT_400};
 
 // The text of each call that has been made.
-static const char *calls[256];
+static const char *calls[512];
 static size_t call_count;
 
 static void note_call(const char *text)
@@ -253,6 +254,59 @@ static void intakes_accept_null(void **state)
     close_vulkan(&device);
 }
 
+static void files_accept_null(void **state)
+{
+    (void)state;
+    const char *const path = TESTDATA "/tiny_ref.y4m", *const missing[] = {NULL};
+    const struct metric_files_params params =
+        *METRIC_FILES_PARAMS(.reference = path, .encodes = &path, .encode_count = 1,
+                             FEATURES("psnr"), .scorer_flags = METRIC_SCORER_NO_PREDICTION,
+                             .device_params = METRIC_DEVICE_PARAMS(.backend = METRIC_BACKEND_CPU));
+    struct metric_result *result;
+    metric_files *files;
+    assert_non_null(call(metric_files_scaler(0)));
+    call(metric_files_silence_libav());
+    assert_refuses(metric_files_check, NULL);
+    assert_refuses(metric_files_score, NULL, &result);
+    assert_refuses(metric_files_score, &params, NULL);
+    assert_refuses(metric_files_merge, NULL, &result);
+    assert_refuses(metric_files_merge, METRIC_FILES_PARAMS(.part_count = 1), &result);
+    assert_refuses(metric_files_merge, METRIC_FILES_PARAMS(.parts = &path, .part_count = 1), NULL);
+    assert_refuses(metric_files_open, NULL, &files);
+    assert_refuses(metric_files_open, &params, NULL);
+    struct metric_files_params bad[] = {params, params, params, params, params, params,
+                                        params, params, params, params, params};
+    bad[0].reference = NULL;
+    bad[1].encodes = bad[2].features = NULL;
+    bad[3].encodes = missing;
+    bad[4].model_count = bad[5].plugin_count = bad[6].device_name_count = 1;
+    bad[7].condition_count = bad[8].frame_map_count = bad[9].shard_count = 1;
+    bad[10].maps = METRIC_MAP_PARAMS(.folder = NULL);
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_refuses(metric_files_score, &bad[i], &result);
+
+    assert_null(call(metric_files_input(NULL, 0)));
+    assert_null(call(metric_files_scorer_params(NULL)));
+    assert_refuses(metric_files_count_frames, NULL, &(uint64_t){0});
+    assert_refuses(metric_files_start, NULL, NULL, METRIC_PLANE_Y);
+    assert_refuses(metric_files_read, NULL, &(metric_picture *const *){NULL});
+    release_nothing(metric_files_close, metric_files);
+    assert_ok(metric_files_open(&params, &files, NULL));
+    assert_refuses(metric_files_count_frames, files, NULL);
+    assert_ok(metric_files_start(files, NULL, METRIC_PLANE_Y, NULL));
+    assert_refuses(metric_files_read, files, NULL);
+    metric_files_close(&files);
+
+    assert_ok(metric_files_score(&params, &result, NULL));
+    assert_refuses(metric_pair_statistic, NULL, 0, METRIC_STATISTIC_MEAN, 0, &(double){0});
+    assert_refuses(metric_pair_statistic, result->pairs[0], 0, METRIC_STATISTIC_MEAN, 0, NULL);
+    assert_refuses(metric_result_write, NULL, METRIC_REPORT_PARAMS(.path = NULL));
+    assert_refuses(metric_result_write, result, NULL);
+    assert_ok(metric_result_write(result, METRIC_REPORT_PARAMS(.path = NULL), NULL));
+    release_nothing(metric_result_destroy, struct metric_result);
+    metric_result_destroy(&result);
+}
+
 // `name` includes the opening bracket.
 static bool was_called(const char *name, size_t length)
 {
@@ -288,6 +342,8 @@ static void every_declared_function_was_called(void **state)
     (void)state;
     assert_header_is_covered(HEADERS "/metric.h");
     assert_header_is_covered(HEADERS "/vulkan.h");
+    assert_header_is_covered(HEADERS "/files.h");
+    assert_header_is_covered(HEADERS "/result.h");
 }
 
 int main(void)
@@ -300,6 +356,7 @@ int main(void)
         cmocka_unit_test(a_missing_scorer_is_accepted),
         cmocka_unit_test(a_scorer_accepts_null),
         cmocka_unit_test(intakes_accept_null),
+        cmocka_unit_test(files_accept_null),
         cmocka_unit_test(every_declared_function_was_called),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
