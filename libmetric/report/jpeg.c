@@ -40,7 +40,7 @@ static bool show_plane(const metric_picture *picture, uint32_t index, uint8_t *s
     return true;
 }
 
-static const struct YuvConstants *matrix_for(const struct metric_side *side)
+static const struct YuvConstants *matrix_for(const struct metric_pair_side *side)
 {
     const struct metric_input *input = side->input;
     const uint32_t matrix = input->rgb ? side->preparation->rgb_matrix : input->colour.matrix;
@@ -91,7 +91,7 @@ static bool compress(struct compressor *self, uint8_t *pixels, int width, int he
     return true;
 }
 
-uint8_t *metric_jpeg_encode(const metric_picture *picture, const struct metric_side *reference,
+uint8_t *metric_jpeg_encode(const metric_picture *picture, const struct metric_pair_side *reference,
                             size_t *size)
 {
     const struct metric_format *format = metric_picture_format(picture);

@@ -6,7 +6,7 @@
 
 // The pair's `reference` gives the range and the matrix. Returns memory for the caller to free, or
 // NULL if there is none.
-uint8_t *metric_jpeg_encode(const metric_picture *picture, const struct metric_side *reference,
+uint8_t *metric_jpeg_encode(const metric_picture *picture, const struct metric_pair_side *reference,
                             size_t *size);
 
 #endif

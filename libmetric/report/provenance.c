@@ -9,7 +9,7 @@ static json_t *pack_format(const struct metric_format *format, uint32_t range)
                      metric_range_names[range]);
 }
 
-static json_t *pack_side(const struct metric_side *side)
+static json_t *pack_side(const struct metric_pair_side *side)
 {
     const struct metric_input *input = side->input;
     json_t *object =

@@ -41,7 +41,7 @@ void metric_tracks_compare_lengths(const struct track tracks[], uint32_t count,
     }
 }
 
-static const struct metric_side *store_side(struct storage *storage, const struct track *track)
+static const struct metric_pair_side *store_side(struct storage *storage, const struct track *track)
 {
     struct metric_input input = track->input;
     struct metric_preparation preparation = track->preparation;
@@ -51,7 +51,7 @@ static const struct metric_side *store_side(struct storage *storage, const struc
     input.codec = metric_storage_text(storage, input.codec);
     preparation.size = sizeof preparation;
     preparation.scaler = metric_storage_text(storage, preparation.scaler);
-    const struct metric_side side = {
+    const struct metric_pair_side side = {
         .size = sizeof side,
         .input = metric_storage_copy(storage, &input, sizeof input),
         .preparation = metric_storage_copy(storage, &preparation, sizeof preparation),

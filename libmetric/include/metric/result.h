@@ -50,7 +50,7 @@ struct metric_preparation {
 };
 
 /** One file of a pair. */
-struct metric_side {
+struct metric_pair_side {
     size_t size;
     const struct metric_input *input;
     const struct metric_preparation *preparation;
@@ -70,7 +70,7 @@ struct metric_still {
 /** One encode, scored against the reference. */
 struct metric_pair {
     size_t size;
-    const struct metric_side *reference, *encode;
+    const struct metric_pair_side *reference, *encode;
     uint64_t frames; ///< that were compared, before subsampling
 
     const struct metric_output *const *outputs;
