@@ -12,7 +12,7 @@ struct track {
     struct metric_input input;
     struct metric_preparation preparation;
     uint64_t frames; // How many were scored, before subsampling.
-    uint64_t length; // As in metric_side.
+    uint64_t length; // As in metric_pair_side.
     bool length_known;
     uint64_t coded_bytes, coded_frames; // The compressed data up to the last scored frame.
     uint32_t sync_errors;

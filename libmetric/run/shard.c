@@ -58,13 +58,24 @@ static metric_status check_readable(const char *header, metric_error *error)
     return in_context(status, "this job does not fit in a part", error);
 }
 
+// Returns NULL if memory runs out. json_dumps() would carry on without a part of a key.
+static char *print_header(const json_t *header)
+{
+    const size_t size = json_dumpb(header, NULL, 0, JSON_COMPACT);
+    char *text = size ? calloc(size + 1, 1) : NULL;
+    if (text && json_dumpb(header, text, size, JSON_COMPACT) == size)
+        return text;
+    free(text);
+    return NULL;
+}
+
 metric_status metric_shard_write(const struct run *run, metric_error *error)
 {
     const struct options *options = &run->files->options;
     const struct table *table = &run->table;
     json_t *header = metric_part_pack_header(run);
     struct part_contents contents = {
-        .header = header ? json_dumps(header, JSON_COMPACT) : NULL,
+        .header = header ? print_header(header) : NULL,
         .blocks = {{run->totals.values,
                     sizeof(struct metric_total) * totals_value_count(&run->totals)},
                    {table->seconds, sizeof(double) * table->rows},
