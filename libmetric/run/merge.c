@@ -49,10 +49,13 @@ static metric_status describe_run(struct merge *merge, metric_error *error)
         merge->tracks[i].input.damaged = false;
         merge->tracks[i].preparation = first->inputs[i].track.preparation;
     }
+    bool read = true;
     for (size_t m = 0; m < json_array_size(first->models); m++)
-        metric_part_read_model(json_array_get(first->models, m), &merge->models[m]);
+        read &= metric_part_read_model(json_array_get(first->models, m), &merge->models[m]);
     for (uint32_t o = 0; o < table->output_count; o++)
-        metric_part_read_key(json_array_get(first->keys, o), &table->outputs[o]);
+        read &= metric_part_read_key(json_array_get(first->keys, o), &table->outputs[o]);
+    if (!read)
+        return FAIL_MEMORY(error);
     TRY(copy_texts(first->features, &merge->features, error));
     TRY(copy_texts(first->totals, &merge->totals.names, error));
     return ALLOCATE(merge->totals.values, totals_value_count(&merge->totals), error);
@@ -76,17 +79,20 @@ static metric_status open_delivery(const struct merge *merge, struct delivery *d
 }
 
 // Each kind of device is named once, however many parts it has scored.
-static void add_devices(struct devices_used *used, const struct part *part)
+static metric_status add_devices(struct devices_used *used, const struct part *part,
+                                 metric_error *error)
 {
     for (size_t d = 0; d < json_array_size(part->devices) && used->count < METRIC_MAX_DEVICES;
          d++) {
         struct metric_device_info *device = &used->all[used->count];
-        metric_part_read_device(json_array_get(part->devices, d), device);
+        if (!metric_part_read_device(json_array_get(part->devices, d), device))
+            return FAIL_MEMORY(error);
         const struct metric_device_info *known = used->all;
         while (strcmp(known->name, device->name) != 0 || strcmp(known->driver, device->driver) != 0)
             known++;
         used->count += known == device;
     }
+    return METRIC_OK;
 }
 
 static const void *item_of(const struct part *part, size_t block, size_t index, size_t size)
@@ -144,7 +150,7 @@ static metric_status add_part(struct merge *merge, const struct part *part, metr
     for (uint32_t i = 0; i < merge->count; i++)
         add_track(&merge->tracks[i], &part->inputs[i].track, &merge->options->log);
     if (part->inputs[0].track.frames)
-        add_devices(&merge->devices, part);
+        TRY(add_devices(&merge->devices, part, error));
     merge->seconds += part->seconds;
     return check_sync(merge, part, error);
 }

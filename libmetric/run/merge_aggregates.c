@@ -43,9 +43,11 @@ static metric_status load_requests(struct attempt *attempt, const struct part *p
                                    metric_error *error)
 {
     struct metric_model_info model;
-    for (size_t m = 0;
-         with_models && metric_part_read_model(json_array_get(part->models, m), &model); m++)
+    for (size_t m = 0; with_models && m < json_array_size(part->models); m++) {
+        if (!metric_part_read_model(json_array_get(part->models, m), &model))
+            return FAIL_MEMORY(error);
         TRY(metric_texts_add(&attempt->models, model.text, error));
+    }
     const struct metric_files_params params = {
         .models = attempt->models.items,
         .model_count = attempt->models.count,

@@ -78,10 +78,12 @@ struct part_contents {
 // An output_fn for a struct part_contents.
 metric_status metric_part_write(FILE *out, const void *subject, metric_error *error);
 
-// part_parse.c reads the header. The last three read one member of a list, and return false if the
-// item is not one.
+// part_parse.c reads the header.
 metric_status metric_part_parse_header(struct part *part, const char *text, size_t size,
                                        metric_error *error);
+
+// Each reads one item of a list. It returns false if the item is malformed or memory runs out; in a
+// part that has been parsed, only the latter can happen.
 bool metric_part_read_key(json_t *item, struct metric_output *key);
 bool metric_part_read_device(json_t *item, struct metric_device_info *device);
 bool metric_part_read_model(json_t *item, struct metric_model_info *model);

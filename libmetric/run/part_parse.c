@@ -5,6 +5,8 @@
 
 #include <metric/files.h>
 
+#include <errno.h>
+
 // Returns the position among the NULL-terminated choices, or -1.
 static int find_name(const char *const choices[], const char *name)
 {
@@ -20,7 +22,8 @@ static bool within(json_int_t value, json_int_t least, uint64_t most)
     return value >= least && value <= (json_int_t)most;
 }
 
-// A codec's and a scaler's name enter messages and reports as they are, so they must be plain words.
+// A codec's and a scaler's name enter messages and reports as they are, so they must be plain
+// words.
 static bool is_word(const char *text)
 {
     return !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.")];
@@ -144,15 +147,17 @@ static bool are_texts(json_t *list)
     return fit;
 }
 
-static metric_status check_lengths(const struct part *part, size_t header_bytes, metric_error *error)
+static metric_status check_lengths(const struct part *part, size_t header_bytes,
+                                   metric_error *error)
 {
     json_t *const lists[] = {part->models, part->features,   part->keys,
                              part->totals, part->aggregates, part->devices};
     bool fit = header_bytes <= PART_MAX_HEADER_BYTES;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         fit &= json_array_size(lists[i]) <= PART_MAX_ITEMS;
-    return fit ? METRIC_OK : FAIL(error, METRIC_ERR_PART, "the limits are %d bytes, and %d items in a list",
-                       PART_MAX_HEADER_BYTES, PART_MAX_ITEMS);
+    return fit ? METRIC_OK
+               : FAIL(error, METRIC_ERR_PART, "the limits are %d bytes, and %d items in a list",
+                      PART_MAX_HEADER_BYTES, PART_MAX_ITEMS);
 }
 
 static bool check_lists(const struct part *part)
@@ -166,22 +171,21 @@ static bool check_lists(const struct part *part)
                key.model < (int)json_array_size(part->models);
     }
     for (size_t i = 0; i < json_array_size(part->devices); i++)
-        fit &=
-            metric_part_read_device(json_array_get(part->devices, i), &(struct metric_device_info){0});
+        fit &= metric_part_read_device(json_array_get(part->devices, i),
+                                       &(struct metric_device_info){0});
     for (size_t i = 0; i < json_array_size(part->models); i++)
-        fit &= metric_part_read_model(json_array_get(part->models, i), &(struct metric_model_info){0});
+        fit &=
+            metric_part_read_model(json_array_get(part->models, i), &(struct metric_model_info){0});
     return fit;
 }
 
-metric_status metric_part_parse_header(struct part *part, const char *text, size_t size, metric_error *error)
+static metric_status read_header(struct part *part, size_t size, metric_error *error)
 {
     json_error_t cause;
     json_t *inputs, *videos, *format;
     json_int_t index, count, frames, subsample;
     int threaded, chroma, no_prediction, as_libvmaf;
-    TRY(metric_json_load(text, size, JSON_REJECT_DUPLICATES, &part->header, &cause, error));
-    if (!part->header ||
-        json_unpack_ex(part->header, &cause, 0, "{ss sI so so so so so sF sb sb}", "made_by",
+    if (json_unpack_ex(part->header, &cause, 0, "{ss sI so so so so so sF sb sb}", "made_by",
                        &part->made_by, "shard", &index, "job", &part->job, "inputs", &inputs,
                        "model_strings", &part->models, "aggregates", &part->aggregates, "devices",
                        &part->devices, "seconds", &part->seconds, "threaded", &threaded, "chroma",
@@ -208,5 +212,19 @@ metric_status metric_part_parse_header(struct part *part, const char *text, size
     TRY(ALLOCATE(part->inputs, MIN(json_array_size(inputs), 1 + METRIC_MAX_ENCODES), error));
     if (!read_inputs(part, inputs, videos))
         return FAIL(error, METRIC_ERR_PART, "its inputs are wrong");
-    return check_lists(part) ? METRIC_OK : FAIL(error, METRIC_ERR_PART, "one of its lists is wrong");
+    return check_lists(part) ? METRIC_OK
+                             : FAIL(error, METRIC_ERR_PART, "one of its lists is wrong");
+}
+
+metric_status metric_part_parse_header(struct part *part, const char *text, size_t size,
+                                       metric_error *error)
+{
+    json_error_t cause;
+    TRY(metric_json_load(text, size, JSON_REJECT_DUPLICATES, &part->header, &cause, error));
+    if (!part->header)
+        return FAIL(error, METRIC_ERR_PART, "%s", cause.text);
+    // Unpacking allocates too, and a lack of memory must not pass for a damaged part.
+    errno = 0;
+    const metric_status status = read_header(part, size, error);
+    return status != METRIC_OK && errno == ENOMEM ? FAIL_MEMORY(error) : status;
 }
