@@ -53,7 +53,8 @@ struct metric_files_params ladder_params(void)
         .size = sizeof cpu, .backend = METRIC_BACKEND_CPU, .threads = 2};
     return *METRIC_FILES_PARAMS(.reference = "reference.y4m", .encodes = encodes, .encode_count = 2,
                                 .models = &model, .model_count = 1, .features = &feature,
-                                .feature_count = 1, .device_params = &cpu);
+                                .feature_count = 1, .device_params = &cpu,
+                                .scaler = metric_files_scaler(0));
 }
 
 char *read_whole_file(const char *path, size_t *size)
