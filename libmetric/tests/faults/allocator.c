@@ -65,20 +65,27 @@ WRAP(realloc);
 WRAP(realpath);
 WRAP(strdup);
 WRAP(strndup);
+WRAP(vasprintf);
 
 void *wrapped_aligned_alloc(size_t alignment, size_t size)
 {
     return fails() ? NULL : counted(real_aligned_alloc(alignment, size));
 }
 
+int wrapped_vasprintf(char **text, const char *format, va_list args)
+{
+    const int length = fails() ? -1 : real_vasprintf(text, format, args);
+    if (length >= 0)
+        counted(*text);
+    return length;
+}
+
 int wrapped_asprintf(char **text, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    const int length = fails() ? -1 : vasprintf(text, format, args);
+    const int length = wrapped_vasprintf(text, format, args);
     va_end(args);
-    if (length >= 0)
-        counted(*text);
     return length;
 }
 

@@ -4,7 +4,7 @@ test('trust', trust, args: '*_catches_*', env: simulated_driver_env, depends: si
 test('trust-every-pass', trust, args: '*_misses_*', env: simulated_driver_env, depends: simulated_driver, suite: 'slow', timeout: 600)
 
 wrapped = []
-foreach name : ['aligned_alloc', 'asprintf', 'calloc', 'free', 'malloc', 'newlocale', 'pthread_create', 'realloc', 'realpath', 'strdup', 'strndup']
+foreach name : ['aligned_alloc', 'asprintf', 'calloc', 'free', 'malloc', 'newlocale', 'pthread_create', 'realloc', 'realpath', 'strdup', 'strndup', 'vasprintf']
   wrapped += '-Wl,--wrap=' + name
 endforeach
 sweep_env = simulated_driver_env + {'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
@@ -22,3 +22,19 @@ test(
   priority: 3,
   timeout: 900,
 )
+
+files_sweep = executable(
+  'test-files-sweep',
+  ['test_files_sweep.c', 'allocator.c'],
+  link_args: [wrapped, '-Wl,--wrap=fsync'],
+  dependencies: scratch,
+)
+test('fault-sweep-files', files_sweep, suite: 'faults', timeout: 900)
+dropin_sweep = executable(
+  'test-dropin-sweep',
+  ['test_dropin_sweep.c', 'allocator.c'],
+  link_with: vmaf_layer,
+  link_args: wrapped,
+  dependencies: [vmaf_test_dep, metric_dep],
+)
+test('fault-sweep-libvmaf', dropin_sweep, env: vmaf_environment, suite: 'faults', timeout: 300)
