@@ -4,6 +4,7 @@ if not cmocka.found()
 endif
 
 examples = [
+  executable('ladder', 'ladder.c', dependencies: files_public_dep),
   executable('score', 'score.c', dependencies: metric_public_dep),
   executable('vulkan', 'vulkan.c', dependencies: [metric_public_dep, dependency('vulkan')]),
 ]
