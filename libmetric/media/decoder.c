@@ -1,6 +1,8 @@
 // Compressed video and still images, through libavcodec.
 #include "media/decoder.h"
 
+#include "media/describe.h"
+
 enum {
     MAX_STALLS = 1024 // Decoding ends after this many errors in a row that consume no packet.
 };
@@ -121,8 +123,7 @@ static metric_status complete(struct source *source, const struct target *target
                               struct pending_frame *pending, void **workspace, metric_error *error)
 {
     const struct decoder *decoder = source->state;
-    TRY(metric_unpack_frame(pending, &source->input, decoder->orientation, target,
-                            (struct SwsContext **)workspace, error));
+    TRY(metric_unpack_frame(source, pending, target, workspace, error));
     return decoder->is_verbatim ? metric_pictures_check_depth(pending->picture, error) : METRIC_OK;
 }
 
@@ -153,6 +154,8 @@ static metric_status open_codec(struct decoder *decoder, metric_error *error)
     decoder->codec->pkt_timebase = decoder->demuxer.video->time_base;
     // Without this flag, libav crops less on the left than the stream asks, to keep rows aligned.
     decoder->codec->flags |= AV_CODEC_FLAG_UNALIGNED;
+    if (decoder->demuxer.reading->no_film_grain)
+        decoder->codec->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
     const int result = avcodec_open2(decoder->codec, codec, NULL);
     return result >= 0
                ? METRIC_OK
@@ -164,7 +167,7 @@ static metric_status open_video(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
     decoder->packets = decoder->bytes = decoder->frames = 0;
-    TRY(metric_demuxer_open(&decoder->demuxer, &source->stream, error));
+    TRY(metric_demuxer_open(&decoder->demuxer, &source->stream, &source->reading, error));
     TRY(open_codec(decoder, error));
     const metric_status status = metric_decoder_look_ahead(source, error);
     if (status != METRIC_OK)
@@ -206,49 +209,6 @@ static void close_decoder(struct source *source)
     free(decoder);
 }
 
-static const void *find_display_matrix(const struct decoder *decoder)
-{
-    const size_t needed = 9 * sizeof(int32_t);
-    const AVFrameSideData *own =
-        av_frame_get_side_data(decoder->waiting, AV_FRAME_DATA_DISPLAYMATRIX);
-    if (own && own->size >= needed)
-        return own->data;
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
-    const AVCodecParameters *parameters = decoder->demuxer.video->codecpar;
-    const AVPacketSideData *side = av_packet_side_data_get(
-        parameters->coded_side_data, parameters->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-    return side && side->size >= needed ? side->data : NULL;
-#else
-    size_t size = 0;
-    const void *matrix =
-        av_stream_get_side_data(decoder->demuxer.video, AV_PKT_DATA_DISPLAYMATRIX, &size);
-    return size >= needed ? matrix : NULL;
-#endif
-}
-
-static metric_status describe(struct source *source, metric_error *error)
-{
-    struct decoder *decoder = source->state;
-    const AVStream *stream = decoder->demuxer.video;
-    struct metric_input *input = &source->input;
-    if (!metric_orientation_from_matrix(find_display_matrix(decoder), &decoder->orientation))
-        metric_warn(source->log, "%s asks for a rotation that is no right angle; it is ignored",
-                    source->input.name);
-    TRY(metric_unpack_describe(decoder->waiting, decoder->orientation, input, error));
-    const AVRational rate =
-        stream->avg_frame_rate.num > 0 ? stream->avg_frame_rate : stream->r_frame_rate;
-    const double seconds = (double)MAX(decoder->demuxer.container->duration, 0) / AV_TIME_BASE;
-    decoder->is_verbatim = decoder->codec->codec_id == AV_CODEC_ID_RAWVIDEO;
-    input->codec = avcodec_get_name(decoder->codec->codec_id);
-    input->frame_rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
-    source->frames = stream->nb_frames > 0 ? (uint64_t)stream->nb_frames
-                                           : (uint64_t)MIN(seconds * input->frame_rate + 0.5, 1e12);
-    // libav names its demuxers of still images "png_pipe" and so on.
-    if (demuxer_is(&decoder->demuxer, "_pipe") && source->stream.seekable)
-        source->frames = 1;
-    return METRIC_OK;
-}
-
 metric_status metric_decoder_start(struct source *source, uint32_t threads, metric_error *error)
 {
     static const struct source_ops ops = {
@@ -260,5 +220,6 @@ metric_status metric_decoder_start(struct source *source, uint32_t threads, metr
     source->ops = &ops;
     source->state = decoder;
     TRY(open_video(source, error));
-    return describe(source, error);
+    decoder->is_verbatim = decoder->codec->codec_id == AV_CODEC_ID_RAWVIDEO;
+    return metric_describe_video(source, &decoder->demuxer, decoder->waiting, error);
 }

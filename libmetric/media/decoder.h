@@ -22,7 +22,6 @@ struct decoder {
     AVCodecContext *codec;
     uint32_t threads;
     AVFrame *waiting; // A frame that was decoded early, to learn the format or to check a seek.
-    struct orientation orientation;
     int64_t first_time;
     bool is_verbatim; // Whether the video is uncompressed, so that samples can exceed their depth.
 

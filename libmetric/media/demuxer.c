@@ -103,9 +103,9 @@ static bool allocate_contexts(struct demuxer *demuxer)
 
 // libav sees our bytes and no name, so a name is never taken for a protocol or a pattern.
 metric_status metric_demuxer_open(struct demuxer *demuxer, struct stream *bytes,
-                                  metric_error *error)
+                                  const struct reading *reading, metric_error *error)
 {
-    *demuxer = (struct demuxer){.bytes = bytes};
+    *demuxer = (struct demuxer){.bytes = bytes, .reading = reading};
     if (!allocate_contexts(demuxer))
         return FAIL_MEMORY(error);
     const AVInputFormat *format = NULL;

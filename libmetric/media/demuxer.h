@@ -15,6 +15,7 @@ enum {
 // An open demuxer must not move, because its container points to `quiet_class`.
 struct demuxer {
     struct stream *bytes;
+    const struct reading *reading;
     AVIOContext *io;
     AVFormatContext *container;
     AVClass quiet_class;
@@ -27,7 +28,7 @@ struct demuxer {
 
 // Close it even if this fails.
 metric_status metric_demuxer_open(struct demuxer *demuxer, struct stream *bytes,
-                                  metric_error *error);
+                                  const struct reading *reading, metric_error *error);
 // Reads the next packet of the video, or gives METRIC_END.
 metric_status metric_demuxer_read(struct demuxer *demuxer, metric_error *error);
 void metric_demuxer_close(struct demuxer *demuxer);

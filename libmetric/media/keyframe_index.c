@@ -88,18 +88,13 @@ static metric_status read_packets(struct builder *builder, struct demuxer *demux
     return status == METRIC_END ? METRIC_OK : status;
 }
 
-// Reads the file through a second demuxer. Its stream borrows the descriptor and never peeks, so it
-// needs no closing.
-static metric_status scan_file(struct builder *builder, const struct stream *file,
+// Reads the file through a second demuxer.
+static metric_status scan_file(struct builder *builder, const struct demuxer *first,
                                metric_error *error)
 {
-    struct stream bytes = {.descriptor = file->descriptor,
-                           .seekable = true,
-                           .start = file->start,
-                           .size = file->size,
-                           .cancel = file->cancel};
+    struct stream bytes = metric_stream_borrow(first->bytes);
     struct demuxer demuxer;
-    metric_status status = metric_demuxer_open(&demuxer, &bytes, error);
+    metric_status status = metric_demuxer_open(&demuxer, &bytes, first->reading, error);
     if (status == METRIC_OK)
         status = read_packets(builder, &demuxer, error);
     metric_demuxer_close(&demuxer);
@@ -117,7 +112,7 @@ metric_status metric_keyframe_index_build(struct keyframe_index *keyframes,
     // A fragmented MP4 states no count, and libav may have read only part of its index.
     const bool indexed = demuxer_is(demuxer, "mp4") && demuxer->video->nb_frames > 0;
     TRY(indexed ? read_index(&builder, demuxer->video, error)
-                : scan_file(&builder, demuxer->bytes, error));
+                : scan_file(&builder, demuxer, error));
     keyframes->built = true;
     return METRIC_OK;
 }

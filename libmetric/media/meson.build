@@ -9,6 +9,7 @@ endforeach
 
 files_sources += files(
   'convert.c',
+  'matrix.c',
   'pictures.c',
   'planar.c',
   'reader.c',
@@ -21,6 +22,8 @@ files_sources += files(
 files_dependencies += [cc.find_library('yuv', has_headers: 'libyuv.h')]
 if have_libav
   files_sources += files('decoder.c', 'demuxer.c', 'keyframe_index.c', 'seeking.c', 'unpack.c')
+  # These find out what a file holds, and give its frames as a player shows them.
+  files_sources += files('describe.c')
   files_dependencies += libav
 endif
 files_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]

@@ -221,6 +221,8 @@ metric_status metric_planar_start(struct source *source, const struct metric_for
     source->input.format = header.format;
     source->input.colour.range = header.range;
     source->input.frame_rate = header.frame_rate;
+    source->input.pixel_aspect = header.pixel_aspect;
+    source->input.interlaced = header.scan && strchr("tbm", header.scan);
     const uint64_t size = source->stream.size - MIN(source->stream.size, source->stream.position);
     source->frames = size / (planar->frame_bytes + (raw ? 0 : sizeof marker));
     source->ops = &ops;

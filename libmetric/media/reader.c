@@ -1,6 +1,7 @@
 #include "media/reader.h"
 
 #include "media/convert.h"
+#include "media/matrix.h"
 #include "os/clock.h"
 #include "os/thread.h"
 #include "result/names.h"
@@ -110,13 +111,24 @@ static metric_status find_frame(struct reader *reader, const struct target *targ
     return status;
 }
 
+// A new matrix needs the chroma, even if only luma is scored.
+static const struct target *target_for_source(const struct reader *reader)
+{
+    static const struct target all_planes = {.planes = METRIC_PLANES_ALL};
+    return reader->params.preparation->new_matrix ? &all_planes : reader->params.target;
+}
+
 static metric_status finish_frame(struct reader *reader, struct pending_frame *pending,
                                   struct workspace *workspace, struct slot *slot)
 {
     const struct reader_params *params = &reader->params;
     struct source *source = params->source;
     pending->rgb_matrix = params->preparation->rgb_matrix;
-    TRY(source->ops->complete(source, params->target, pending, &workspace->source, &slot->error));
+    TRY(source->ops->complete(source, target_for_source(reader), pending, &workspace->source,
+                              &slot->error));
+    if (params->preparation->new_matrix)
+        TRY(metric_matrix_convert(&source->input.colour, params->preparation->new_matrix,
+                                  params->target, &pending->picture, &slot->error));
     const struct metric_format *format = metric_picture_format(pending->picture);
     if (!same_size(format, &source->input.format) &&
         !atomic_exchange(&reader->changed_format, true))
@@ -161,7 +173,7 @@ static bool work_once(struct reader *reader, struct workspace *workspace)
         while (slot->status == METRIC_OK && reader->found < reader->params.skip)
             slot->status = find_frame(reader, NULL, &(struct pending_frame){0}, &slot->error);
         if (slot->status == METRIC_OK)
-            slot->status = find_frame(reader, reader->params.target, &pending, &slot->error);
+            slot->status = find_frame(reader, target_for_source(reader), &pending, &slot->error);
     } else if (!stop) {
         find_frame(reader, NULL, NULL, NULL);
     }

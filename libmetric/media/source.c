@@ -9,6 +9,8 @@
 #include <string.h>
 
 #if HAVE_LIBAV
+#include "media/unpack.h"
+
 #include <libavutil/log.h>
 #endif
 
@@ -88,5 +90,8 @@ void metric_source_close(struct source *source)
     if (source->ops)
         source->ops->close(source);
     source->ops = NULL;
+#if HAVE_LIBAV
+    metric_unpack_free(&source->unpacking);
+#endif
     metric_stream_close(&source->stream);
 }

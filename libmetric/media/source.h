@@ -10,7 +10,18 @@
 
 #include <stdatomic.h>
 
+// The user's choices of how a file is read. Zeros are the defaults.
+struct reading {
+    const char *filter; // An FFmpeg filter graph.
+    uint32_t stream;    // One more than the number of the video stream, or 0 to choose as FFmpeg.
+    bool no_film_grain;
+    bool semiplanar; // Whether raw video is NV12 or P010.
+    // Whether alpha, profiles, a container's crop and the default stream only draw a warning.
+    bool as_stored;
+};
+
 struct source {
+    struct reading reading;    // It is set between opening and probing.
     struct metric_input input; // The probe fills it in. Its `damaged` is not used.
     uint64_t frames;           // An estimate of the file's frames, or 0 if there is none.
     atomic_bool damaged;       // The file was cut off inside a frame, or decoded with errors.
@@ -18,6 +29,7 @@ struct source {
     const struct log *log;
     const struct source_ops *ops;
     void *state;
+    struct unpacking *unpacking; // What is done to each decoded frame; NULL for Y4M and raw video.
 };
 
 // A frame that has been found, but is not yet a picture. Frames are found one at a time and in

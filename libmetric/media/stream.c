@@ -63,6 +63,15 @@ metric_status metric_stream_open(struct stream *stream, const char *path,
     return METRIC_OK;
 }
 
+struct stream metric_stream_borrow(const struct stream *file)
+{
+    return (struct stream){.descriptor = file->descriptor,
+                           .seekable = true,
+                           .start = file->start,
+                           .size = file->size,
+                           .cancel = file->cancel};
+}
+
 void metric_stream_close(struct stream *stream)
 {
     if (stream->is_open)

@@ -42,6 +42,9 @@ struct stream {
 // "-" is standard input. This does not wait for a pipe's writer. Close the stream even if it fails.
 metric_status metric_stream_open(struct stream *stream, const char *path,
                                  const struct cancel *cancel, metric_error *error);
+// Gives a second stream over the bytes of a seekable one, from their start. It needs no closing as
+// long as it never peeks.
+struct stream metric_stream_borrow(const struct stream *file);
 // A stream of zeros can be closed too.
 void metric_stream_close(struct stream *stream);
 

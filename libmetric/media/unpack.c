@@ -2,28 +2,7 @@
 
 #include "media/swscale.h"
 
-#include <libavutil/pixdesc.h>
 #include <libyuv.h>
-#include <math.h>
-
-bool metric_orientation_from_matrix(const int32_t *matrix, struct orientation *orientation)
-{
-    *orientation = (struct orientation){0};
-    if (!matrix)
-        return true;
-    const long degrees = (lround(atan2(matrix[1], matrix[0]) * 180 / M_PI) + 360) % 360;
-    if (degrees % 90)
-        return false;
-    orientation->flip = (double)matrix[0] * matrix[4] < (double)matrix[1] * matrix[3];
-    orientation->degrees = (int)degrees;
-    return true;
-}
-
-static bool is_rgb(const AVPixFmtDescriptor *pixels)
-{
-    return pixels->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) ||
-           !strncmp(pixels->name, "xyz", 3);
-}
 
 // The planar format that holds the frame without loss, before any rotation.
 static struct metric_format stored_format(const AVFrame *frame, struct orientation orientation)
@@ -56,12 +35,6 @@ static int swscale_matrix(uint32_t matrix)
     return matrix == METRIC_MATRIX_BT709 ? SWS_CS_ITU709 : SWS_CS_ITU601;
 }
 
-// libav uses the code points of H.273 as we do, except that "unspecified" is 2 there and 0 here.
-static uint32_t colour_tag(uint32_t code_point)
-{
-    return code_point == AVCOL_SPC_UNSPECIFIED ? 0 : code_point;
-}
-
 metric_range metric_unpack_range(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
@@ -69,22 +42,14 @@ metric_range metric_unpack_range(const AVFrame *frame)
     return full && !is_rgb(pixels) ? METRIC_RANGE_FULL : METRIC_RANGE_LIMITED;
 }
 
-metric_status metric_unpack_describe(const AVFrame *frame, struct orientation orientation,
-                                     struct metric_input *input, metric_error *error)
+struct metric_format metric_unpack_format(const struct unpacking *unpacking, const AVFrame *frame)
 {
-    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
-    input->format = turned(stored_format(frame, orientation), orientation);
-    input->rgb = is_rgb(pixels);
-    input->colour = (struct metric_colour){.range = metric_unpack_range(frame),
-                                           .matrix = input->rgb ? METRIC_MATRIX_RGB
-                                                                : colour_tag(frame->colorspace),
-                                           .transfer = colour_tag(frame->color_trc),
-                                           .primaries = colour_tag(frame->color_primaries),
-                                           .chroma_location = frame->chroma_location};
-    input->hdr =
-        frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
-    input->rotated = orientation.flip || orientation.degrees;
-    return metric_pictures_check_size(frame->width, frame->height, error);
+    return turned(stored_format(frame, unpacking->orientation), unpacking->orientation);
+}
+
+bool metric_unpack_is_plain(const struct source *source)
+{
+    return !source->input.rotated;
 }
 
 static bool is_planar_as(const AVFrame *frame, const struct metric_format *format)
@@ -136,6 +101,19 @@ static metric_status refuse_pixel_format(const AVFrame *frame, metric_error *err
                 av_get_pix_fmt_name(frame->format));
 }
 
+// BT.601 in limited range, with factors of 8 bits. Luma is rounded and chroma is truncated, which
+// gives the samples of libyuv's x86 code. libyuv itself rounds otherwise on Arm.
+static void convert_bgra_row(const uint8_t *restrict bgra, uint8_t *restrict y,
+                             uint8_t *restrict cb, uint8_t *restrict cr, size_t width)
+{
+    for (size_t x = 0; x < width; x++) {
+        const int blue = bgra[4 * x], green = bgra[4 * x + 1], red = bgra[4 * x + 2];
+        y[x] = (uint8_t)((uint16_t)(66 * red + 129 * green + 25 * blue + (16 << 8) + 128) >> 8);
+        cb[x] = (uint8_t)((uint16_t)(112 * blue - 74 * green - 38 * red + (128 << 8)) >> 8);
+        cr[x] = (uint8_t)((uint16_t)(112 * red - 94 * green - 18 * blue + (128 << 8)) >> 8);
+    }
+}
+
 // Every kind of 8-bit RGB takes the same last step, so equal pixels give equal samples.
 static metric_status convert_rgb(const AVFrame *frame, struct SwsContext **converter,
                                  const struct metric_plane to[3], metric_error *error)
@@ -151,9 +129,10 @@ static metric_status convert_rgb(const AVFrame *frame, struct SwsContext **conve
         return FAIL_MEMORY(error);
     const bool converted =
         sws_scale(*converter, (const uint8_t *const *)frame->data, frame->linesize, 0, height,
-                  (uint8_t *[4]){packed}, (int[4]){stride}) >= 0 &&
-        !ARGBToI444(packed, stride, to[0].data, (int)to[0].stride, to[1].data, (int)to[1].stride,
-                    to[2].data, (int)to[2].stride, width, height);
+                  (uint8_t *[4]){packed}, (int[4]){stride}) >= 0;
+    for (uint32_t y = 0; converted && y < (uint32_t)height; y++)
+        convert_bgra_row(packed + (size_t)y * (size_t)stride, row_of(&to[0], y), row_of(&to[1], y),
+                         row_of(&to[2], y), (size_t)width);
     av_free(packed);
     return converted ? METRIC_OK : refuse_pixel_format(frame, error);
 }
@@ -166,7 +145,6 @@ static metric_status convert(const AVFrame *frame, uint32_t matrix, struct SwsCo
     const bool rgb = is_rgb(av_pix_fmt_desc_get(frame->format));
     if (is_semiplanar(frame))
         return copy_semiplanar(frame, picture, error);
-    // libyuv has only the BT.601 matrix, at 8 bits.
     if (rgb && format->depth == 8 && swscale_matrix(matrix) == SWS_CS_ITU601)
         return convert_rgb(frame, converter, to, error);
     *converter = sws_getCachedContext(*converter, frame->width, frame->height, frame->format,
@@ -226,10 +204,19 @@ static void turn(const metric_picture *from, const metric_picture *to,
     }
 }
 
-metric_status metric_unpack_frame(struct pending_frame *pending, const struct metric_input *input,
-                                  struct orientation orientation, const struct target *target,
-                                  struct SwsContext **converter, metric_error *error)
+void metric_unpack_free(struct unpacking **unpacking)
 {
+    free(*unpacking);
+    *unpacking = NULL;
+}
+
+metric_status metric_unpack_frame(const struct source *source, struct pending_frame *pending,
+                                  const struct target *target, void **workspace,
+                                  metric_error *error)
+{
+    const struct metric_input *input = &source->input;
+    const struct orientation orientation = source->unpacking->orientation;
+    struct SwsContext **converter = (struct SwsContext **)workspace;
     AVFrame *frame = pending->decoded;
     pending->decoded = NULL;
     const struct metric_format format = stored_format(frame, orientation);

@@ -5,6 +5,7 @@
 #include "media/source.h"
 
 #include <libavutil/frame.h>
+#include <libavutil/pixdesc.h>
 #include <libswscale/swscale.h>
 
 // How a stored picture is made upright.
@@ -13,18 +14,27 @@ struct orientation {
     int degrees; // How far it is then turned clockwise.
 };
 
-// `matrix` may be NULL. Returns false, and sets no rotation, if the angle is not a right angle.
-bool metric_orientation_from_matrix(const int32_t *matrix, struct orientation *orientation);
+// What is done to each of a source's frames.
+struct unpacking {
+    struct orientation orientation;
+};
 
-// The range of the picture that the frame becomes.
+static inline bool is_rgb(const AVPixFmtDescriptor *pixels)
+{
+    return pixels->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) ||
+           !strncmp(pixels->name, "xyz", 3);
+}
+
+// The range and the format of the picture that the frame becomes.
 metric_range metric_unpack_range(const AVFrame *frame);
-// Sets the input's format and colour tags.
-metric_status metric_unpack_describe(const AVFrame *frame, struct orientation orientation,
-                                     struct metric_input *input, metric_error *error);
+struct metric_format metric_unpack_format(const struct unpacking *unpacking, const AVFrame *frame);
+// Whether the source's frames are neither turned, cropped nor recoloured.
+bool metric_unpack_is_plain(const struct source *source);
 // Makes the pending frame's picture, and takes over its decoded frame even on a failure. A planar
-// frame that is upright becomes the picture without a copy.
-metric_status metric_unpack_frame(struct pending_frame *pending, const struct metric_input *input,
-                                  struct orientation orientation, const struct target *target,
-                                  struct SwsContext **converter, metric_error *error);
+// frame that is upright becomes the picture without a copy. The workspace is an SwsContext.
+metric_status metric_unpack_frame(const struct source *source, struct pending_frame *pending,
+                                  const struct target *target, void **workspace,
+                                  metric_error *error);
+void metric_unpack_free(struct unpacking **unpacking);
 
 #endif

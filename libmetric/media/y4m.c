@@ -45,12 +45,12 @@ static long long parse_side(const char *text)
     return *end ? 0 : side;
 }
 
-static double parse_rate(const char *text)
+static double parse_ratio(const char *text)
 {
     char *end;
-    const long long frames = strtoll(text, &end, 10);
-    const long long seconds = *end == ':' ? strtoll(end + 1, NULL, 10) : 1;
-    return frames > 0 && seconds > 0 ? (double)frames / (double)seconds : 0;
+    const long long above = strtoll(text, &end, 10);
+    const long long below = *end == ':' ? strtoll(end + 1, NULL, 10) : 1;
+    return above > 0 && below > 0 ? (double)above / (double)below : 0;
 }
 
 // Cuts the next word off the front of *rest. Returns NULL if there is none.
@@ -76,7 +76,11 @@ metric_status metric_y4m_parse_header(char *line, struct y4m_header *header, met
         else if (tag[0] == 'H')
             height = parse_side(tag + 1);
         else if (tag[0] == 'F')
-            header->frame_rate = parse_rate(tag + 1);
+            header->frame_rate = parse_ratio(tag + 1);
+        else if (tag[0] == 'A')
+            header->pixel_aspect = parse_ratio(tag + 1);
+        else if (tag[0] == 'I')
+            header->scan = tag[1];
         else if (tag[0] == 'C')
             colour_space = tag + 1;
         else if (!strncmp(tag, subsampling, strlen(subsampling)))

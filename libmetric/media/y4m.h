@@ -10,6 +10,8 @@ struct y4m_header {
     struct metric_format format;
     metric_range range;
     double frame_rate;   // It is 0 if the header has none.
+    double pixel_aspect; // Likewise.
+    char scan;           // The I tag's letter: t or b for the first field, or m for a mixture.
     bool quarter_chroma; // The file is 4:1:1, which is read as 4:2:2.
     bool alpha;          // Each frame has a fourth plane, which is skipped.
 };

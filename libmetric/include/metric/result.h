@@ -32,9 +32,12 @@ struct metric_input {
     double pixel_aspect;         ///< a pixel's width over its height, after rotation; 0 if untagged
     bool interlaced;
     bool rgb;
-    bool hdr;     ///< whether the transfer function is PQ or HLG
-    bool rotated; ///< whether it is turned or flipped as its tags ask
-    bool damaged; ///< whether it was cut off inside a frame, or decoded with errors
+    bool hdr;      ///< whether the transfer function is PQ or HLG
+    bool rotated;  ///< whether it is turned or flipped as its tags ask
+    bool damaged;  ///< whether it was cut off inside a frame, or decoded with errors
+    bool doubtful; ///< whether it asks for a crop or for tiles that could not be applied
+    /** A checksum of the ICC profile or gamma chunks; 0 if there are none, or they mean sRGB. */
+    uint32_t profile;
 };
 
 /** What is done to one file of a pair, so that the two can be compared. */

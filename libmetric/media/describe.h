@@ -1,0 +1,15 @@
+// Fills in a decoded source's input, and decides how its frames are unpacked.
+#ifndef METRIC_MEDIA_DESCRIBE_H
+#define METRIC_MEDIA_DESCRIBE_H
+
+#include "media/demuxer.h"
+#include "media/unpack.h"
+
+// Makes the source's `unpacking`, and says what it will do. `frame` is the first, in host memory.
+metric_status metric_describe_video(struct source *source, const struct demuxer *demuxer,
+                                    AVFrame *frame, metric_error *error);
+// Sets the input's format, scan and colour tags. The source must have its `unpacking`.
+metric_status metric_describe_frame(struct source *source, const AVFrame *frame,
+                                    AVRational pixel_aspect, metric_error *error);
+
+#endif
