@@ -97,7 +97,9 @@ static metric_status judge_pair(const struct gate *gate, const struct metric_pai
                                 struct texts *misses, metric_error *error)
 {
     if (pair->mismatched)
-        TRY(add_miss(misses, pair, "it is not as long as the reference, or one of them is damaged",
+        TRY(add_miss(misses, pair,
+                     "it is not as long as the reference, or one of them is damaged or cannot be "
+                     "read as its tags ask",
                      error));
     if (pair->sync_errors)
         TRY(add_miss(misses, pair, "it is out of step with the reference", error));

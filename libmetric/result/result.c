@@ -98,8 +98,8 @@ static void describe_whole_run(struct metric_pair *pair, struct storage *storage
     pair->aggregate_names = metric_storage_texts(storage, table->aggregate_names.items, count);
     pair->aggregate_count = count;
     pair->sync_errors = track->sync_errors;
-    pair->mismatched =
-        track->input.damaged || tracks[0].input.damaged || track->length != tracks[0].length;
+    pair->mismatched = track->input.damaged || tracks[0].input.damaged || track->input.doubtful ||
+                       tracks[0].input.doubtful || track->length != tracks[0].length;
     if (track->coded_frames)
         pair->kilobits_per_second = (double)track->coded_bytes * 8 / 1000 *
                                     assumed_frame_rate(&track->input) / (double)track->coded_frames;

@@ -20,6 +20,16 @@ static bool should_stop(void *context)
     return inputs->closing || metric_options_poll(inputs->options, NULL) != METRIC_OK;
 }
 
+static struct reading reading_for(const struct metric_files_params *params, bool is_encode)
+{
+    const char *filter = is_encode ? params->encode_filter : params->reference_filter;
+    return (struct reading){.filter = filter && filter[0] ? filter : NULL,
+                            .stream = is_encode ? params->encode_stream : params->reference_stream,
+                            .no_film_grain = params->flags & METRIC_FILES_NO_FILM_GRAIN,
+                            .semiplanar = params->flags & METRIC_FILES_RAW_SEMIPLANAR,
+                            .as_stored = params->flags & METRIC_FILES_AS_STORED};
+}
+
 static metric_status open_sources(struct inputs *inputs, const struct log *log, metric_error *error)
 {
     const struct metric_files_params *params = &inputs->options->params;
@@ -29,6 +39,7 @@ static metric_status open_sources(struct inputs *inputs, const struct log *log, 
         struct source *source = &inputs->all[i].source;
         TRY(in_context(metric_source_open(source, path, log, &inputs->cancel, error),
                        input_name(path), error));
+        source->reading = reading_for(params, i > 0);
         for (uint32_t earlier = 0; !source->stream.seekable && earlier < i; earlier++) {
             if (file_info_is_same(&inputs->all[earlier].source.stream.info, &source->stream.info))
                 return FAIL(error, METRIC_ERR_INPUT, "%s is named twice, but can be read only once",

@@ -77,6 +77,8 @@ static metric_status check_inputs(const struct metric_files_params *params, metr
         return WRONG("raw input needs a width, a height, a pixel format and a bit depth");
     if (has_raw && (raw->depth < 8 || raw->depth > 16))
         return WRONG("the bit depth must be from 8 to 16");
+    if (params->flags & METRIC_FILES_RAW_SEMIPLANAR && raw->layout != METRIC_LAYOUT_420)
+        return WRONG("semiplanar raw input must be 4:2:0");
     if (params->scaler && !is_known_scaler(params->scaler))
         return WRONG("this build has no scaler called \"%s\"", params->scaler);
     if (MAX(MAX(params->skip_reference, params->skip_encodes), params->frame_limit) > UINT32_MAX)

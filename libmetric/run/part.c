@@ -25,7 +25,8 @@ struct preamble {
     uint64_t body_bytes;
 };
 
-void metric_part_range(uint32_t index, uint32_t count, uint64_t frames, uint64_t *begin, uint64_t *end)
+void metric_part_range(uint32_t index, uint32_t count, uint64_t frames, uint64_t *begin,
+                       uint64_t *end)
 {
     *begin = frames * index / count;
     *end = index + 1 < count ? frames * (index + 1) / count : UINT64_MAX;
@@ -59,7 +60,7 @@ metric_status metric_part_write(FILE *out, const void *subject, metric_error *er
 
 // Reads the preamble, and works out from it the size of the whole part.
 static metric_status read_preamble(const uint8_t *bytes, size_t size, struct preamble *preamble,
-                          uint64_t *whole, metric_error *error)
+                                   uint64_t *whole, metric_error *error)
 {
     if (!size)
         return FAIL(error, METRIC_ERR_PART, "it is empty");
@@ -123,14 +124,16 @@ static bool are_values_in_range(const struct part *part)
     return fit;
 }
 
-metric_status metric_part_parse(struct part *part, const void *bytes, size_t size, metric_error *error)
+metric_status metric_part_parse(struct part *part, const void *bytes, size_t size,
+                                metric_error *error)
 {
     *part = (struct part){0};
     struct preamble preamble;
     uint64_t whole;
     TRY(read_preamble(bytes, size, &preamble, &whole, error));
     if (size < whole)
-        return FAIL(error, METRIC_ERR_PART, "it is truncated: it has %zu of %" PRIu64 " bytes", size, whole);
+        return FAIL(error, METRIC_ERR_PART, "it is truncated: it has %zu of %" PRIu64 " bytes",
+                    size, whole);
     if (size > whole)
         return FAIL(error, METRIC_ERR_PART, "it is damaged: it goes on after its end");
     const uint8_t *header = (const uint8_t *)bytes + sizeof preamble,
@@ -146,8 +149,8 @@ metric_status metric_part_parse(struct part *part, const void *bytes, size_t siz
     return METRIC_OK;
 }
 
-// Reading stops early if the file is no part, such as a video. It goes one byte past the part's end,
-// to notice a file that goes on.
+// Reading stops early if the file is no part, such as a video. It goes one byte past the part's
+// end, to notice a file that goes on.
 static metric_status read_file(struct stream *file, uint8_t **bytes, size_t *size,
                                metric_error *error)
 {
@@ -197,6 +200,9 @@ static bool explain_files(json_t *files, json_t *others, metric_error *error)
         i++;
     if (json_array_size(files) != json_array_size(others))
         return DIFFERS("it has another number of encodes");
+    json_t *ours = json_array_get(files, i), *theirs = json_array_get(others, i);
+    if (json_equal(json_object_get(ours, "checksum"), json_object_get(theirs, "checksum")))
+        return DIFFERS("it differs in a filter, --stream, --no-film-grain or --pixel_format");
     return i ? DIFFERS("its encode %zu is another file", i)
              : DIFFERS("its reference is another file");
 }

@@ -12,8 +12,16 @@ static json_t *pack_format(const struct metric_format *format)
 static json_t *pack_file(const void *subject, uint32_t i)
 {
     const struct run *run = subject;
-    return json_pack("{sI sI}", "size", (json_int_t)run->files->inputs.all[i].source.stream.size,
-                     "checksum", (json_int_t)run->notes[i].file_checksum);
+    const struct source *source = &run->files->inputs.all[i].source;
+    const struct reading *reading = &source->reading;
+    json_t *file = json_pack("{sI sI}", "size", (json_int_t)source->stream.size, "checksum",
+                             (json_int_t)run->notes[i].file_checksum);
+    if (!reading->filter && !reading->stream && !reading->no_film_grain && !reading->semiplanar)
+        return file;
+    return metric_json_join(
+        file, json_pack("{s{so si sb sb}}", "reading", "filter", metric_json_text(reading->filter),
+                        "stream", reading->stream, "no_film_grain", reading->no_film_grain,
+                        "semiplanar", reading->semiplanar));
 }
 
 static json_t *pack_video(const void *subject, uint32_t i)
@@ -93,14 +101,14 @@ static json_t *pack_input(const void *subject, uint32_t i)
     const struct run *run = subject;
     const struct reader *reader = run->files->inputs.all[i].reader;
     const struct track *track = &run->files->inputs.tracks[i];
-    return json_pack("{so sf sI sI sI sI sb sI sI sI}", "path", metric_json_text(track->input.path),
-                     "rate", track->input.frame_rate, "read_from",
-                     (json_int_t)(reader ? metric_reader_entry(reader) : 0), "frames",
+    return json_pack("{so sf sI sI sI sI sb sb sI sI sI}", "path",
+                     metric_json_text(track->input.path), "rate", track->input.frame_rate,
+                     "read_from", (json_int_t)(reader ? metric_reader_entry(reader) : 0), "frames",
                      (json_int_t)track->frames, "first_seam", (json_int_t)run->notes[i].first_seam,
                      "next_seam", (json_int_t)run->notes[i].next_seam, "damaged",
-                     track->input.damaged, "coded_bytes", (json_int_t)track->coded_bytes,
-                     "coded_frames", (json_int_t)track->coded_frames, "length",
-                     (json_int_t)track->length);
+                     track->input.damaged, "doubtful", track->input.doubtful, "coded_bytes",
+                     (json_int_t)track->coded_bytes, "coded_frames",
+                     (json_int_t)track->coded_frames, "length", (json_int_t)track->length);
 }
 
 static json_t *pack_model_string(const void *subject, uint32_t m)

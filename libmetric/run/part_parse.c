@@ -82,6 +82,7 @@ static bool read_input(json_t *item, struct part_input *input)
         return false;
     track->input.name = input_name(track->input.path);
     track->input.damaged = damaged;
+    track->input.doubtful = json_is_true(json_object_get(item, "doubtful"));
     track->frames = (uint64_t)frames;
     track->coded_bytes = (uint64_t)coded_bytes;
     track->coded_frames = (uint64_t)coded_frames;

@@ -1,5 +1,6 @@
 #include "common/settings.h"
 
+#include "base/memory.h"
 #include "base/params.h"
 
 #include <stdlib.h>
@@ -62,10 +63,36 @@ static metric_status parse_device(void *target, const char *name, const char *te
 static metric_status parse_layout(void *target, const char *name, const char *text,
                                   metric_error *error)
 {
-    static const char *const layouts[] = {"420", "422", "444", "400", NULL};
+    static const char *const layouts[] = {"420", "422", "444", "400", "nv12", "p010", NULL};
     struct settings *settings = target;
+    struct metric_files_params *params = &settings->params;
     settings->has_raw_layout = true;
-    return flags_parse_choice(name, text, layouts, &settings->params.raw.layout, error);
+    TRY(flags_parse_choice(name, text, layouts, &params->raw.layout, error));
+    params->flags &= ~(uint32_t)METRIC_FILES_RAW_SEMIPLANAR;
+    if (params->raw.layout <= METRIC_LAYOUT_400)
+        return METRIC_OK;
+    settings->semiplanar_depth = !strcmp(text, "nv12") ? 8 : 10;
+    params->raw.layout = METRIC_LAYOUT_420;
+    params->flags |= METRIC_FILES_RAW_SEMIPLANAR;
+    return METRIC_OK;
+}
+
+// Reads "N", or "R,E" for the reference and the encodes. They are counted from 0, as in FFmpeg.
+static metric_status parse_stream(void *target, const char *name, const char *text,
+                                  metric_error *error)
+{
+    static const char digits[] = "0123456789";
+    struct metric_files_params *params = target;
+    const size_t length = strspn(text, digits);
+    const char *second = text[length] == ',' ? text + length + 1 : text;
+    const size_t second_length = strspn(second, digits);
+    if (!length || !second_length || second[second_length] || MAX(length, second_length) > 4)
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "--%s cannot be \"%s\"; give a video stream's number, from 0, or two like 0,1",
+                    name, text);
+    params->reference_stream = 1 + (uint32_t)strtoul(text, NULL, 10);
+    params->encode_stream = 1 + (uint32_t)strtoul(second, NULL, 10);
+    return METRIC_OK;
 }
 
 static metric_status parse_scaler(void *target, const char *name, const char *text,
@@ -88,7 +115,7 @@ const struct flag settings_flags[] = {
     {"width", 'w', FLAG_NUMBER, AT(params.raw.width), "N",
      "of raw input, which needs -w, -h, -p and -b"},
     {"height", 'h', FLAG_NUMBER, AT(params.raw.height), "N", "of raw input"},
-    {"pixel_format", 'p', FLAG_CALL, WHOLE, "LAYOUT", "420, 422, 444 or 400",
+    {"pixel_format", 'p', FLAG_CALL, WHOLE, "LAYOUT", "420, 422, 444, 400, nv12 or p010",
      .parse = parse_layout},
     {"bitdepth", 'b', FLAG_NUMBER, AT(params.raw.depth), "N", "8 to 16"},
     {"frame_cnt", 0, FLAG_NUMBER64, AT(params.frame_limit), "N", "score at most N frames"},
@@ -98,6 +125,14 @@ const struct flag settings_flags[] = {
      "drop each encode's first N frames"},
     {"scaler", 0, FLAG_CALL, AT(params.scaler), "NAME",
      "for encodes of another size; default: bicubic", .parse = parse_scaler},
+    {"stream", 0, FLAG_CALL, AT(params), "N",
+     "the video stream, from 0; R,E for source and encodes", .release = 1, .parse = parse_stream},
+    {"reference-filter", 0, FLAG_TEXT, AT(params.reference_filter), "GRAPH",
+     "run an FFmpeg filter graph over the source", .release = 1},
+    {"encode-filter", 0, FLAG_TEXT, AT(params.encode_filter), "GRAPH", "likewise over each encode",
+     .release = 1},
+    {"no-film-grain", 0, FLAG_BITS, AT(params.flags), NULL, "decode without synthetic film grain",
+     .release = 1, .value = METRIC_FILES_NO_FILM_GRAIN},
     {"model", 'm', FLAG_LIST, AT(models), "STRING",
      "version=NAME or path=FILE, then :name=KEY...; repeatable"},
     {"feature", 0, FLAG_LIST, AT(features), "STRING", "NAME or NAME=OPTION=VALUE:...; repeatable"},
@@ -206,7 +241,13 @@ static metric_status name_inputs(struct settings *settings, const struct log *lo
 metric_status settings_finish(struct settings *settings, const struct log *log, metric_error *error)
 {
     TRY(name_inputs(settings, log, error));
-    const struct metric_format *raw = &settings->params.raw;
+    struct metric_format *raw = &settings->params.raw;
+    if (settings->params.flags & METRIC_FILES_RAW_SEMIPLANAR && settings->semiplanar_depth) {
+        if (raw->depth && raw->depth != settings->semiplanar_depth)
+            return FAIL(error, METRIC_ERR_ARGUMENT, "nv12 has 8 bits and p010 has 10, not %u",
+                        raw->depth);
+        raw->depth = settings->semiplanar_depth;
+    }
     const int given = !!raw->width + !!raw->height + !!raw->depth + settings->has_raw_layout;
     if (given && given < 4)
         return FAIL(error, METRIC_ERR_ARGUMENT,

@@ -16,7 +16,8 @@ struct settings {
     struct string_list positional; // The arguments that are not flags.
     uint32_t gpu_mask, memory_mib;
     bool has_raw_layout, has_backend, help, version;
-    bool one_device; // Set this before parsing to refuse a second --device.
+    uint32_t semiplanar_depth; // The depth that "-p nv12" or "-p p010" implies.
+    bool one_device;           // Set this before parsing to refuse a second --device.
 };
 
 // The table that fills a struct settings.

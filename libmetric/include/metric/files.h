@@ -47,11 +47,16 @@ struct metric_map_params {
     (&(struct metric_map_params){.size = sizeof(struct metric_map_params), __VA_ARGS__})
 
 enum {
-    METRIC_FILES_ALIGN = 1,         ///< find each encode's constant offset, and apply it
-    METRIC_FILES_KEEP_RANGE = 2,    ///< warn about unequal ranges, but do not convert
-    METRIC_FILES_RESUME = 4,        ///< keep a shard's part if it is already finished
-    METRIC_FILES_NO_SEEK = 8,       ///< reach a shard's range by reading from the start
-    METRIC_FILES_OPTIONAL_GPU = 16, ///< score on the CPU if the named devices cannot be opened
+    METRIC_FILES_ALIGN = 1,            ///< find each encode's constant offset, and apply it
+    METRIC_FILES_KEEP_RANGE = 2,       ///< warn about unequal ranges, but do not convert
+    METRIC_FILES_RESUME = 4,           ///< keep a shard's part if it is already finished
+    METRIC_FILES_NO_SEEK = 8,          ///< reach a shard's range by reading from the start
+    METRIC_FILES_OPTIONAL_GPU = 16,    ///< score on the CPU if the named devices cannot be opened
+    METRIC_FILES_NO_FILM_GRAIN = 256,  ///< leave out the grain that a decoder would make up
+    METRIC_FILES_RAW_SEMIPLANAR = 512, ///< raw 4:2:0 is NV12, or above 8 bits P010 and its like
+    /** Only warn about alpha, profiles, a container's crop and a default stream that is not the
+     *  first, as the `vmaf` command does. */
+    METRIC_FILES_AS_STORED = 1024,
 };
 
 struct metric_files_params {
@@ -64,8 +69,11 @@ struct metric_files_params {
     uint32_t flags;           ///< METRIC_FILES_*
     struct metric_format raw; ///< of files that have no header; zeros if there are none
     uint64_t frame_limit;     ///< frames to score at most; 0 means all
-    uint64_t skip_reference, skip_encodes; ///< frames to drop at the start
-    const char *scaler;                    ///< see metric_files_scaler(); NULL means bicubic
+    uint64_t skip_reference, skip_encodes;        ///< frames to drop at the start
+    const char *scaler;                           ///< see metric_files_scaler(); NULL means bicubic
+    const char *reference_filter, *encode_filter; ///< FFmpeg filter graphs, or NULL
+    /** Which of a file's video streams to read, counted from 1; 0 chooses as FFmpeg does. */
+    uint32_t reference_stream, encode_stream;
 
     // What to measure.
     const char *const *models;   ///< model strings; with none, vmaf_v0.6.1 unless NO_PREDICTION

@@ -40,6 +40,12 @@ class FileOptions(TypedDict, total=False):
     skip_reference: int | None
     skip_encodes: int | None
     scaler: str | None
+    reference_filter: str | None
+    encode_filter: str | None
+    reference_stream: int | None
+    encode_stream: int | None
+    no_film_grain: bool | None
+    raw_semiplanar: bool | None
     align: bool | None
     preset: str | None
     verify: int | None
@@ -54,6 +60,7 @@ class FileOptions(TypedDict, total=False):
 _FIELDS = {"report": "path", "report_format": "format"}
 # The C field and the bit of each switch.
 _BITS = {"align": ("flags", 1), "resume": ("flags", 4), "no_prediction": ("scorer_flags", 1)}
+_BITS |= {"no_film_grain": ("flags", 256), "raw_semiplanar": ("flags", 512)}
 
 
 def _native_condition(condition: Condition) -> "ctypes._Pointer[_native.Condition]":
@@ -80,11 +87,18 @@ def _conditions(given: Condition | Iterable[Condition]) -> list[object]:
     return [_native_condition(condition) for condition in several]
 
 
+def _stream(number: int) -> int:
+    """Python counts streams from 0, as the command does. C keeps 0 for "choose one"."""
+    return unsigned("a stream's number", number, 16) + 1
+
+
 # What makes the C value of each keyword that is not a number, a text or a list of texts.
 _CONVERTERS: dict[str, Any] = {
     "raw": native_format,
     "report_format": _report_format,
     "conditions": _conditions,
+    "reference_stream": _stream,
+    "encode_stream": _stream,
 }
 
 
