@@ -44,9 +44,9 @@ static const struct metric_option options[] = {
 };
 
 static const struct metric_feature_output outputs[] = {
-    {.name = "cambi", .model_name = "Cambi_feature_cambi_score"},
-    {.name = "cambi_source", .unsuffixed = true},
-    {.name = "cambi_full_reference", .unsuffixed = true},
+    {.name = "cambi", .model_name = "Cambi_feature_cambi_score", .lower_is_better = true},
+    {.name = "cambi_source", .unsuffixed = true, .lower_is_better = true},
+    {.name = "cambi_full_reference", .unsuffixed = true, .lower_is_better = true},
 };
 
 static const struct metric_feature_map maps[] = {

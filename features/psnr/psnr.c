@@ -39,7 +39,7 @@ enum {
 };
 
 #define PLANE(p)                                                                                   \
-    {.name = "psnr_" p}, {.name = "mse_" p},                                                       \
+    {.name = "psnr_" p}, {.name = "mse_" p, .lower_is_better = true},                              \
     {                                                                                              \
         .name = "apsnr_" p, .aggregate = true                                                      \
     }

@@ -39,12 +39,15 @@ static const struct metric_option temporal_options[] = {
 
 #define CHROMA(x)                                                                                  \
     {                                                                                              \
-        .name = "speed_chroma_" x, .model_name = "Speed_chroma_feature_speed_chroma_" x "_score"   \
+        .name = "speed_chroma_" x, .model_name = "Speed_chroma_feature_speed_chroma_" x "_score",  \
+        .lower_is_better = true                                                                    \
     }
 static const struct metric_feature_output chroma_outputs[] = {CHROMA("u"), CHROMA("v"),
                                                               CHROMA("uv")};
 static const struct metric_feature_output temporal_outputs[] = {
-    {.name = "speed_temporal", .model_name = "Speed_temporal_feature_speed_temporal_score"}};
+    {.name = "speed_temporal",
+     .model_name = "Speed_temporal_feature_speed_temporal_score",
+     .lower_is_better = true}};
 
 static const struct metric_notice notices[] = {
     [SPEED_NOTICE_SINGULAR] = {"a plane is too flat or too regular to model, and scores 0",

@@ -62,8 +62,7 @@ bool metric_pair_is_headline(const struct metric_result *result, const struct me
 
 bool metric_output_is_worse(const struct metric_output *output, double score, double other)
 {
-    const bool measures_damage = output->feature && !strcmp(output->feature, "cambi");
-    return measures_damage ? score > other : score < other;
+    return output->lower_is_better ? score > other : score < other;
 }
 
 size_t metric_pair_worst_seconds(const struct metric_pair *pair, struct moment moments[],

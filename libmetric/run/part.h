@@ -88,4 +88,8 @@ bool metric_part_read_key(json_t *item, struct metric_output *key);
 bool metric_part_read_device(json_t *item, struct metric_device_info *device);
 bool metric_part_read_model(json_t *item, struct metric_model_info *model);
 
+// Returns the direction of a key that states none. A key states only another one, so that the parts
+// of all releases have equal keys.
+bool metric_part_implies_lower_is_better(const struct metric_output *key);
+
 #endif

@@ -1,6 +1,7 @@
 // Makes a part's header.
 #include "report/json.h"
 #include "result/names.h"
+#include "run/part.h"
 #include "run/shard.h"
 
 static json_t *pack_format(const struct metric_format *format)
@@ -92,8 +93,10 @@ json_t *metric_part_pack_plugins(const struct run *run)
 static json_t *pack_key(const void *subject, uint32_t o)
 {
     const struct metric_output *key = (const struct metric_output *)subject + o;
-    return json_pack("{so so si}", "name", metric_json_text(key->name), "feature",
-                     metric_json_text(key->feature), "model", key->model);
+    const bool lower = key->lower_is_better;
+    return json_pack("{so so si so*}", "name", metric_json_text(key->name), "feature",
+                     metric_json_text(key->feature), "model", key->model, "lower_is_better",
+                     lower == metric_part_implies_lower_is_better(key) ? NULL : json_boolean(lower));
 }
 
 static json_t *pack_input(const void *subject, uint32_t i)

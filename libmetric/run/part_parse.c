@@ -109,6 +109,13 @@ static bool read_inputs(struct part *part, json_t *inputs, json_t *videos)
     return frames <= part->end - part->begin;
 }
 
+bool metric_part_implies_lower_is_better(const struct metric_output *key)
+{
+    static const char *const features[] = {"cambi", "speed_chroma", "speed_temporal", NULL};
+    return key->feature && (find_name(features, key->feature) >= 0 ||
+                            (!strcmp(key->feature, "psnr") && !strncmp(key->name, "mse_", 4)));
+}
+
 bool metric_part_read_key(json_t *item, struct metric_output *key)
 {
     json_t *feature;
@@ -117,6 +124,8 @@ bool metric_part_read_key(json_t *item, struct metric_output *key)
                     &key->model))
         return false;
     key->feature = json_string_value(feature);
+    const json_t *stated = json_object_get(item, "lower_is_better");
+    key->lower_is_better = stated ? json_is_true(stated) : metric_part_implies_lower_is_better(key);
     return true;
 }
 

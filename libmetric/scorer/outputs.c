@@ -125,7 +125,8 @@ static metric_status name_instance(struct outputs *outputs, uint32_t index, bool
             .info = {.feature = feature->name,
                      .model = -1,
                      .backend = group->on_gpu ? METRIC_BACKEND_VULKAN : METRIC_BACKEND_CPU,
-                     .looks_ahead = group->ahead && !declared->immediate},
+                     .looks_ahead = group->ahead && !declared->immediate,
+                     .lower_is_better = declared->lower_is_better},
             .value = index * METRIC_MAX_OUTPUTS + o,
         };
         struct output **list = declared->aggregate ? &outputs->aggregates : &outputs->per_frame;

@@ -70,6 +70,8 @@ struct metric_feature_output {
     bool unsuffixed;        ///< The options' tags are not added to the output's name.
     /// The output does not depend on later frames, even if others of the feature do.
     bool immediate;
+    uint32_t reserved;    ///< This was padding in earlier plugins, so it is never read.
+    bool lower_is_better; ///< The output measures damage, as an error does.
 };
 
 struct metric_feature_map {

@@ -391,12 +391,12 @@ struct metric_scorer_params {
 
 struct metric_output {
     size_t size;
-    const char *name;     ///< the key in reports
-    const char *feature;  ///< the feature that gives it; NULL for a model's outputs
-    int32_t model;        ///< the index of the model whose main score this is, or -1
-    uint32_t backend;     ///< where the pixels are read
-    uint32_t looks_ahead; ///< non-zero if later frames can change it
-    uint32_t reserved;
+    const char *name;         ///< the key in reports
+    const char *feature;      ///< the feature that gives it; NULL for a model's outputs
+    int32_t model;            ///< the index of the model whose main score this is, or -1
+    uint32_t backend;         ///< where the pixels are read
+    uint32_t looks_ahead;     ///< non-zero if later frames can change it
+    uint32_t lower_is_better; ///< non-zero if it measures damage, as CAMBI does
 };
 
 /** Where the damage is: a value for each block. Those at the right and bottom can be smaller. */

@@ -70,7 +70,7 @@ static uint32_t finish(const void *state, const struct metric_request *request,
 static const struct metric_feature gmsd = {
     .size = sizeof gmsd,
     .name = "gmsd",
-    .outputs = (const struct metric_feature_output[]){{.name = "gmsd"}},
+    .outputs = (const struct metric_feature_output[]){{.name = "gmsd", .lower_is_better = true}},
     .output_count = 1,
     .state_size = sizeof(gmsd_args),
     .declare = declare,

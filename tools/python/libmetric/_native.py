@@ -113,7 +113,7 @@ class Output(Sized):
     _fields_ = [
         *_named(c_char_p, "name feature"),
         ("model", ctypes.c_int32),
-        *_named(u32, "backend looks_ahead reserved"),
+        *_named(u32, "backend looks_ahead lower_is_better"),
     ]
 
 
