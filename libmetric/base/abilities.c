@@ -5,7 +5,8 @@ int metric_gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metri
 {
     const struct metric_shader *shader = pass->shader;
     if ((shader->rounds_to_even && !gpu->rounds_to_even) ||
-        (shader->needs_float64 && !gpu->float64))
+        (shader->needs_float64 && !gpu->float64) ||
+        (shader->rounds_to_even && shader->needs_float64 && !gpu->rounds_float32_alone))
         return -1;
     for (uint32_t tried = 0; tried < shader->shape_count; tried++) {
         const uint32_t index = (uint32_t)(((uint64_t)wanted + tried) % shader->shape_count);

@@ -6,6 +6,7 @@
 
 struct gpu_abilities {
     bool rounds_to_even, float64;
+    bool rounds_float32_alone;      // A shader may declare float32's rounding and not float64's.
     uint32_t threads, shared_bytes; // These limit one workgroup.
     uint32_t workgroups;            // A dispatch may have this many workgroups along x or y.
 };

@@ -17,7 +17,8 @@ extern "C" {
 
 // ---- The caller's device ----
 
-/** Turns on what libmetric needs in a chain for vkCreateDevice().
+/** Turns on what libmetric needs in a chain for vkCreateDevice(). Call it after you have turned on
+ *  your own features, since vulkanMemoryModel makes it need vulkanMemoryModelDeviceScope.
  *  @return false if the chain lacks one of VkPhysicalDeviceVulkan11Features to 13Features. */
 METRIC_API bool metric_vulkan_enable_features(VkPhysicalDeviceFeatures2 *features);
 
@@ -42,6 +43,7 @@ struct metric_vulkan_params {
     void (*lock_queue)(void *context, VkQueue queue);
     void (*unlock_queue)(void *context, VkQueue queue);
     void *queue_context;
+    VkDeviceQueueCreateFlags queue_flags; ///< the flags that all these queues were created with
 };
 #define METRIC_VULKAN_PARAMS(...)                                                                  \
     (&(struct metric_vulkan_params){.size = sizeof(struct metric_vulkan_params), __VA_ARGS__})
@@ -126,9 +128,12 @@ METRIC_API metric_status metric_vulkan_intake_wait(metric_vulkan_intake *intake,
 
 // ---- From another API, or another VkDevice ----
 
-// Both functions take an opaque file descriptor from the same GPU and driver; compare the devices'
-// UUIDs to be sure. The descriptor stays the caller's. The intake owns the result, which may be
-// used only in that intake's sources.
+// Both functions take an opaque file descriptor from the same GPU and driver: the exporter's
+// deviceUUID and driverUUID must both equal this device's. The descriptor stays the caller's. The
+// intake owns the result, which may be used only in that intake's sources.
+//
+// Before each take, a Vulkan exporter must release the buffer to VK_QUEUE_FAMILY_EXTERNAL. The
+// intake acquires it from there and releases it again once it has read it. CUDA needs no such step.
 
 /** @param size          the size of the whole allocation, which must not be a dedicated one
  *  @param memory_types  1 << memoryTypeIndex if Vulkan exported the allocation, or else 0 */

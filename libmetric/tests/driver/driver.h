@@ -4,6 +4,8 @@
 //   gpu         it calls itself a discrete GPU, so that `auto` takes it
 //   least       the lowest limits that Vulkan 1.3 allows, one queue, no extensions or float64
 //   unrounded   it cannot promise to round floats to nearest even
+//   tied        floats of every width must declare the same rounding
+//   misaligned  buffers have addresses that are multiples of only 4
 //   incoherent  its only cached host memory is not coherent
 //   wide        subgroups are wider than any workgroup, so reductions cannot shuffle
 //   miscompile  shaders take the largest term for a sum
@@ -28,7 +30,8 @@ enum fault {
 };
 
 struct simulation {
-    bool is_gpu, is_least, is_unrounded, is_incoherent, is_wide, miscompiles;
+    bool is_gpu, is_least, is_unrounded, is_tied, is_misaligned, is_incoherent, is_wide,
+        miscompiles;
     enum fault fault;
     long point;                  // the first call to fail, from 1
     atomic_long calls;           // that the fault could have struck
@@ -36,6 +39,9 @@ struct simulation {
     atomic_long devices;         // that the library tried to create
     long skipped_dispatch;       // the n-th of each command buffer, from 1, does nothing
     atomic_long most_dispatches; // in one command buffer
+    unsigned queue_flags;        // Queues are found only under these creation flags.
+    bool tracks_work;            // This turns on the count of misuses.
+    atomic_long misuses;         // This counts objects that were reused or destroyed while in use.
 };
 
 #endif

@@ -19,6 +19,8 @@ __attribute__((constructor)) static void start(void)
     simulation.is_gpu = strstr(words, "gpu");
     simulation.is_least = strstr(words, "least");
     simulation.is_unrounded = strstr(words, "unrounded");
+    simulation.is_tied = strstr(words, "tied");
+    simulation.is_misaligned = strstr(words, "misaligned");
     simulation.is_incoherent = strstr(words, "incoherent");
     simulation.is_wide = strstr(words, "wide");
     simulation.miscompiles = strstr(words, "miscompile");

@@ -74,10 +74,12 @@ VkResult sim_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *wo
 {
     if (runs_out())
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    if (is_gone())
-        return reports_loss() ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+    VkResult result = reports_loss() ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+    const bool is_dropped = is_gone();
     pthread_mutex_lock(&lock);
-    const VkResult result = real.QueueSubmit2(queue, count, work, fence);
+    if (!is_dropped)
+        result = real.QueueSubmit2(queue, count, work, fence);
+    note_submission(count, work, fence, result);
     pthread_mutex_unlock(&lock);
     return result;
 }
@@ -86,7 +88,11 @@ VkResult sim_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, ui
 {
     if (memory_fails(true))
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    return is_gone() ? end_of_wait(timeout) : real.WaitSemaphores(device, info, timeout);
+    const VkResult result =
+        is_gone() ? end_of_wait(timeout) : real.WaitSemaphores(device, info, timeout);
+    for (uint32_t i = 0; result != VK_TIMEOUT && i < info->semaphoreCount; i++)
+        note_signal_seen(info->pSemaphores[i], info->pValues[i]);
+    return result;
 }
 
 VkResult sim_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
@@ -94,8 +100,11 @@ VkResult sim_WaitForFences(VkDevice device, uint32_t count, const VkFence *fence
 {
     if (memory_fails(true))
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    return is_gone() ? end_of_wait(timeout)
-                     : real.WaitForFences(device, count, fences, all, timeout);
+    const VkResult result =
+        is_gone() ? end_of_wait(timeout) : real.WaitForFences(device, count, fences, all, timeout);
+    for (uint32_t i = 0; result != VK_TIMEOUT && i < count; i++)
+        note_signal_seen(fences[i], 0);
+    return result;
 }
 
 VkResult sim_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value)

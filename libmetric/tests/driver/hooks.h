@@ -19,7 +19,8 @@
     X(DestroyDevice) X(DestroyInstance) X(DestroyPipeline) X(EndCommandBuffer) \
     X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) \
     X(FlushMappedMemoryRanges) X(FreeMemory) X(GetBufferMemoryRequirements) \
-    X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties) \
+    X(GetDeviceProcAddr) X(GetDeviceQueue2) \
+    X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties) \
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
     X(GetPhysicalDeviceQueueFamilyProperties) X(GetPipelineCacheData) X(GetQueryPoolResults) \
     X(GetSemaphoreCounterValue) X(MapMemory) X(QueueSubmit2) X(WaitForFences) \
@@ -49,6 +50,13 @@ bool runs_out(void);
 void wait_for_queue(VkDevice device);
 // memory.c
 void wipe_mappings(void);
+
+// pending.c follows which objects the host must still assume to be in use.
+void note_submission(uint32_t count, const VkSubmitInfo2 *work, VkFence fence, VkResult result);
+// The host has seen a fence signalled, or a semaphore at `value`.
+void note_signal_seen(const void *handle, uint64_t value);
+// Counts a misuse if the object is in use, and forgets the object.
+void note_release(const void *handle);
 
 // Counts the object if it was made. Otherwise its handle is undefined, so it is spoilt.
 VkResult count_creation(VkResult result, void *handle);

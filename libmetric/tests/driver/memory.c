@@ -12,10 +12,14 @@ enum {
     TYPE_COUNT
 };
 
+enum {
+    SKEW = 4
+};
+
 struct allocation {
     struct allocation *next;
     VkDeviceMemory handle;
-    size_t size;
+    size_t size, skew; // The memory starts `skew` bytes into the real driver's.
     bool is_coherent;
     uint8_t *mapped, *copy;
 };
@@ -51,6 +55,8 @@ void sim_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryR
     real.GetBufferMemoryRequirements(device, buffer, out);
     if (simulation.is_incoherent)
         out->memoryTypeBits = (1U << TYPE_COUNT) - 1;
+    if (simulation.is_misaligned)
+        out->alignment = SKEW;
 }
 
 VkResult sim_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
@@ -58,6 +64,9 @@ VkResult sim_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
 {
     VkMemoryAllocateInfo theirs = *info;
     theirs.memoryTypeIndex = 0;
+    // Only memory that shaders address has a pNext chain.
+    const size_t skew = simulation.is_misaligned && info->pNext ? SKEW : 0;
+    theirs.allocationSize += skew;
     const VkResult result =
         count_creation(runs_out() ? VK_ERROR_OUT_OF_DEVICE_MEMORY
                                   : real.AllocateMemory(device, &theirs, callbacks, memory),
@@ -66,7 +75,7 @@ VkResult sim_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
         return result;
     struct allocation *allocation = malloc(sizeof *allocation);
     pthread_mutex_lock(&lock);
-    *allocation = (struct allocation){allocations, *memory, info->allocationSize,
+    *allocation = (struct allocation){allocations, *memory, info->allocationSize, skew,
                                       .is_coherent = info->memoryTypeIndex != TYPE_CACHED};
     allocations = allocation;
     pthread_mutex_unlock(&lock);
@@ -85,6 +94,21 @@ void sim_FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCa
     free(allocation);
     simulation.objects--;
     real.FreeMemory(device, memory, callbacks);
+}
+
+VkResult sim_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
+                              VkDeviceSize offset)
+{
+    if (runs_out())
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    pthread_mutex_lock(&lock);
+    const struct allocation *allocation = *find(memory);
+    pthread_mutex_unlock(&lock);
+    VkMemoryRequirements needs;
+    real.GetBufferMemoryRequirements(device, buffer, &needs);
+    if (offset + needs.size > allocation->size)
+        abort();
+    return real.BindBufferMemory(device, buffer, memory, offset + allocation->skew);
 }
 
 VkResult sim_MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset,

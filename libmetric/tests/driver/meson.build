@@ -1,6 +1,6 @@
 simulated_driver = shared_module(
   'simulated-driver',
-  files('entry.c', 'faults.c', 'memory.c', 'objects.c', 'properties.c'),
+  files('entry.c', 'faults.c', 'memory.c', 'objects.c', 'pending.c', 'properties.c'),
   include_directories: private_include,
   dependencies: [vulkan_headers, threads, dependency('dl')],
   c_args: '-fno-strict-aliasing',

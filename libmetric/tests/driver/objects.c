@@ -26,6 +26,7 @@ VkResult count_creation(VkResult result, void *handle)
     void sim_Destroy##name(VkDevice device, Vk##name handle,                                       \
                            const VkAllocationCallbacks *callbacks)                                 \
     {                                                                                              \
+        note_release(handle);                                                                      \
         simulation.objects -= !!handle;                                                            \
         real.Destroy##name(device, handle, callbacks);                                             \
     }
@@ -46,6 +47,7 @@ void sim_DestroySemaphore(VkDevice device, VkSemaphore semaphore,
 {
     if (simulation.is_gpu)
         wait_for_queue(device);
+    note_release(semaphore);
     simulation.objects -= !!semaphore;
     real.DestroySemaphore(device, semaphore, callbacks);
 }
@@ -127,6 +129,7 @@ VkResult sim_AllocateCommandBuffers(VkDevice device, const VkCommandBufferAlloca
 VkResult sim_BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
 {
     dispatches = 0;
+    note_release(commands);
     return UNLESS_OUT(BeginCommandBuffer(commands, info));
 }
 
@@ -136,10 +139,13 @@ VkResult sim_EndCommandBuffer(VkCommandBuffer commands)
     return runs_out() ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
 
-VkResult sim_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
-                              VkDeviceSize offset)
+void sim_GetDeviceQueue2(VkDevice device, const VkDeviceQueueInfo2 *info, VkQueue *queue)
 {
-    return UNLESS_OUT(BindBufferMemory(device, buffer, memory, offset));
+    VkDeviceQueueInfo2 theirs = *info;
+    theirs.flags = 0;
+    *queue = VK_NULL_HANDLE;
+    if (info->flags == simulation.queue_flags)
+        real.GetDeviceQueue2(device, &theirs, queue);
 }
 
 VkResult sim_GetPipelineCacheData(VkDevice device, VkPipelineCache cache, size_t *size, void *data)

@@ -51,6 +51,8 @@ void sim_GetPhysicalDeviceProperties2(VkPhysicalDevice device, VkPhysicalDeviceP
         v11->maxMemoryAllocationSize = 1U << 30;
     if (v12 && simulation.is_unrounded)
         v12->shaderRoundingModeRTEFloat32 = VK_FALSE;
+    if (v12 && simulation.is_tied)
+        v12->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
     if (v13 && simulation.is_least)
         v13->maxBufferSize = 1U << 30;
     if (v13 && simulation.is_wide)

@@ -149,8 +149,12 @@ static void sweep_calls(struct simulation *simulation, const struct job *job, en
         simulation->fault = fault;
         simulation->point = point;
         simulation->calls = simulation->objects = simulation->devices = allocator.live = 0;
+        simulation->tracks_work = fault != FAULT_HANG;
         const struct ending ending = fault == FAULT_HANG ? run_and_abandon(job) : job_run(job);
         simulation->fault = FAULT_NONE;
+        simulation->tracks_work = false;
+        if (simulation->misuses)
+            fail_msg("%s, point %ld: an object is reused or destroyed while in use", what, point);
         if (allocator.live || (simulation->objects && fault != FAULT_HANG))
             fail_msg("%s, point %ld: %ld blocks and %ld Vulkan objects leak", what, point,
                      allocator.live, simulation->objects);

@@ -62,6 +62,8 @@ void metric_adapter_describe(const struct instance *instance,
     adapter->abilities = (struct gpu_abilities){
         .rounds_to_even = v12.shaderRoundingModeRTEFloat32,
         .float64 = metric_features_have_float64(enabled),
+        .rounds_float32_alone =
+            v12.roundingModeIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
         .threads = MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]),
         .shared_bytes = limits->maxComputeSharedMemorySize,
         .workgroups = MIN(limits->maxComputeWorkGroupCount[0], limits->maxComputeWorkGroupCount[1]),

@@ -44,9 +44,15 @@ metric_status metric_gpu_borrow_device(struct gpu *gpu, const struct metric_vulk
     if (gpu->adapter.info.missing[0])
         return FAIL(error, METRIC_ERR_NO_DEVICE, "the VkDevice on %s lacks %s",
                     gpu->adapter.info.name, gpu->adapter.info.missing);
+    if (!metric_features_allow_device_scope(params.features))
+        return FAIL(error, METRIC_ERR_NO_DEVICE,
+                    "the VkDevice on %s has vulkanMemoryModel, but lacks "
+                    "vulkanMemoryModelDeviceScope",
+                    gpu->adapter.info.name);
     TRY(adopt_queue(gpu, QUEUE_COMPUTE, params.compute_queue, error));
     TRY(adopt_queue(gpu, QUEUE_UPLOAD, params.upload_queue, error));
     TRY(adopt_queue(gpu, QUEUE_INTAKE, params.intake_queue, error));
+    gpu->queue_flags = params.queue_flags;
     gpu->lock_queue = params.lock_queue;
     gpu->unlock_queue = params.unlock_queue;
     gpu->queue_context = params.queue_context;

@@ -83,8 +83,10 @@ static metric_status allocate(struct gpu *gpu, enum buffer_place place,
         .pNext = place == ON_DEVICE ? &addressable : NULL,
         .allocationSize = needs.size,
     };
+    if (place == ON_DEVICE && !foreign && needs.alignment < BUFFER_ALIGNMENT)
+        info.allocationSize += BUFFER_ALIGNMENT;
     const uint32_t allowed = needs.memoryTypeBits & (foreign ? foreign->types : UINT32_MAX);
-    if (!choose_type(gpu, allowed, place, needs.size, &info.memoryTypeIndex))
+    if (!choose_type(gpu, allowed, place, info.allocationSize, &info.memoryTypeIndex))
         return FAIL(error, METRIC_ERR_MEMORY, "%s has no memory for this buffer of %zu MiB",
                     gpu->adapter.info.name, buffer->size >> 20);
     TRY(VULKAN_CREATE(gpu->AllocateMemory(gpu->device, &info, NULL, &buffer->memory),
@@ -93,6 +95,34 @@ static metric_status allocate(struct gpu *gpu, enum buffer_place place,
                           VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     if (foreign)
         foreign->fd = -1;
+    return METRIC_OK;
+}
+
+static metric_status bind_memory(const struct gpu *gpu, enum buffer_place place,
+                                 VkDeviceSize offset, struct buffer *buffer, metric_error *error)
+{
+    TRY(metric_vulkan_check(
+        gpu->BindBufferMemory(gpu->device, buffer->handle, buffer->memory, offset), "bind a buffer",
+        error));
+    if (place != ON_DEVICE)
+        return metric_vulkan_check(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0,
+                                                  (void **)&buffer->mapped),
+                                   "map a buffer", error);
+    buffer->address = metric_buffer_address(gpu, buffer->handle);
+    return METRIC_OK;
+}
+
+// Vulkan aligns an address only as far as the buffer's memory requirements ask. A buffer cannot be
+// bound twice, so a new one is bound further into the memory, where allocate() has left room.
+static metric_status align(struct gpu *gpu, struct buffer *buffer, metric_error *error)
+{
+    gpu->DestroyBuffer(gpu->device, buffer->handle, NULL);
+    TRY(VULKAN_CREATE(create_handle(gpu, ON_DEVICE, false, buffer), buffer->handle,
+                      "create a buffer", error));
+    TRY(bind_memory(gpu, ON_DEVICE, -buffer->address % BUFFER_ALIGNMENT, buffer, error));
+    if (buffer->address % BUFFER_ALIGNMENT)
+        return FAIL(error, METRIC_ERR_DEVICE, "%s cannot align a buffer to %d bytes",
+                    gpu->adapter.info.name, BUFFER_ALIGNMENT);
     return METRIC_OK;
 }
 
@@ -109,14 +139,8 @@ static metric_status create(struct gpu *gpu, enum buffer_place place,
     TRY(VULKAN_CREATE(create_handle(gpu, place, foreign, buffer), buffer->handle, "create a buffer",
                       error));
     TRY(allocate(gpu, place, foreign, buffer, error));
-    TRY(metric_vulkan_check(gpu->BindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0),
-                            "bind a buffer", error));
-    if (place != ON_DEVICE)
-        return metric_vulkan_check(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0,
-                                                  (void **)&buffer->mapped),
-                                   "map a buffer", error);
-    buffer->address = metric_buffer_address(gpu, buffer->handle);
-    return METRIC_OK;
+    TRY(bind_memory(gpu, place, 0, buffer, error));
+    return !foreign && buffer->address % BUFFER_ALIGNMENT ? align(gpu, buffer, error) : METRIC_OK;
 }
 
 static metric_status create_or_undo(struct gpu *gpu, size_t size, enum buffer_place place,

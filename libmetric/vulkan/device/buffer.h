@@ -4,6 +4,11 @@
 
 #include "vulkan/device/gpu.h"
 
+enum {
+    // Shaders read and write up to this many bytes at once, at addresses that are multiples of it.
+    BUFFER_ALIGNMENT = 16
+};
+
 enum buffer_place {
     ON_DEVICE,
     ON_HOST,    // The memory is coherent, so it needs no flush.
@@ -16,7 +21,7 @@ struct buffer {
     size_t size;
     uint8_t *mapped;         // Only a host buffer is mapped.
     bool is_coherent;        // This applies only to a host buffer.
-    VkDeviceAddress address; // Only a device buffer has an address.
+    VkDeviceAddress address; // Only a device buffer has one. It is aligned unless imported.
 };
 
 // On failure nothing is left to destroy.

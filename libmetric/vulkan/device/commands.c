@@ -31,27 +31,31 @@ metric_status metric_timeline_create(const struct gpu *gpu, enum queue_role role
 }
 
 // The caller holds the GPU's lock.
-static VkResult submit(const struct gpu *gpu, enum queue_role role, const VkSubmitInfo2 *info,
-                       VkFence fence)
+static VkResult submit(const struct gpu *gpu, enum queue_role role, const VkSubmitInfo2 *batches,
+                       uint32_t count, VkFence fence)
 {
     VkQueue queue = gpu->queues[role].handle;
     if (gpu->lock_queue)
         gpu->lock_queue(gpu->queue_context, queue);
-    const VkResult result = gpu->QueueSubmit2(queue, info ? 1 : 0, info, fence);
+    const VkResult result = gpu->QueueSubmit2(queue, count, batches, fence);
     if (gpu->unlock_queue)
         gpu->unlock_queue(gpu->queue_context, queue);
     return result;
 }
 
-static void add_point(VkSemaphoreSubmitInfo *points, uint32_t *count,
-                      struct metric_vulkan_semaphore point)
+// Vulkan counts a lost device as a success when it decides what is in use: such a submission is
+// pending, and such a wait ends the work. A call that fails for lack of memory does neither.
+static bool took_effect(VkResult result)
 {
-    if (point.semaphore)
-        points[(*count)++] =
-            (VkSemaphoreSubmitInfo){.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
-                                    .semaphore = point.semaphore,
-                                    .value = point.value,
-                                    .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+    return result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST;
+}
+
+static VkSemaphoreSubmitInfo point_of(VkSemaphore semaphore, uint64_t value)
+{
+    return (VkSemaphoreSubmitInfo){.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                   .semaphore = semaphore,
+                                   .value = value,
+                                   .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
 }
 
 metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
@@ -60,27 +64,40 @@ metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
 {
     TRY(metric_vulkan_check(gpu->hung ? VK_TIMEOUT : gpu->EndCommandBuffer(submission->commands),
                             "record commands", error));
-    VkSemaphoreSubmitInfo waits[MAX_WAITS], signals[2];
+    VkSemaphoreSubmitInfo waits[MAX_WAITS], ours;
+    uint32_t wait_count = 0;
+    for (int i = 0; i < MAX_WAITS; i++) {
+        if (submission->waits[i].semaphore)
+            waits[wait_count++] =
+                point_of(submission->waits[i].semaphore, submission->waits[i].value);
+    }
+    const VkSemaphoreSubmitInfo theirs =
+        point_of(submission->signal.semaphore, submission->signal.value);
     const VkCommandBufferSubmitInfo work = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                             .commandBuffer = submission->commands};
-    VkSubmitInfo2 info = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
-        .pWaitSemaphoreInfos = waits,
-        .commandBufferInfoCount = 1,
-        .pCommandBufferInfos = &work,
-        .pSignalSemaphoreInfos = signals,
+    // The signals of one batch come in any order. Our timeline must show that the caller's
+    // semaphore is free too, so it follows in a batch of its own.
+    const VkSubmitInfo2 batches[] = {
+        {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+         .waitSemaphoreInfoCount = wait_count,
+         .pWaitSemaphoreInfos = waits,
+         .commandBufferInfoCount = 1,
+         .pCommandBufferInfos = &work,
+         .signalSemaphoreInfoCount = 1,
+         .pSignalSemaphoreInfos = theirs.semaphore ? &theirs : &ours},
+        {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+         .signalSemaphoreInfoCount = 1,
+         .pSignalSemaphoreInfos = &ours},
     };
-    for (int i = 0; i < MAX_WAITS; i++)
-        add_point(waits, &info.waitSemaphoreInfoCount, submission->waits[i]);
-    add_point(signals, &info.signalSemaphoreInfoCount, submission->signal);
     metric_mutex_lock(&gpu->lock);
-    add_point(signals, &info.signalSemaphoreInfoCount,
-              (struct metric_vulkan_semaphore){timeline->semaphore, timeline->last + 1});
-    const VkResult result = submit(gpu, timeline->role, &info, VK_NULL_HANDLE);
-    // If the device was lost, the work still counts as submitted until a wait for it returns.
-    if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
+    ours = point_of(timeline->semaphore, timeline->last + 1);
+    const VkResult result =
+        submit(gpu, timeline->role, batches, theirs.semaphore ? 2 : 1, VK_NULL_HANDLE);
+    if (took_effect(result))
         *value = ++timeline->last;
     metric_mutex_unlock(&gpu->lock);
+    if (result == VK_ERROR_DEVICE_LOST)
+        metric_timeline_settle(gpu, timeline, ours.value);
     return metric_vulkan_check(result, "submit work", error);
 }
 
@@ -108,20 +125,14 @@ metric_status metric_timeline_wait(struct gpu *gpu, const struct timeline *timel
     return METRIC_OK;
 }
 
-// Returns true if a wait's result shows that the work has stopped. A wait can also fail for lack of
-// memory, which says nothing about the work.
-static bool is_over(VkResult result)
-{
-    return result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST;
-}
-
 enum {
     WAIT_TRIES = 3
 };
 
 void metric_timeline_settle(struct gpu *gpu, const struct timeline *timeline, uint64_t value)
 {
-    for (int tries = 1; value && !is_over(wait_for(gpu, timeline, value)) && !gpu->hung; tries++) {
+    for (int tries = 1; value && !took_effect(wait_for(gpu, timeline, value)) && !gpu->hung;
+         tries++) {
         if (tries == WAIT_TRIES)
             gpu->hung = true;
     }
@@ -136,19 +147,19 @@ static bool wait_for_queue(struct gpu *gpu, enum queue_role role)
     if (gpu->CreateFence(gpu->device, &info, NULL, &fence) != VK_SUCCESS)
         return false;
     metric_mutex_lock(&gpu->lock);
-    VkResult result = submit(gpu, role, NULL, fence);
+    VkResult result = submit(gpu, role, NULL, 0, fence);
     metric_mutex_unlock(&gpu->lock);
-    if (result == VK_SUCCESS) {
+    if (took_effect(result)) {
         int tries = 0;
         do
             result = gpu->WaitForFences(gpu->device, 1, &fence, VK_TRUE, wait_limit_ns(gpu));
-        while (!is_over(result) && result != VK_TIMEOUT && ++tries < WAIT_TRIES);
-        if (!is_over(result))
+        while (!took_effect(result) && result != VK_TIMEOUT && ++tries < WAIT_TRIES);
+        if (!took_effect(result))
             gpu->hung = true;
     }
     if (!gpu->hung)
         gpu->DestroyFence(gpu->device, fence, NULL);
-    return is_over(result);
+    return took_effect(result);
 }
 
 void metric_timeline_destroy(struct gpu *gpu, struct timeline *timeline)
@@ -198,7 +209,9 @@ metric_status metric_commands_begin(const struct gpu *gpu, VkCommandBuffer comma
 {
     const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                            .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    return metric_vulkan_check(gpu->BeginCommandBuffer(commands, &info), "record commands", error);
+    // On a hung device the buffer may still be pending.
+    return metric_vulkan_check(gpu->hung ? VK_TIMEOUT : gpu->BeginCommandBuffer(commands, &info),
+                               "record commands", error);
 }
 
 void metric_commands_barrier(const struct gpu *gpu, VkCommandBuffer commands,
@@ -215,4 +228,28 @@ void metric_commands_barrier(const struct gpu *gpu, VkCommandBuffer commands,
                                    .memoryBarrierCount = 1,
                                    .pMemoryBarriers = &barrier};
     gpu->CmdPipelineBarrier2(commands, &info);
+}
+
+// The top bit keeps a receipt apart from cleared memory.
+static uint32_t receipt_of(uint64_t number)
+{
+    return (uint32_t)number | 1U << 31;
+}
+
+void metric_commands_write_receipt(const struct gpu *gpu, VkCommandBuffer commands,
+                                   const struct buffer *host, size_t offset, uint64_t number)
+{
+    const VkPipelineStageFlags2 copying = VK_PIPELINE_STAGE_2_TRANSFER_BIT;
+    metric_commands_barrier(gpu, commands, copying, copying);
+    gpu->CmdFillBuffer(commands, host->handle, offset, sizeof(uint32_t), receipt_of(number));
+    metric_commands_barrier(gpu, commands, copying, VK_PIPELINE_STAGE_2_HOST_BIT | copying);
+}
+
+metric_status metric_receipt_check(const struct buffer *host, size_t offset, uint64_t number,
+                                   metric_error *error)
+{
+    if (*(const uint32_t *)(host->mapped + offset) != receipt_of(number))
+        return FAIL(error, METRIC_ERR_DEVICE,
+                    "the Vulkan device was lost: work that it calls done did not run");
+    return METRIC_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef METRIC_VULKAN_DEVICE_COMMANDS_H
 #define METRIC_VULKAN_DEVICE_COMMANDS_H
 
-#include "vulkan/device/gpu.h"
+#include "vulkan/device/buffer.h"
 
 enum {
     MAX_WAITS = 2
@@ -23,7 +23,7 @@ metric_status metric_timeline_create(const struct gpu *gpu, enum queue_role role
 // Waits for all the timeline's work before destroying it.
 void metric_timeline_destroy(struct gpu *gpu, struct timeline *timeline);
 // Ends the command buffer and submits it to the timeline's queue. The timeline reaches *value once
-// the commands have run.
+// the commands have run and every semaphore has been signalled. A failure leaves nothing pending.
 metric_status metric_timeline_submit(struct gpu *gpu, struct timeline *timeline,
                                      const struct submission *submission, uint64_t *value,
                                      metric_error *error);
@@ -42,5 +42,13 @@ metric_status metric_commands_begin(const struct gpu *gpu, VkCommandBuffer comma
                                     metric_error *error);
 void metric_commands_barrier(const struct gpu *gpu, VkCommandBuffer commands,
                              VkPipelineStageFlags2 after, VkPipelineStageFlags2 before);
+
+// On a lost device a wait may succeed although the work never ran. So commands that copy results to
+// the host end by writing a receipt, four bytes at `offset`, which the host checks after the wait.
+// The bytes must start cleared, and `number` must differ from that of their last use.
+void metric_commands_write_receipt(const struct gpu *gpu, VkCommandBuffer commands,
+                                   const struct buffer *host, size_t offset, uint64_t number);
+metric_status metric_receipt_check(const struct buffer *host, size_t offset, uint64_t number,
+                                   metric_error *error);
 
 #endif

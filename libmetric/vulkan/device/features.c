@@ -63,6 +63,8 @@ bool metric_vulkan_enable_features(VkPhysicalDeviceFeatures2 *features)
 #define ENABLE(link, name) links.link->name = VK_TRUE;
     REQUIRED_FEATURES(ENABLE)
 #undef ENABLE
+    // Every Vulkan 1.3 device that has the memory model also has its device scope.
+    links.v12->vulkanMemoryModelDeviceScope |= links.v12->vulkanMemoryModel;
     return true;
 }
 
@@ -75,6 +77,12 @@ const char *metric_features_missing(const VkPhysicalDeviceFeatures2 *chain)
     REQUIRED_FEATURES(CHECK)
 #undef CHECK
     return NULL;
+}
+
+bool metric_features_allow_device_scope(const VkPhysicalDeviceFeatures2 *chain)
+{
+    const struct links links = find_links(chain);
+    return !links.v12 || !links.v12->vulkanMemoryModel || links.v12->vulkanMemoryModelDeviceScope;
 }
 
 bool metric_features_have_float64(const VkPhysicalDeviceFeatures2 *chain)

@@ -15,6 +15,8 @@ struct features {
 void metric_features_init(struct features *features);
 // Returns the name of the first needed feature that a chain lacks, or NULL.
 const char *metric_features_missing(const VkPhysicalDeviceFeatures2 *chain);
+// Our atomics have device scope, which a device with vulkanMemoryModel must enable separately.
+bool metric_features_allow_device_scope(const VkPhysicalDeviceFeatures2 *chain);
 bool metric_features_have_float64(const VkPhysicalDeviceFeatures2 *chain);
 
 #endif

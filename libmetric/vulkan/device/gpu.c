@@ -17,8 +17,20 @@ static metric_status load_functions(struct gpu *gpu, metric_error *error)
 #undef LOAD
     if (!gpu->QueueSubmit2)
         return FAIL(error, METRIC_ERR_NO_DEVICE, "the Vulkan instance is not for version 1.3");
-    for (struct queue *queue = gpu->queues; queue < gpu->queues + QUEUE_ROLES; queue++)
-        gpu->GetDeviceQueue(gpu->device, queue->family, queue->index, &queue->handle);
+    return METRIC_OK;
+}
+
+static metric_status get_queues(struct gpu *gpu, metric_error *error)
+{
+    for (struct queue *queue = gpu->queues; queue < gpu->queues + QUEUE_ROLES; queue++) {
+        const VkDeviceQueueInfo2 info = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL,
+                                         gpu->queue_flags, queue->family, queue->index};
+        gpu->GetDeviceQueue2(gpu->device, &info, &queue->handle);
+        if (!queue->handle)
+            return FAIL(error, METRIC_ERR_ARGUMENT,
+                        "the VkDevice has no queue %u in family %u with the queue_flags %#x",
+                        queue->index, queue->family, gpu->queue_flags);
+    }
     return METRIC_OK;
 }
 
@@ -105,6 +117,7 @@ static metric_status open_gpu(struct gpu *gpu, const struct metric_device_params
                  : metric_gpu_create_device(gpu, params, allow_software, error));
     gpu->adapter.info.vulkan_minor = MAX(params->vulkan_minor, 3);
     TRY(load_functions(gpu, error));
+    TRY(get_queues(gpu, error));
     TRY(metric_timeline_create(gpu, QUEUE_INTAKE, &gpu->intake, error));
     read_memory(gpu, params->memory_limit);
     if (!(params->flags & METRIC_DEVICE_NO_CACHE))

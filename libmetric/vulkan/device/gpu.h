@@ -43,7 +43,7 @@
     X(FreeMemory)                                                                                  \
     X(GetBufferDeviceAddress)                                                                      \
     X(GetBufferMemoryRequirements)                                                                 \
-    X(GetDeviceQueue)                                                                              \
+    X(GetDeviceQueue2)                                                                             \
     X(GetMemoryFdKHR)                                                                              \
     X(GetPipelineCacheData)                                                                        \
     X(GetPipelineExecutableStatisticsKHR)                                                          \
@@ -87,6 +87,7 @@ struct gpu {
     DEVICE_FUNCTIONS(DECLARE_FUNCTION)
 
     struct queue queues[QUEUE_ROLES];
+    VkDeviceQueueCreateFlags queue_flags;
     VkPhysicalDeviceMemoryProperties memory;
     uint64_t memory_limit; // Each scorer may allocate this many bytes of device memory.
     bool has_statistics;

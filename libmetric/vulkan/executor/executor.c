@@ -58,11 +58,7 @@ static metric_status retire_batch(struct vulkan_executor *self, metric_error *er
     struct batch *batch = batch_at(self, self->retired);
     assert(self->retired < self->launched);
     TRY(executor_wait(self, batch, error));
-    // On a lost device a wait may succeed although the work never ran.
-    if (*(const uint32_t *)(self->host.mapped + batch->host_receipt) !=
-        executor_receipt(self->retired))
-        return FAIL(error, METRIC_ERR_DEVICE,
-                    "the Vulkan device was lost: work that it calls done did not run");
+    TRY(metric_receipt_check(&self->host, batch->host_receipt, self->retired, error));
     if (self->profile)
         TRY(metric_vulkan_executor_read_timestamps(self, batch, error));
     const uint8_t *sums = self->host.mapped + batch->host_sums;

@@ -129,12 +129,6 @@ static inline metric_status executor_wait(struct vulkan_executor *self, const st
     return metric_timeline_wait(self->gpu, &self->timelines[QUEUE_COMPUTE], batch->done, error);
 }
 
-// Returns the nonzero value that a batch writes to the host last, to prove that it ran.
-static inline uint32_t executor_receipt(uint64_t batch_number)
-{
-    return (uint32_t)batch_number | 1U << 31;
-}
-
 // Index 0 describes the upload, and the passes follow it.
 static inline struct metric_pass_info *executor_pass_info(struct vulkan_executor *self,
                                                           uint32_t index)

@@ -173,10 +173,7 @@ void metric_vulkan_executor_record_compute(struct vulkan_executor *self, struct 
 
     metric_commands_barrier(gpu, commands, copying | computing, copying);
     gpu->CmdCopyBuffer(commands, self->control.handle, self->host.handle, 1, &sums);
-    metric_commands_barrier(gpu, commands, copying, copying);
-    gpu->CmdFillBuffer(commands, self->host.handle, batch->host_receipt, sizeof(uint32_t),
-                       executor_receipt(self->launched));
-    metric_commands_barrier(gpu, commands, copying, VK_PIPELINE_STAGE_2_HOST_BIT);
+    metric_commands_write_receipt(gpu, commands, &self->host, batch->host_receipt, self->launched);
 }
 
 metric_status metric_vulkan_executor_read_timestamps(struct vulkan_executor *self,

@@ -109,8 +109,11 @@ static metric_status download(metric_vulkan_intake *self, const struct import_bu
                               metric_error *error)
 {
     struct gpu *gpu = self->gpu;
-    if (!self->fetched.handle)
-        TRY(metric_buffer_create(gpu, self->picture_bytes, ON_HOST, &self->fetched, error));
+    const size_t receipt = round_up(self->picture_bytes, sizeof(uint32_t));
+    if (!self->fetched.handle) {
+        TRY(metric_buffer_create(gpu, receipt + sizeof(uint32_t), ON_HOST, &self->fetched, error));
+        memset(self->fetched.mapped + receipt, 0, sizeof(uint32_t));
+    }
     if (!self->fetch_commands)
         TRY(metric_commands_allocate(gpu, self->command_pool, &self->fetch_commands, error));
     const struct submission submission = {
@@ -118,11 +121,12 @@ static metric_status download(metric_vulkan_intake *self, const struct import_bu
     TRY(metric_commands_begin(gpu, submission.commands, error));
     gpu->CmdCopyBuffer(submission.commands, import_buffer->buffer.handle, self->fetched.handle, 1,
                        &(VkBufferCopy){0, 0, self->picture_bytes});
-    metric_commands_barrier(gpu, submission.commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
-                            VK_PIPELINE_STAGE_2_HOST_BIT | VK_PIPELINE_STAGE_2_TRANSFER_BIT);
+    metric_commands_write_receipt(gpu, submission.commands, &self->fetched, receipt,
+                                  ++self->fetch_count);
     TRY(metric_timeline_submit(gpu, &gpu->intake, &submission, &self->last_submitted, error));
     metric_timeline_settle(gpu, &gpu->intake, self->last_submitted);
-    return metric_timeline_wait(gpu, &gpu->intake, self->last_submitted, error);
+    TRY(metric_timeline_wait(gpu, &gpu->intake, self->last_submitted, error));
+    return metric_receipt_check(&self->fetched, receipt, self->fetch_count, error);
 }
 
 static metric_status fetch(const struct resident *resident, const metric_picture *to,

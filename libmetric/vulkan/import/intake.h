@@ -48,6 +48,7 @@ struct metric_vulkan_intake {
     // first use.
     struct buffer fetched;
     VkCommandBuffer fetch_commands;
+    uint64_t fetch_count; // This numbers the downloads' receipts.
 };
 
 // These functions are in intake_record.c.
