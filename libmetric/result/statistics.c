@@ -29,6 +29,9 @@ metric_status metric_pair_statistic(const struct metric_pair *pair, uint32_t out
     case METRIC_STATISTIC_HARMONIC_MEAN:
         *value = metric_pair_pool(pair, output).harmonic_mean;
         return METRIC_OK;
+    case METRIC_STATISTIC_MAX:
+        return metric_pool_percentile(pair->scores + output, pair->rows, pair->stride, 100, value,
+                                      error);
     case METRIC_STATISTIC_MIN:
     case METRIC_STATISTIC_PERCENTILE:
         // Unlike the pooled minimum, percentile 0 is NaN if any score is, and so fails a gate.

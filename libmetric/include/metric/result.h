@@ -70,6 +70,21 @@ struct metric_still {
     uint32_t map_count;
 };
 
+/** A stretch of the reference between two cuts. Its frames are numbered as in the reference's
+ *  file, and so include any that were skipped. */
+struct metric_shot {
+    size_t size;
+    uint64_t first_frame, frames;
+    double start, seconds; ///< when it starts in the reference's file, and how long it lasts
+};
+
+/** The share of one pair in one shot. */
+struct metric_shot_rows {
+    size_t size;
+    uint64_t first_row, rows;   ///< there are none if the pair has no scores in the shot
+    double kilobits_per_second; ///< 0 if it is unknown
+};
+
 /** One encode, scored against the reference. */
 struct metric_pair {
     size_t size;
@@ -100,6 +115,66 @@ struct metric_pair {
     uint32_t miss_count;
     const char *const *misses; ///< why the encode fails the gate, a sentence each
     const char *report;        ///< the path of the report that the run wrote, or NULL
+
+    const char *group;  ///< the name of the encode's group, or NULL
+    const char *folder; ///< the folder of images that the encode is one of, as given; or NULL
+    uint64_t bytes;     ///< of the compared frames, or of an image's file; 0 if not compressed
+    const struct metric_shot_rows *const *shots; ///< one for each of the result's shots
+};
+
+/** The statistics of one output. An aggregate has only a mean, and NaN for the others. */
+struct metric_figures {
+    size_t size;
+    const char *key;
+    double mean, harmonic_mean, min, max, p1, p5, p50, p95, p99;
+    bool lower_is_better;
+    bool is_aggregate;
+    bool is_model;    ///< whether it is a model's score
+    bool is_headline; ///< whether tables show it: a model's score, or a named feature's first
+    bool is_compared; ///< whether it has curves: a model's score, or any output of a named feature
+};
+
+/** What the gate found for one of its conditions, or for one of its demands on the files. */
+struct metric_verdict {
+    size_t size;
+    const char *condition; ///< such as "--fail-below p5=80"
+    const char *message;   ///< a sentence that says what was found
+    const char *key;       ///< NULL for a demand on the files, which has no numbers
+    double value;
+    double limit; ///< for a condition on a baseline, the worst value that passes
+    bool passed;
+};
+
+/** What sums up one encode: a file, or all of a folder's images. */
+struct metric_encode {
+    size_t size;
+    const char *name;
+    const char *group;               ///< NULL if it is in none
+    uint32_t first_pair, pair_count; ///< a file has one pair, and a folder one for each image
+    uint32_t width, height;          ///< as stored; 0 if a folder's images differ in size
+    uint64_t frames, bytes;
+    double frame_rate;                            ///< 0 if the file does not tell
+    double kilobits_per_second, bits_per_pixel;   ///< each is 0 if it is unknown
+    const struct metric_figures *const *figures;  ///< the main output's come first
+    const struct metric_verdict *const *verdicts; ///< there are none without a gate
+    const char *const *warnings; ///< those of the result that are not only about other encodes
+    uint32_t figure_count, verdict_count, warning_count;
+    bool gate_missed;
+    bool on_hull; ///< whether it is on its group's hull for the main output
+};
+
+/** One group's mean scores for one key, against their rates. Its lists hold indices of the
+ *  result's encodes, by rising rate. */
+struct metric_curve {
+    size_t size;
+    const char *key;
+    const char *group;      ///< NULL for the encodes that are in none
+    const uint32_t *points; ///< what BD-rate uses: all encodes if they have one size, or the hull
+    const uint32_t *hull;   ///< the encodes that no mixture of two others beats
+    uint32_t point_count, hull_count;
+    const char *anchor;  ///< the first group; NULL if this curve is not compared with one
+    double bd_rate;      ///< in percent; below 0 if the group needs fewer bits; or NaN
+    const char *refusal; ///< why a curve that has an anchor has no BD-rate, or NULL
 };
 
 struct metric_model_info {
@@ -123,6 +198,14 @@ struct metric_result {
     bool threaded;            ///< whether a number of threads was given; libvmaf orders keys by it
     bool is_shard;            ///< whether it covers only one shard's range
     bool resumed; ///< a shard's part was already finished, so there is nothing here but warnings
+
+    // What is concluded from the pairs. A shard has none of it.
+    bool by_bits_per_pixel; ///< whether the encodes are images, so that curves use that rate
+    bool shots_given;       ///< whether the shots are the caller's, and were not searched for
+    uint32_t encode_count, shot_count, curve_count;
+    const struct metric_encode *const *encodes;
+    const struct metric_shot *const *shots;   ///< in order; images have none
+    const struct metric_curve *const *curves; ///< for each key, the groups in the order given
 };
 
 METRIC_API void metric_result_destroy(struct metric_result **result);
@@ -134,6 +217,7 @@ typedef enum metric_statistic {
     METRIC_STATISTIC_HARMONIC_MEAN = 1,
     METRIC_STATISTIC_MIN = 2,
     METRIC_STATISTIC_PERCENTILE = 3,
+    METRIC_STATISTIC_MAX = 4,
 } metric_statistic;
 
 /** A statistic of one output over a pair's rows. `percent` is read only for a percentile. */

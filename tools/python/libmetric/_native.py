@@ -160,6 +160,10 @@ class Side(Sized):
     ]
 
 
+class ShotRows(Sized):
+    _fields_ = [*_named(u64, "first_row rows"), ("kilobits_per_second", c_double)]
+
+
 class Pair(Sized):
     _fields_ = [
         *_named(POINTER(Side), "reference encode"),
@@ -178,7 +182,31 @@ class Pair(Sized):
         ("stills", c_void_p),
         *_named(u32, "still_count miss_count"),
         ("misses", POINTER(c_char_p)),
-        ("report", c_char_p),
+        *_named(c_char_p, "report group folder"),
+        ("bytes", u64),
+        ("shots", POINTER(POINTER(ShotRows))),
+    ]
+
+
+class Figures(Sized):
+    _fields_ = [
+        ("key", c_char_p),
+        *_named(c_double, "mean harmonic_mean min max p1 p5 p50 p95 p99"),
+        *_named(c_bool, "lower_is_better is_aggregate is_model is_headline is_compared"),
+    ]
+
+
+class Encode(Sized):
+    _fields_ = [
+        *_named(c_char_p, "name group"),
+        *_named(u32, "first_pair pair_count width height"),
+        *_named(u64, "frames bytes"),
+        *_named(c_double, "frame_rate kilobits_per_second bits_per_pixel"),
+        ("figures", POINTER(POINTER(Figures))),
+        ("verdicts", c_void_p),
+        ("warnings", POINTER(c_char_p)),
+        *_named(u32, "figure_count verdict_count warning_count"),
+        *_named(c_bool, "gate_missed on_hull"),
     ]
 
 
@@ -189,7 +217,10 @@ class Result(Sized):
         *_named(POINTER(c_char_p), "warnings files"),
         *_named(u32, "pair_count model_count feature_count device_count warning_count file_count"),
         ("frames_per_second", c_double),
-        *_named(c_bool, "gate_missed threaded is_shard resumed"),
+        *_named(c_bool, "gate_missed threaded is_shard resumed by_bits_per_pixel shots_given"),
+        *_named(u32, "encode_count shot_count curve_count"),
+        ("encodes", POINTER(POINTER(Encode))),
+        *_named(c_void_p, "shots curves"),
     ]
 
 
