@@ -5,7 +5,8 @@ scratch = declare_dependency(
 test(
   'files',
   executable('test-files', 'test_files.c', c_args: files_args, dependencies: scratch),
-  env: comma_environment,
+  # Under its usual name, LOCPATH makes glibc leak while libav's dependencies are being loaded.
+  env: {'METRIC_TEST_LOCALES': comma_environment.get('LOCPATH', '')},
   depends: comma_locale,
   suite: 'threads',
   timeout: 120,

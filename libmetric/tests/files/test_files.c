@@ -295,7 +295,8 @@ static void older_and_newer_structs_are_read(void **state)
 static void a_decimal_comma_changes_nothing(void **state)
 {
     (void)state;
-    if (!getenv("LOCPATH"))
+    const char *locales = getenv("METRIC_TEST_LOCALES");
+    if (!locales || !locales[0])
         skip();
     struct metric_files_params params = *METRIC_FILES_PARAMS(CONDITION(.limit = 100.5));
     const struct metric_condition *const *conditions = params.conditions;
@@ -305,7 +306,9 @@ static void a_decimal_comma_changes_nothing(void **state)
     params.features = &(const char *){"motion=motion_fps_weight=0.5"};
     params.reports = METRIC_REPORT_PARAMS(.path = "point-{name}.csv");
     struct metric_result *wanted = score(&params);
+    setenv("LOCPATH", locales, 1);
     assert_non_null(setlocale(LC_ALL, "comma"));
+    unsetenv("LOCPATH");
     params.reports = METRIC_REPORT_PARAMS(.path = "comma-{name}.csv");
     struct metric_result *got = score(&params);
     assert_ok(metric_result_write(got, METRIC_REPORT_PARAMS(.path = "{name}.csv"), &last_error));
