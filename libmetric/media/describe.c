@@ -2,6 +2,7 @@
 // done to each of its frames.
 #include "media/describe.h"
 
+#include <libavcodec/version.h>
 #include <libavutil/pixdesc.h>
 #include <math.h>
 
