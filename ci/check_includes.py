@@ -21,6 +21,7 @@ LAYERS = [
     "vulkan/device",
     "vulkan/import",
     "vulkan/executor",
+    "convert",
     "model",
     "plugin/audit",
     "plugin",
@@ -77,6 +78,8 @@ def may_include(place: str, target: str) -> bool:
         return target.startswith((*folders, PUBLIC, "libmetric/os/"))
     if place.startswith("libmetric/compat/") and target.startswith(NEEDS_LIBAV):
         return False
+    if place.startswith("libmetric/convert/") and target.startswith("features/convert/"):
+        return True
     ours, theirs = layer_of(place), layer_of(target)
     if ours is None or theirs is None:
         return target.startswith(TOOLKIT)

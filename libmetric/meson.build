@@ -13,6 +13,7 @@ subdir('cpu')
 subdir('vulkan/device')
 subdir('vulkan/import')
 subdir('vulkan/executor')
+subdir('convert')
 subdir('model')
 subdir('plugin')
 subdir('scorer')
@@ -27,7 +28,7 @@ libmetric_archive = static_library(
   library_sources,
   support_sources,
   c_args: ['-DMETRIC_VERSION="@0@"'.format(meson.project_version()), plugin_args],
-  include_directories: public_include,
+  include_directories: [public_include, feature_include],
   dependencies: [library_dependencies, vulkan_headers],
   link_whole: feature_libraries,
   gnu_symbol_visibility: 'hidden',
@@ -40,7 +41,7 @@ libmetric = shared_library(
   version: meson.project_version(),
   install: true,
 )
-install_headers('include/metric/colour.h', 'include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
+install_headers('include/metric/colour.h', 'include/metric/convert.h', 'include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(

@@ -49,6 +49,8 @@ BINARY(words_zip_low, unpacklo_epi16)
 BINARY(words_zip_high, unpackhi_epi16)
 BINARY(words_pack_signed, packs_epi32)
 BINARY(words_pack_unsigned, packus_epi32)
+// Picks bytes by their index within each 128 bits.
+BINARY(bytes_shuffle, shuffle_epi8)
 #undef BINARY
 
 SPECIALISED vec vec_all(int32_t value)
@@ -177,10 +179,19 @@ SPECIALISED void vec_store_words(void *to, vec value)
     _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((vec_bits)value));
 }
 
-// The table needs a spare word at its end.
-SPECIALISED vec vec_gather_words(const uint16_t *table, vec index)
+// The word at each index, and the one after it.
+SPECIALISED vec words_gather_pairs(const uint16_t *words, vec index)
 {
-    return (vec)_mm512_i32gather_epi32((vec_bits)index, table, 2) & 0xffff;
+    return (vec)_mm512_i32gather_epi32((vec_bits)index, words, 2);
+}
+
+// Each four lanes get the eight words from the index that the first of them has in `starts`.
+SPECIALISED vec words_load_groups(const uint16_t *words, const int32_t *starts)
+{
+    __m512i all = _mm512_castsi128_si512(_mm_loadu_si128((const void *)(words + starts[0])));
+    all = _mm512_inserti32x4(all, _mm_loadu_si128((const void *)(words + starts[4])), 1);
+    all = _mm512_inserti32x4(all, _mm_loadu_si128((const void *)(words + starts[8])), 2);
+    return (vec)_mm512_inserti32x4(all, _mm_loadu_si128((const void *)(words + starts[12])), 3);
 }
 
 SPECIALISED vec_half vec_half_of(vec value, int half)
@@ -230,9 +241,15 @@ SPECIALISED void vec_store_words(void *to, vec value)
     _mm_storeu_si128(to, _mm_packus_epi32(vec_half_of(value, 0), vec_half_of(value, 1)));
 }
 
-SPECIALISED vec vec_gather_words(const uint16_t *table, vec index)
+SPECIALISED vec words_gather_pairs(const uint16_t *words, vec index)
 {
-    return (vec)_mm256_i32gather_epi32((const void *)table, (vec_bits)index, 2) & 0xffff;
+    return (vec)_mm256_i32gather_epi32((const void *)words, (vec_bits)index, 2);
+}
+
+SPECIALISED vec words_load_groups(const uint16_t *words, const int32_t *starts)
+{
+    return (vec)_mm256_loadu2_m128i((const void *)(words + starts[4]),
+                                    (const void *)(words + starts[0]));
 }
 
 SPECIALISED vec vec_join(vec_half low, vec_half high)
@@ -252,6 +269,12 @@ SPECIALISED vec vec_evens(vec first, vec second)
 }
 
 #endif
+
+// The table needs a spare word at its end.
+SPECIALISED vec vec_gather_words(const uint16_t *table, vec index)
+{
+    return words_gather_pairs(table, index) & 0xffff;
+}
 
 // LANES samples of 16 or 8 bits.
 SPECIALISED vec vec_samples(const void *row, int x, bool wide)

@@ -1,73 +1,8 @@
 #include "media/convert.h"
 
+#include "media/converters.h"
 #include "media/scaler.h"
 #include "result/names.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-// Any 16-bit word has an entry, since a scaler can overshoot a depth that it has no format for.
-enum {
-    LEVELS = 1 << 16
-};
-
-static uint16_t map_level(uint32_t level, bool chroma, uint32_t depth, uint32_t new_depth,
-                          metric_range new_range)
-{
-    const double peak = (1 << depth) - 1, new_peak = (1 << new_depth) - 1;
-    const double step = 1 << (depth - 8), new_step = 1 << (new_depth - 8);
-    const double span = chroma ? 224 : 219, limited_zero = chroma ? 128 : 16,
-                 full_zero = chroma ? 128 : 0;
-    double value = MIN(level, peak);
-    if (new_range == METRIC_RANGE_LIMITED)
-        value = ((value - full_zero * step) * span / peak + limited_zero) * new_step;
-    else if (new_range == METRIC_RANGE_FULL)
-        value = (value / step - limited_zero) * new_peak / span + full_zero * new_step;
-    else
-        value *= new_step / step;
-    return (uint16_t)lround(MIN(MAX(value, 0), new_peak));
-}
-
-static metric_status fill_levels(struct convert_workspace *workspace, uint32_t depth,
-                                 uint32_t new_depth, metric_range new_range, metric_error *error)
-{
-    if (workspace->levels_depth == depth && workspace->levels_range == new_range)
-        return METRIC_OK;
-    TRY(RESIZE(workspace->levels, 2 * LEVELS, error));
-    workspace->levels_depth = depth;
-    workspace->levels_range = new_range;
-    for (uint32_t i = 0; i < 2 * LEVELS; i++)
-        workspace->levels[i] = map_level(i % LEVELS, i >= LEVELS, depth, new_depth, new_range);
-    return METRIC_OK;
-}
-
-static void map_row(const uint16_t *levels, const void *from, bool wide, void *to, bool new_wide,
-                    uint32_t width)
-{
-    for (uint32_t x = 0; x < width; x++) {
-        const uint16_t level =
-            levels[wide ? ((const uint16_t *)from)[x] : ((const uint8_t *)from)[x]];
-        if (new_wide)
-            ((uint16_t *)to)[x] = level;
-        else
-            ((uint8_t *)to)[x] = (uint8_t)level;
-    }
-}
-
-static void map_levels(const uint16_t *levels, const metric_picture *from, const metric_picture *to)
-{
-    const struct metric_format *format = metric_picture_format(to);
-    for (uint32_t p = 0; p < 3; p++) {
-        const struct metric_plane *in = &metric_picture_planes(from)[p],
-                                  *out = &metric_picture_planes(to)[p];
-        uint32_t width, height;
-        metric_plane_size(format, p, &width, &height);
-        for (uint32_t y = 0; out->data && y < height; y++)
-            map_row(levels + (p ? LEVELS : 0), row_of(in, y),
-                    metric_picture_format(from)->depth > 8, row_of(out, y), format->depth > 8,
-                    width);
-    }
-}
 
 static void release_picture(void *context)
 {
@@ -87,19 +22,47 @@ static metric_status relabel(const struct target *target, metric_picture **pictu
     return metric_picture_wrap(&format, planes, release_picture, *picture, picture, error);
 }
 
-static metric_status scale(const struct metric_preparation *preparation,
-                           const struct target *target, struct convert_workspace *workspace,
-                           metric_picture **picture, metric_error *error)
+// The conversion that only turns and crops a picture.
+static struct metric_converter_params plan_framing(struct metric_format format,
+                                                   struct orientation orientation,
+                                                   struct metric_rectangle crop,
+                                                   const struct target *target)
 {
-    const struct metric_format *old = metric_picture_format(*picture);
+    struct metric_converter_params params = {
+        .to = metric_target_adapt(target, turned(format, orientation)),
+        .planes = target->planes,
+        .degrees = (uint32_t)orientation.degrees,
+        .flags = orientation.flip ? METRIC_CONVERTER_FLIP : 0,
+    };
+    if (crop.width) {
+        params.crop_x = crop.x;
+        params.crop_y = crop.y;
+        params.crop_width = params.to.width = crop.width;
+        params.crop_height = params.to.height = crop.height;
+    }
+    return params;
+}
+
+// Whether a picture has to go through a converter even if its format and range are right.
+static bool must_move(const struct metric_converter_params *framing, const metric_picture *picture)
+{
+    // A picture on the GPU also gets its thumbnail that way.
+    return framing->degrees || framing->flags || framing->crop_width ||
+           metric_picture_is_on_gpu(picture);
+}
+
+// Scales on the host with libswscale or libyuv, and leaves the depth and the range as they are.
+static metric_status scale_with_library(const char *scaler, struct metric_converter_params framing,
+                                        const struct target *target,
+                                        struct convert_workspace *workspace,
+                                        metric_picture **picture, metric_error *error)
+{
+    if (must_move(&framing, *picture)) {
+        framing.flags |= METRIC_CONVERTER_ON_HOST;
+        TRY(metric_converters_run(target->converters, framing, picture, error));
+    }
     struct metric_format format = target->format;
-    format.depth = old->depth;
-    const char *scaler =
-        preparation->scaler ? preparation->scaler : metric_scaler_default(!same_size(old, &format));
-    if (!scaler)
-        return FAIL(error, METRIC_ERR_INPUT, "it needs scaling; choose a --scaler");
-    if (old->layout == METRIC_LAYOUT_400 && target->planes != METRIC_PLANE_Y)
-        return FAIL(error, METRIC_ERR_INPUT, "it loses its chroma in mid-stream");
+    format.depth = framing.to.depth;
     metric_picture *scaled = NULL;
     metric_status status = metric_target_get(target, format, &scaled, error);
     if (status == METRIC_OK)
@@ -110,31 +73,42 @@ static metric_status scale(const struct metric_preparation *preparation,
 }
 
 metric_status metric_convert_picture(const struct metric_preparation *preparation,
-                                     const struct target *target,
+                                     struct orientation orientation, const struct target *target,
                                      struct convert_workspace *workspace, metric_picture **picture,
                                      metric_error *error)
 {
-    TRY(relabel(target, picture, error));
-    const struct metric_format old = *metric_picture_format(*picture), *new = &target->format;
-    if (old.depth > new->depth)
-        return FAIL(error, METRIC_ERR_INPUT, "its bit depth rises to %u in mid-stream", old.depth);
-    const bool scales = !same_size(&old, new) || old.layout != new->layout;
-    if (scales)
-        TRY(scale(preparation, target, workspace, picture, error));
-    // Scaling at an odd depth can overshoot, and the tables clip that.
-    if (old.depth == new->depth && !preparation->new_range && !(scales && old.depth % 2))
+    const struct metric_converter_params framing =
+        plan_framing(*metric_picture_format(*picture), orientation, preparation->crop, target);
+    const struct metric_format *old = &framing.to, *new = &target->format;
+    if (old->depth > new->depth)
+        return FAIL(error, METRIC_ERR_INPUT, "its bit depth rises to %u in mid-stream", old->depth);
+    if (old->layout == METRIC_LAYOUT_400 && target->planes != METRIC_PLANE_Y)
+        return FAIL(error, METRIC_ERR_INPUT, "it loses its chroma in mid-stream");
+    const bool scales = !same_size(old, new) || old->layout != new->layout;
+    const bool keeps_levels = old->depth == new->depth && !preparation->new_range;
+    if (!scales && keeps_levels && !must_move(&framing, *picture))
+        return relabel(target, picture, error);
+
+    const char *scaler = preparation->scaler ? preparation->scaler : DEFAULT_SCALER;
+    struct metric_converter_params whole = framing;
+    whole.to = *new;
+    whole.new_range = preparation->new_range;
+    if (!scales || metric_scaler_is_ours(scaler, &whole.filter)) {
+        const metric_status status =
+            metric_converters_run(target->converters, whole, picture, error);
+        if (status != METRIC_ERR_FORMAT || !scales)
+            return status;
+    }
+    TRY(scale_with_library(scaler, framing, target, workspace, picture, error));
+    // Scaling at an odd depth can overshoot, and a converter clips that.
+    if (keeps_levels && old->depth % 2 == 0)
         return METRIC_OK;
-    TRY(fill_levels(workspace, old.depth, new->depth, preparation->new_range, error));
-    metric_picture *mapped;
-    TRY(metric_target_get(target, *new, &mapped, error));
-    map_levels(workspace->levels, *picture, mapped);
-    metric_picture_unref(picture);
-    *picture = mapped;
-    return METRIC_OK;
+    const struct metric_converter_params levels = {
+        .to = *new, .planes = target->planes, .new_range = preparation->new_range};
+    return metric_converters_run(target->converters, levels, picture, error);
 }
 
 void metric_convert_workspace_free(struct convert_workspace *workspace)
 {
     metric_scaler_free_workspace(workspace->scaler);
-    free(workspace->levels);
 }

@@ -9,6 +9,7 @@ endforeach
 
 files_sources += files(
   'convert.c',
+  'converters.c',
   'matrix.c',
   'pictures.c',
   'planar.c',

@@ -1,5 +1,7 @@
 #include "media/pictures.h"
 
+#include "media/converters.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,21 @@ metric_status metric_pictures_check_size(long long width, long long height, metr
         return FAIL(error, METRIC_ERR_INPUT, "its picture size %lldx%lld is outside 1 to %d a side",
                     width, height, METRIC_MAX_SIDE);
     return METRIC_OK;
+}
+
+metric_status metric_target_open(struct target *target, metric_device *device, bool on_gpu,
+                                 metric_error *error)
+{
+    if (device)
+        TRY(metric_picture_pool_create(device, &target->format, target->planes, &target->pool,
+                                       error));
+    return metric_converters_create(device, on_gpu, &target->converters, error);
+}
+
+void metric_target_close(struct target *target)
+{
+    metric_converters_destroy(&target->converters);
+    metric_picture_pool_destroy(&target->pool);
 }
 
 struct metric_format metric_target_adapt(const struct target *target, struct metric_format format)

@@ -9,7 +9,20 @@ struct target {
     struct metric_format format;
     uint32_t planes;           // METRIC_PLANE_Y or METRIC_PLANES_ALL.
     metric_picture_pool *pool; // NULL means plain memory.
+    struct converters *converters;
 };
+
+// How a stored picture is made upright.
+struct orientation {
+    bool flip;   // Whether it is first flipped from top to bottom.
+    int degrees; // How far it is then turned clockwise.
+};
+
+// Makes the pool and the converters of a target whose format and planes are set. `device` may be
+// NULL. With `on_gpu`, converted pictures stay on its GPU. Close the target even if this fails.
+metric_status metric_target_open(struct target *target, metric_device *device, bool on_gpu,
+                                 metric_error *error);
+void metric_target_close(struct target *target);
 
 // If the target has no chroma, the layout means nothing, so this replaces it with the target's.
 struct metric_format metric_target_adapt(const struct target *target, struct metric_format format);
@@ -26,6 +39,14 @@ metric_status metric_pictures_check_depth(const metric_picture *picture, metric_
 static inline size_t sample_bytes(const struct metric_format *format)
 {
     return format->depth > 8 ? 2 : 1;
+}
+
+static inline struct metric_format turned(struct metric_format format,
+                                          struct orientation orientation)
+{
+    if (orientation.degrees % 180)
+        return (struct metric_format){format.height, format.width, format.depth, format.layout};
+    return format;
 }
 
 static inline void *row_of(const struct metric_plane *plane, uint32_t y)

@@ -130,20 +130,26 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
         TRY(metric_matrix_convert(&source->input.colour, params->preparation->new_matrix,
                                   params->target, &pending->picture, &slot->error));
     const struct metric_format *format = metric_picture_format(pending->picture);
+    if (!same_size(format, &source->input.format) && params->preparation->crop.width)
+        return FAIL(&slot->error, METRIC_ERR_INPUT,
+                    "it changes its size to %ux%u in mid-stream, so the crop no longer fits",
+                    format->width, format->height);
     if (!same_size(format, &source->input.format) &&
         !atomic_exchange(&reader->changed_format, true))
         metric_warn(source->log,
                     "%s changes its size to %ux%u in mid-stream; each frame is scaled as needed",
                     source->input.name, format->width, format->height);
     const struct metric_preparation preparation = prepare_for(reader, pending->range);
-    TRY(metric_convert_picture(&preparation, params->target, &workspace->convert, &pending->picture,
-                               &slot->error));
+    TRY(metric_convert_picture(&preparation, (struct orientation){0}, params->target,
+                               &workspace->convert, &pending->picture, &slot->error));
     slot->frame.picture = pending->picture;
     slot->frame.seconds = pending->seconds;
     slot->frame.coded_bytes = pending->coded_bytes;
     slot->frame.coded_frames = pending->coded_frames;
-    metric_thumbnail_make(pending->picture, &slot->frame.thumbnail);
-    return METRIC_OK;
+    // A thumbnail from the GPU is read when the frame is taken, by which time it should be there.
+    return metric_picture_is_on_gpu(pending->picture)
+               ? METRIC_OK
+               : metric_thumbnail_make(pending->picture, &slot->frame.thumbnail, &slot->error);
 }
 
 // Waits for a free slot. Returns NULL if the reader is only counting or has to stop; *stop says
@@ -253,7 +259,12 @@ metric_status metric_reader_take(struct reader *reader, struct reader_frame *fra
     }
     metric_mutex_unlock(&reader->lock);
     metric_condition_signal(&reader->slot_freed);
-    return status;
+    if (status != METRIC_OK || !metric_picture_is_on_gpu(frame->picture))
+        return status;
+    const metric_status read = metric_thumbnail_make(frame->picture, &frame->thumbnail, error);
+    if (read != METRIC_OK)
+        metric_picture_unref(&frame->picture);
+    return in_context(read, reader->params.source->input.name, error);
 }
 
 static void set_and_wake(struct reader *reader, bool *flag)

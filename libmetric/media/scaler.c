@@ -1,6 +1,7 @@
 #include "media/scaler.h"
 
 #include <libyuv.h>
+#include <metric/convert.h>
 #include <metric/files.h>
 #include <string.h>
 
@@ -8,11 +9,13 @@
 #include "media/swscale.h"
 #endif
 
-// The order is that of libyuv's FilterMode, and then that of swscale_flags below.
+// The order is that of libyuv's FilterMode, and then that of swscale_flags below, which begins
+// with that of metric_filter.
 static const char *const scaler_names[] = {
     "libyuv-point", "libyuv-linear", "libyuv-bilinear", "libyuv-box",
+    "bicubic",      "bilinear",      "lanczos",
 #if HAVE_LIBAV
-    "bicubic",      "bilinear",      "lanczos",         "spline",     "area", "neighbor",
+    "spline",       "area",          "neighbor",
 #endif
     NULL,
 };
@@ -20,10 +23,21 @@ enum {
     LIBYUV_SCALERS = 4
 };
 
-const char *metric_scaler_default(bool resizes)
+static size_t find_scaler(const char *name)
 {
-    // Published figures assume bicubic, so another is never guessed where it would touch luma.
-    return HAVE_LIBAV ? "bicubic" : resizes ? NULL : "libyuv-bilinear";
+    size_t index = 0;
+    while (scaler_names[index + 1] && strcmp(scaler_names[index], name) != 0)
+        index++;
+    return index;
+}
+
+bool metric_scaler_is_ours(const char *name, uint32_t *filter)
+{
+    const size_t index = find_scaler(name);
+    if (index < LIBYUV_SCALERS || index > LIBYUV_SCALERS + METRIC_FILTER_LANCZOS)
+        return false;
+    *filter = (uint32_t)(index - LIBYUV_SCALERS);
+    return true;
 }
 
 const char *metric_files_scaler(uint32_t index)
@@ -72,16 +86,20 @@ static bool scale_with_swscale(size_t method, const metric_picture *from, const 
 metric_status metric_scaler_run(const char *name, const metric_picture *from,
                                 const metric_picture *to, void **workspace, metric_error *error)
 {
-    size_t index = 0;
-    while (scaler_names[index + 1] && strcmp(scaler_names[index], name) != 0)
-        index++;
+    const size_t index = find_scaler(name);
 #if HAVE_LIBAV
     if (index >= LIBYUV_SCALERS)
         return scale_with_swscale(index - LIBYUV_SCALERS, from, to, (struct SwsContext **)workspace)
                    ? METRIC_OK
                    : FAIL(error, METRIC_ERR_INPUT, "libswscale cannot scale between these sizes");
+#else
+    (void)workspace;
+    if (index >= LIBYUV_SCALERS)
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "these sizes are too far apart for %s in a build without libswscale; choose "
+                    "another scaler, such as --scaler libyuv-box",
+                    name);
 #endif
-    (void)workspace, (void)error;
     scale_with_libyuv((enum FilterMode)index, from, to);
     return METRIC_OK;
 }

@@ -1,11 +1,14 @@
-// Brings a picture to another size and chroma layout, at its own depth.
+// The scalers' names, and scaling with libswscale or libyuv where the core's converters cannot.
 #ifndef METRIC_MEDIA_SCALER_H
 #define METRIC_MEDIA_SCALER_H
 
 #include "media/pictures.h"
 
-// The scaler to use when none is named, or NULL if the user has to choose.
-const char *metric_scaler_default(bool resizes);
+// Published figures assume this scaler.
+#define DEFAULT_SCALER "bicubic"
+
+// Whether the core's converters have this scaler. If so, it sets their metric_filter.
+bool metric_scaler_is_ours(const char *name, uint32_t *filter);
 
 // Fills the planes that `to` has. `workspace` starts as NULL and belongs to the calling thread.
 metric_status metric_scaler_run(const char *name, const metric_picture *from,

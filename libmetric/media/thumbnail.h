@@ -4,9 +4,11 @@
 
 #include "media/pictures.h"
 
+#include <metric/convert.h>
+
 enum {
-    THUMBNAIL_COLUMNS = 32,
-    THUMBNAIL_ROWS = 18,
+    THUMBNAIL_COLUMNS = METRIC_THUMBNAIL_COLUMNS,
+    THUMBNAIL_ROWS = METRIC_THUMBNAIL_ROWS,
     THUMBNAIL_CELLS = THUMBNAIL_COLUMNS * THUMBNAIL_ROWS,
     THUMBNAIL_PEAK = 4095
 };
@@ -17,7 +19,9 @@ struct thumbnail {
     int16_t cells[THUMBNAIL_CELLS];
 };
 
-void metric_thumbnail_make(const metric_picture *picture, struct thumbnail *thumbnail);
+// For a picture on a GPU this waits until it is converted, so call it as late as possible.
+metric_status metric_thumbnail_make(metric_picture *picture, struct thumbnail *thumbnail,
+                                    metric_error *error);
 // The mean squared difference, in squared 8-bit levels.
 double metric_thumbnail_distance(const struct thumbnail *a, const struct thumbnail *b);
 

@@ -20,13 +20,6 @@ static struct metric_format stored_format(const AVFrame *frame, struct orientati
     return format;
 }
 
-static struct metric_format turned(struct metric_format format, struct orientation orientation)
-{
-    if (orientation.degrees % 180)
-        return (struct metric_format){format.height, format.width, format.depth, format.layout};
-    return format;
-}
-
 // Gives libswscale's name for a metric_matrix. Any matrix but these is taken for BT.601.
 static int swscale_matrix(uint32_t matrix)
 {

@@ -8,12 +8,6 @@
 #include <libavutil/pixdesc.h>
 #include <libswscale/swscale.h>
 
-// How a stored picture is made upright.
-struct orientation {
-    bool flip;   // Whether it is first flipped from top to bottom.
-    int degrees; // How far it is then turned clockwise.
-};
-
 // What is done to each of a source's frames.
 struct unpacking {
     struct orientation orientation;

@@ -9,9 +9,14 @@ struct resident {
     uint64_t addresses[3]; // An absent plane has address 0.
     // The planes are written once the GPU's intake timeline reaches this value.
     uint64_t ready;
-    // Downloads the planes into the pool picture `to`.
+    // Downloads the planes that `to` has. It has the layout of a pool picture.
     metric_status (*fetch)(const struct resident *self, const metric_picture *to,
                            metric_error *error);
+    // These two are optional. They do what their namesakes in convert.h do, without a download.
+    metric_status (*thumbnail)(const struct resident *self, int16_t *means, metric_error *error);
+    metric_status (*checksums)(const struct resident *self, uint32_t *rows, metric_error *error);
+    // `fetch` needs no GPU, since it makes the picture again from a source in host memory.
+    bool outlives_gpu;
 };
 
 // A picture wraps the caller's memory, belongs to a pool, or is resident on a GPU.

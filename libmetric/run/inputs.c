@@ -79,7 +79,7 @@ metric_status metric_inputs_open(struct inputs *inputs, const struct options *op
     TRY(ALLOCATE(inputs->tracks, 1 + options->params.encode_count, error));
     TRY(open_sources(inputs, log, error));
     TRY(probe_sources(inputs, error));
-    TRY(metric_preparation_decide(inputs->tracks, inputs->count, &options->params, error));
+    metric_preparation_decide(inputs->tracks, inputs->count, &options->params);
     for (uint32_t i = 1; i < inputs->count; i++)
         inputs->coded[i - 1] = metric_preparation_coded_format(&inputs->tracks[i]);
     inputs->target.format = inputs->tracks[0].preparation.format;
@@ -94,7 +94,7 @@ void metric_inputs_close(struct inputs *inputs)
         metric_picture_unref(&inputs->all[i].frame.picture);
         metric_source_close(&inputs->all[i].source);
     }
-    metric_picture_pool_destroy(&inputs->target.pool);
+    metric_target_close(&inputs->target);
     free(inputs->all);
     free(inputs->tracks);
 }
@@ -125,6 +125,19 @@ uint64_t metric_inputs_expected_frames(const struct inputs *inputs)
     return frames == UINT64_MAX ? 0 : frames;
 }
 
+bool metric_inputs_suit_gpu(const struct inputs *inputs)
+{
+    bool suit = false;
+    for (const struct track *track = inputs->tracks; track < inputs->tracks + inputs->count;
+         track++) {
+        const struct metric_preparation *preparation = &track->preparation;
+        suit |= strcmp(track->input.codec, "y4m") != 0 && strcmp(track->input.codec, "raw") != 0;
+        suit |= preparation->new_range || preparation->crop.width ||
+                memcmp(&track->input.format, &preparation->format, sizeof preparation->format) != 0;
+    }
+    return suit;
+}
+
 metric_status metric_inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
                                   struct read_range range, metric_error *error)
 {
@@ -132,9 +145,7 @@ metric_status metric_inputs_start(struct inputs *inputs, metric_device *device, 
     struct target *target = &inputs->target;
     const bool chroma = planes & ~METRIC_PLANE_Y && target->format.layout != METRIC_LAYOUT_400;
     target->planes = chroma ? METRIC_PLANES_ALL : METRIC_PLANE_Y;
-    if (device)
-        TRY(metric_picture_pool_create(device, &target->format, target->planes, &target->pool,
-                                       error));
+    TRY(metric_target_open(target, device, inputs->on_gpu, error));
     const uint32_t threads = device ? metric_device_get_info(device)->threads : MAX_READER_THREADS;
     // The readers add the skip to this, so it leaves room.
     const uint64_t end = MIN(MIN(inputs->frame_limit, range.end), INT64_MAX);

@@ -23,6 +23,7 @@ struct inputs {
     struct track *tracks;
     metric_picture *pictures[MAX_INPUTS];           // The current frame's, borrowed from `all`.
     struct metric_format coded[METRIC_MAX_ENCODES]; // As metric_scorer_params takes them.
+    bool on_gpu; // Whether pictures may stay on the GPU. Set it before the start.
     struct target target;
     uint64_t frame_limit; // UINT64_MAX if the caller has set none.
     struct cancel cancel;
@@ -47,6 +48,8 @@ metric_status metric_inputs_measure(struct inputs *inputs, metric_error *error);
 // An estimate of the frames to be scored, or 0 if there is none.
 uint64_t metric_inputs_expected_frames(const struct inputs *inputs);
 
+// Whether a GPU could decode or convert some input, so that its pictures would be there already.
+bool metric_inputs_suit_gpu(const struct inputs *inputs);
 // Starts reading `planes` into pictures for the device, which may be NULL.
 metric_status metric_inputs_start(struct inputs *inputs, metric_device *device, uint32_t planes,
                                   struct read_range range, metric_error *error);

@@ -104,19 +104,33 @@ static metric_status open_scorer_for_page(struct maps *maps, metric_error *error
     return status;
 }
 
+// The pictures that the page shows are the only ones that come back from a GPU.
+static metric_status add_still(struct maps *maps, bool with_maps, uint32_t index,
+                               const struct worst_frame *frame, struct result *result,
+                               metric_error *error)
+{
+    metric_picture *reference = NULL, *encode = NULL;
+    metric_scorer *drawn = NULL;
+    metric_status status = metric_picture_fetch(frame->reference, &reference, error);
+    if (status == METRIC_OK)
+        status = metric_picture_fetch(frame->encode, &encode, error);
+    if (status == METRIC_OK && with_maps)
+        status = metric_map_scorer_draw(&maps->scorer, index, reference, encode, &drawn, error);
+    if (status == METRIC_OK)
+        status =
+            metric_result_add_still(result, index, frame->row, reference, encode, drawn, error);
+    metric_picture_unref(&reference);
+    metric_picture_unref(&encode);
+    return status;
+}
+
 static metric_status add_stills(struct maps *maps, bool with_maps, struct result *result,
                                 metric_error *error)
 {
     for (uint32_t e = 0; e < maps->for_page.encodes; e++) {
         const struct worst_frame *frame;
-        for (uint32_t i = 0; (frame = metric_worst_frames_at(&maps->for_page, e, i)); i++) {
-            metric_scorer *drawn = NULL;
-            if (with_maps)
-                TRY(metric_map_scorer_draw(&maps->scorer, e, frame->reference, frame->encode,
-                                           &drawn, error));
-            TRY(metric_result_add_still(result, e, frame->row, frame->reference, frame->encode,
-                                        drawn, error));
-        }
+        for (uint32_t i = 0; (frame = metric_worst_frames_at(&maps->for_page, e, i)); i++)
+            TRY(add_still(maps, with_maps, e, frame, result, error));
     }
     return METRIC_OK;
 }

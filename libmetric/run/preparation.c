@@ -32,9 +32,8 @@ static struct metric_format choose_format(const struct track tracks[], uint32_t 
     return scored;
 }
 
-metric_status metric_preparation_decide(struct track tracks[], uint32_t count,
-                                        const struct metric_files_params *params,
-                                        metric_error *error)
+void metric_preparation_decide(struct track tracks[], uint32_t count,
+                               const struct metric_files_params *params)
 {
     const struct metric_format scored = choose_format(tracks, count);
     const uint32_t reference_range = tracks[0].input.colour.range;
@@ -50,19 +49,11 @@ metric_status metric_preparation_decide(struct track tracks[], uint32_t count,
         const bool resizes = !same_size(&input->format, &scored);
         if (resizes ||
             (input->format.layout != scored.layout && scored.layout != METRIC_LAYOUT_400))
-            preparation->scaler = params->scaler ? params->scaler : metric_scaler_default(resizes);
-        if (resizes && !preparation->scaler)
-            return FAIL(error, METRIC_ERR_INPUT,
-                        "%s is %ux%u and the reference is %ux%u. This build has no libswscale "
-                        "for the usual bicubic scaling, so choose a scaler, such as --scaler "
-                        "libyuv-bilinear",
-                        input->name, input->format.width, input->format.height, scored.width,
-                        scored.height);
+            preparation->scaler = params->scaler ? params->scaler : DEFAULT_SCALER;
         if (input->colour.range && reference_range && input->colour.range != reference_range &&
             !(params->flags & METRIC_FILES_KEEP_RANGE))
             preparation->new_range = reference_range;
     }
-    return METRIC_OK;
 }
 
 static void announce_geometry(const struct track *track, bool reads_chroma, const struct log *log)

@@ -8,9 +8,8 @@
 #include <metric/files.h>
 
 // Fills in each track's preparation from the inputs that the probe found.
-metric_status metric_preparation_decide(struct track tracks[], uint32_t count,
-                                        const struct metric_files_params *params,
-                                        metric_error *error);
+void metric_preparation_decide(struct track tracks[], uint32_t count,
+                               const struct metric_files_params *params);
 // Warns about all that the preparation does. `reads_chroma` tells whether any feature does.
 void metric_preparation_announce(const struct track tracks[], uint32_t count, bool reads_chroma,
                                  const struct log *log);

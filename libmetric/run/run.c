@@ -62,6 +62,15 @@ static metric_status copy_outputs(struct run *run, metric_error *error)
     return METRIC_OK;
 }
 
+static bool only_gpu_reads_pictures(const struct table *table)
+{
+    for (uint32_t o = 0; o < table->output_count; o++) {
+        if (table->outputs[o].feature && table->outputs[o].backend != METRIC_BACKEND_VULKAN)
+            return false;
+    }
+    return true;
+}
+
 metric_status metric_run_open(struct run *run, const struct texts *read_files, metric_error *error)
 {
     const struct options *options = &run->files->options;
@@ -76,8 +85,13 @@ metric_status metric_run_open(struct run *run, const struct texts *read_files, m
                                                .context = run,
                                                .take = take_scores};
     TRY(open_devices(run, error));
+    // Several devices, and a CPU that verifies, read every picture from host memory.
+    const bool may_stay = run->devices.count == 1 && !scorer.verify;
+    if (may_stay && metric_inputs_suit_gpu(&run->files->inputs))
+        scorer.flags |= METRIC_SCORER_ALL_SHADERS;
     TRY(metric_multi_device_create(&params, &run->scorers, error));
     TRY(copy_outputs(run, error));
+    run->files->inputs.on_gpu = may_stay && only_gpu_reads_pictures(&run->table);
     return metric_maps_open(&run->maps, run->files, read_files, run->devices.all[0], error);
 }
 

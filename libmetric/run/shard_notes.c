@@ -38,15 +38,35 @@ metric_status metric_shard_notes_init(struct shard_notes *notes, const struct so
                       source->input.name, error);
 }
 
+// Only the rows' checksums come back from the GPU.
+static metric_status add_rows_on_gpu(metric_picture *picture, uLong *checksum, metric_error *error)
+{
+    const struct metric_format *format = metric_picture_format(picture);
+    uint32_t *rows;
+    TRY(ALLOCATE(rows, format->height, error));
+    const metric_status status = metric_picture_row_checksums(picture, rows, error);
+    for (uint32_t y = 0; y < format->height; y++)
+        *checksum =
+            crc32_combine(*checksum, rows[y], (z_off_t)(format->width * sample_bytes(format)));
+    free(rows);
+    return status;
+}
+
 // The frame's time is included, since only that tells apart the frames of a still scene.
-static uint32_t checksum_frame(const struct reader_frame *frame)
+static metric_status checksum_frame(const struct reader_frame *frame, int64_t *seam,
+                                    metric_error *error)
 {
     const struct metric_format *format = metric_picture_format(frame->picture);
     uLong checksum = crc32_z(0, (const Bytef *)&frame->seconds, sizeof frame->seconds);
-    for (uint32_t y = 0; y < format->height; y++)
-        checksum = crc32_z(checksum, row_of(metric_picture_planes(frame->picture), y),
-                           format->width * sample_bytes(format));
-    return (uint32_t)checksum;
+    if (metric_picture_is_on_gpu(frame->picture)) {
+        TRY(add_rows_on_gpu(frame->picture, &checksum, error));
+    } else {
+        for (uint32_t y = 0; y < format->height; y++)
+            checksum = crc32_z(checksum, row_of(metric_picture_planes(frame->picture), y),
+                               format->width * sample_bytes(format));
+    }
+    *seam = (uint32_t)checksum;
+    return METRIC_OK;
 }
 
 metric_status metric_shard_notes_add(struct shard_notes *notes, const struct reader_frame *frame,
@@ -54,7 +74,7 @@ metric_status metric_shard_notes_add(struct shard_notes *notes, const struct rea
                                      metric_error *error)
 {
     if (frame->picture && (index == begin || index == end))
-        *(index == begin ? &notes->first_seam : &notes->next_seam) = checksum_frame(frame);
+        TRY(checksum_frame(frame, index == begin ? &notes->first_seam : &notes->next_seam, error));
     if (!frame->picture || index < begin || index >= end)
         return METRIC_OK;
     if (notes->frames == notes->capacity) {

@@ -4,6 +4,8 @@
 #include "scorer/self_test.h"
 #include "vulkan/executor/backend.h"
 
+#include <metric/convert.h>
+
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,11 +53,24 @@ static metric_status create_cpu_executor(struct supervisor *self, metric_error *
     return METRIC_OK;
 }
 
+// Replaces a picture on the GPU by one that the CPU can read, if that needs no GPU.
+static metric_status recover(metric_picture **picture, metric_error *error)
+{
+    if (!(*picture)->resident || !(*picture)->resident->outlives_gpu)
+        return METRIC_OK;
+    metric_picture *fetched;
+    TRY(metric_picture_fetch(*picture, &fetched, error));
+    metric_picture_unref(picture);
+    *picture = fetched;
+    return METRIC_OK;
+}
+
 static metric_status submit_to_cpu(struct supervisor *self, struct frame *frame,
                                    metric_error *error)
 {
     for (uint32_t age = 0; age <= self->params.plan->max_age && frame->aged[age]; age++) {
         for (uint32_t p = 0; p <= self->params.plan->encodes; p++) {
+            TRY(recover(&frame->aged[age]->pictures[p], error));
             if (!metric_picture_outlived_gpu(frame->aged[age]->pictures[p]))
                 return FAIL(error, METRIC_ERR_DEVICE,
                             "the GPU has failed, and frame %" PRIu64 " was lost with it",

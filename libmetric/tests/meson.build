@@ -3,7 +3,7 @@ test_include = feature_include
 harness = declare_dependency(
   link_with: static_library(
     'harness',
-    files('clips.c', 'harness.c', 'twins.c'),
+    files('clips.c', 'conversions.c', 'harness.c', 'twins.c'),
     c_args: test_args,
     include_directories: test_include,
     dependencies: [metric_dep, cmocka],
@@ -17,7 +17,7 @@ harness = declare_dependency(
 # other drivers, and `threads` under TSan.
 foreach name, sources : feature_tests
   program = executable('test-' + name, sources, dependencies: harness)
-  runs_shaders = name in ['cambi', 'ciede', 'psnr_hvs', 'ssim']
+  runs_shaders = name in ['cambi', 'ciede', 'convert', 'psnr_hvs', 'ssim']
   test(name, program, suite: runs_shaders ? ['cpu', 'shaders'] : 'cpu', timeout: 300)
   if name in ['psnr_hvs', 'ssim']
     test(name + '-slow', program, args: '--slow', suite: 'slow', timeout: 300)
@@ -30,6 +30,7 @@ test('build', python, args: [files('test_build.py'), '-v'], env: {'PACK_SHADER':
 
 # Later folders use what earlier ones define.
 subdir('driver')
+subdir('convert')
 subdir('model')
 subdir('vulkan')
 subdir('plugin')

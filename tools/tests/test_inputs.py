@@ -4,7 +4,7 @@ import os
 import subprocess
 import threading
 
-from support import HAS_LIBAV, TOOLS, TOY, ToolTest, pair, pan, scores, spoil, y4m
+from support import TOOLS, TOY, ToolTest, pair, pan, scores, spoil, y4m
 
 FRAMES = pan(6)
 SPOILT = spoil(FRAMES, 9)
@@ -105,8 +105,7 @@ class Inputs(ToolTest):
         report = self.report(self.ref, dis, "--scaler", "libyuv-point")
         self.assertEqual(scores(report), scores(self.report(self.ref, "-", stdin=y4m(doubled))))
         self.assertEqual(report["libmetric"]["scaler"], "libyuv-point")
-        if not HAS_LIBAV:
-            self.assertIn("--scaler", self.metric(self.ref, dis, "-m", TOY, code=1).err)
+        self.assertEqual(self.report(self.ref, dis)["libmetric"]["scaler"], "bicubic")
 
     def test_warnings_about_settings(self):
         self.assertEqual(self.report(self.ref, self.dis, "--subsample", 3)["said"], "")
@@ -121,7 +120,7 @@ class Inputs(ToolTest):
             (b"", "empty"),
             (b"<html>404</html>" * 9, "Raw video needs"),
             (y4m([]), "no whole frames"),
-            (y4m(SPOILT)[:-1].replace(b"W96", b"W95"), "does not start with FRAME|choose a scaler"),
+            (y4m(SPOILT)[:-1].replace(b"W96", b"W95"), "does not start with FRAME"),
             (y4m(SPOILT, width=20000), "16384"),
             (y4m(SPOILT, tags="C420p99"), "C420p99"),
             (y4m(words(SPOILT, 8), tags="Cmono10"), "beyond the range of 10 bits"),

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "tests/harness.h"
 
+#include <metric/convert.h>
 #include <metric/files.h>
 #include <metric/vulkan.h>
 
@@ -53,6 +54,35 @@ static void devices_accept_null(void **state)
     assert_refuses(metric_vulkan_device_open, NULL, NULL, &device);
     assert_refuses(metric_vulkan_device_open, NULL, METRIC_VULKAN_PARAMS(.device = NULL), &device);
     assert_refuses(metric_vulkan_device_open, NULL, METRIC_VULKAN_PARAMS(.device = NULL), NULL);
+}
+
+static void converters_accept_null(void **state)
+{
+    (void)state;
+    metric_device *device = open_cpu(0, 1);
+    const struct metric_converter_params *params =
+        METRIC_CONVERTER_PARAMS(.from = format, .to = format);
+    struct clip clip = clip_generate(format, 1, NOISE, 1);
+    metric_converter *converter;
+    metric_picture *picture;
+    assert_refuses(metric_converter_create, NULL, params, &converter);
+    assert_refuses(metric_converter_create, device, NULL, &converter);
+    assert_refuses(metric_converter_create, device, params, NULL);
+    assert_ok(metric_converter_create(device, params, &converter, NULL));
+    assert_refuses(metric_converter_run, NULL, clip.encode[0], &picture);
+    assert_refuses(metric_converter_run, converter, NULL, &picture);
+    assert_refuses(metric_converter_run, converter, clip.encode[0], NULL);
+    release_nothing(metric_converter_destroy, metric_converter);
+    assert_false(call(metric_picture_is_on_gpu(NULL)));
+    assert_refuses(metric_picture_fetch, NULL, &picture);
+    assert_refuses(metric_picture_fetch, clip.encode[0], NULL);
+    assert_refuses(metric_picture_thumbnail, NULL, &(int16_t){0});
+    assert_refuses(metric_picture_thumbnail, clip.encode[0], NULL);
+    assert_refuses(metric_picture_row_checksums, NULL, &(uint32_t){0});
+    assert_refuses(metric_picture_row_checksums, clip.encode[0], NULL);
+    metric_converter_destroy(&converter);
+    clip_free(&clip);
+    metric_device_close(&device);
 }
 
 static void pictures_accept_null(void **state)
@@ -341,6 +371,7 @@ static void every_declared_function_was_called(void **state)
 {
     (void)state;
     assert_header_is_covered(HEADERS "/metric.h");
+    assert_header_is_covered(HEADERS "/convert.h");
     assert_header_is_covered(HEADERS "/vulkan.h");
     assert_header_is_covered(HEADERS "/files.h");
     assert_header_is_covered(HEADERS "/result.h");
@@ -351,6 +382,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(devices_accept_null),
         cmocka_unit_test(pictures_accept_null),
+        cmocka_unit_test(converters_accept_null),
         cmocka_unit_test(features_and_plugins_accept_null),
         cmocka_unit_test(models_accept_null),
         cmocka_unit_test(a_missing_scorer_is_accepted),

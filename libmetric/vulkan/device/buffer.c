@@ -1,5 +1,7 @@
 #include "vulkan/device/buffer.h"
 
+#include "picture/picture.h"
+
 #define OPAQUE_FD VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
 
 static VkBufferUsageFlags usage(enum buffer_place place)
@@ -203,6 +205,17 @@ metric_status metric_buffer_flush(const struct gpu *gpu, const struct buffer *bu
                                        start, end < buffer->size ? end - start : VK_WHOLE_SIZE};
     return metric_vulkan_check(gpu->FlushMappedMemoryRanges(gpu->device, 1, &range),
                                "flush a picture", error);
+}
+
+metric_status metric_buffer_flush_picture(const struct gpu *gpu, const metric_picture *picture,
+                                          uint32_t planes, metric_error *error)
+{
+    for (uint32_t p = 0; p < 3; p++) {
+        if (planes >> p & 1)
+            TRY(metric_buffer_flush(gpu, picture->memory.handle, picture_plane_offset(picture, p),
+                                    metric_format_plane_bytes(&picture->format, p), error));
+    }
+    return METRIC_OK;
 }
 
 VkDeviceAddress metric_buffer_address(const struct gpu *gpu, VkBuffer buffer)

@@ -31,6 +31,9 @@ void metric_buffer_destroy(struct gpu *gpu, struct buffer *buffer);
 // Makes the host's writes to a range of the buffer visible to later submissions.
 metric_status metric_buffer_flush(const struct gpu *gpu, const struct buffer *buffer, size_t offset,
                                   size_t size, metric_error *error);
+// Flushes the planes whose METRIC_PLANE_* bits are set, of a picture that is pooled on this GPU.
+metric_status metric_buffer_flush_picture(const struct gpu *gpu, const metric_picture *picture,
+                                          uint32_t planes, metric_error *error);
 VkDeviceAddress metric_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 
 // Memory that another API has exported as a file descriptor.

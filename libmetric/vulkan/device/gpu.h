@@ -101,10 +101,12 @@ struct gpu {
     // Work has timed out, and may still be running. Nothing more is submitted or waited for, and
     // Vulkan's objects are abandoned, since destroying one that is in use can crash or block.
     atomic_bool hung;
-    atomic_uint allocations; // We count these, as a driver need not enforce its limit.
+    atomic_bool converts_right; // The converters' self-test has passed.
+    atomic_uint allocations;    // We count these, as a driver need not enforce its limit.
 
     metric_mutex lock; // The lock guards the queues and the fields below.
     struct timeline intake;
+    uint64_t scorer_bytes, picture_bytes; // These are the shares of the limit; see budget.h.
     struct pipeline *pipelines;
     struct tuning *tunings;
     uint32_t tuning_count;

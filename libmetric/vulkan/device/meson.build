@@ -1,6 +1,7 @@
 library_sources += files(
   'adapters.c',
   'borrowed_device.c',
+  'budget.c',
   'buffer.c',
   'commands.c',
   'features.c',

@@ -1,4 +1,5 @@
 // Lays out the executor's buffers, allocates them, and checks their guard bytes.
+#include "vulkan/device/budget.h"
 #include "vulkan/executor/executor.h"
 
 #include <stdlib.h>
@@ -72,8 +73,7 @@ static void destroy_buffers(struct vulkan_executor *self)
     metric_buffer_destroy(self->gpu, &self->host);
 }
 
-static metric_status create_buffers(struct vulkan_executor *self, uint64_t limit,
-                                    metric_error *error)
+static metric_status create_buffers(struct vulkan_executor *self, metric_error *error)
 {
     TRY(lay_out_batches(self, error));
     const struct vulkan_layout *layout = &self->layout;
@@ -81,6 +81,7 @@ static metric_status create_buffers(struct vulkan_executor *self, uint64_t limit
     const size_t inputs = layout->ring_size * layout->frame_inputs.size;
     const size_t scratch = layout->batch_size * layout->scratch.arena.size;
     const size_t total = inputs + scratch + layout->control.size;
+    const uint64_t limit = metric_budget_claim_for_scorer(gpu, total);
     if (total > limit)
         return FAIL(error, METRIC_ERR_MEMORY,
                     "these pictures need %zu MiB of device memory, and the limit is %zu MiB",
@@ -97,7 +98,7 @@ static metric_status create_fitting_buffers(struct vulkan_executor *self, metric
 {
     struct vulkan_layout *layout = &self->layout;
     for (;;) {
-        const metric_status status = create_buffers(self, self->gpu->memory_limit, error);
+        const metric_status status = create_buffers(self, error);
         if (status != METRIC_ERR_MEMORY || layout->batch_size * layout->batch_count == 1)
             return status;
         destroy_buffers(self);

@@ -17,18 +17,6 @@ static metric_status stage(struct vulkan_executor *self, const metric_picture *p
     return METRIC_OK;
 }
 
-static metric_status flush(const struct vulkan_executor *self, const metric_picture *picture,
-                           uint32_t planes, metric_error *error)
-{
-    for (uint32_t p = 0; p < 3; p++) {
-        if (planes >> p & 1)
-            TRY(metric_buffer_flush(self->gpu, picture->memory.handle,
-                                    picture_plane_offset(picture, p),
-                                    metric_format_plane_bytes(&picture->format, p), error));
-    }
-    return METRIC_OK;
-}
-
 metric_status metric_vulkan_executor_stage(struct vulkan_executor *self, struct batch *batch,
                                            metric_error *error)
 {
@@ -44,7 +32,7 @@ metric_status metric_vulkan_executor_stage(struct vulkan_executor *self, struct 
             continue;
         if (!metric_picture_is_pooled_on(picture, self->device))
             TRY(stage(self, picture, planes, staged, error));
-        TRY(flush(self, *staged ? *staged : picture, planes, error));
+        TRY(metric_buffer_flush_picture(self->gpu, *staged ? *staged : picture, planes, error));
     }
     return METRIC_OK;
 }

@@ -1,0 +1,50 @@
+// Thumbnails and checksums of pictures, wherever those are.
+#include "base/error.h"
+#include "convert/converter.h"
+
+static metric_status check(const metric_picture *picture, const void *result, metric_error *error)
+{
+    if (!picture || !result)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the picture or the place for the result is NULL");
+    if (picture->semiplanar || !metric_picture_has_plane(picture, 0))
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the picture is semi-planar, or has no luma");
+    return METRIC_OK;
+}
+
+// After a failure on the GPU, the CPU does the work if the picture can still be had.
+static bool is_final(const metric_picture *picture, metric_status status)
+{
+    return status == METRIC_OK || !picture->resident->outlives_gpu;
+}
+
+metric_status metric_picture_thumbnail(metric_picture *picture, int16_t *means, metric_error *error)
+{
+    TRY(check(picture, means, error));
+    if (picture->resident && picture->resident->thumbnail) {
+        const metric_status status = picture->resident->thumbnail(picture->resident, means, error);
+        if (is_final(picture, status))
+            return status;
+    }
+    metric_picture *fetched;
+    TRY(metric_picture_fetch(picture, &fetched, error));
+    metric_convert_thumbnail(&fetched->format, fetched->planes, means);
+    metric_picture_unref(&fetched);
+    return METRIC_OK;
+}
+
+metric_status metric_picture_row_checksums(metric_picture *picture, uint32_t *checksums,
+                                           metric_error *error)
+{
+    TRY(check(picture, checksums, error));
+    if (picture->resident && picture->resident->checksums) {
+        const metric_status status =
+            picture->resident->checksums(picture->resident, checksums, error);
+        if (is_final(picture, status))
+            return status;
+    }
+    metric_picture *fetched;
+    TRY(metric_picture_fetch(picture, &fetched, error));
+    metric_convert_checksums(&fetched->format, fetched->planes, checksums);
+    metric_picture_unref(&fetched);
+    return METRIC_OK;
+}

@@ -1,0 +1,22 @@
+// The core's converters that a target's readers share: one for each kind of frame that they meet.
+#ifndef METRIC_MEDIA_CONVERTERS_H
+#define METRIC_MEDIA_CONVERTERS_H
+
+#include <metric/convert.h>
+
+struct converters;
+
+// With a NULL device, or without `on_gpu`, the CPU converts and all results are in host memory.
+metric_status metric_converters_create(metric_device *device, bool on_gpu,
+                                       struct converters **created, metric_error *error);
+void metric_converters_destroy(struct converters **converters);
+
+// Whether results stay on the GPU.
+bool metric_converters_use_gpu(const struct converters *self);
+
+// Replaces *picture by its conversion, or leaves it on a failure. Any thread may call this.
+// METRIC_ERR_FORMAT means that the conversion is beyond the core's converters.
+metric_status metric_converters_run(struct converters *self, struct metric_converter_params params,
+                                    metric_picture **picture, metric_error *error);
+
+#endif
