@@ -14,7 +14,7 @@ harness = declare_dependency(
 )
 
 # Beside `slow`, suites say what a test is worth repeating for: `cpu` on other processors, `shaders` on
-# other drivers, and `threads` under TSan.
+# other drivers, `libav` with another FFmpeg, and `threads` under TSan.
 foreach name, sources : feature_tests
   program = executable('test-' + name, sources, dependencies: harness)
   runs_shaders = name in ['cambi', 'ciede', 'convert', 'psnr_hvs', 'ssim']

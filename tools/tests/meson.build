@@ -39,6 +39,11 @@ foreach name : ['devices', 'endings']
   tool_suites += {name: 'threads'}
 endforeach
 foreach name, arguments : tool_tests
+  suites = [tool_suites.get(name, [])]
+  module = 'test_' + name + '.py'
+  if fs.is_file(module) and fs.read(module).contains('needs_ffmpeg')
+    suites += 'libav'
+  endif
   test(
     'tools-' + name,
     python,
@@ -49,7 +54,7 @@ foreach name, arguments : tool_tests
       [metric, metric_diff, metric_bench, planted_diff, stalled_metric, jobs],
       [corners_plugin, gmsd_plugin, simulated_driver],
     ],
-    suite: tool_suites.get(name, []),
+    suite: suites,
     timeout: 600,
     priority: 1,
   )

@@ -8,6 +8,6 @@ test(
   # Under its usual name, LOCPATH makes glibc leak while libav's dependencies are being loaded.
   env: {'METRIC_TEST_LOCALES': comma_environment.get('LOCPATH', '')},
   depends: comma_locale,
-  suite: 'threads',
+  suite: ['libav', 'threads'],
   timeout: 120,
 )
