@@ -47,7 +47,7 @@ static metric_status open_backend(metric_device *device, const struct metric_dev
 static metric_status check_params(const struct metric_device_params *params, metric_error *error)
 {
     if (params->backend > METRIC_BACKEND_VULKAN || params->reserved ||
-        params->flags >= 2 * METRIC_DEVICE_VALIDATE)
+        params->flags >= 2 * METRIC_DEVICE_VIDEO_DECODE)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     if (params->backend == METRIC_BACKEND_CPU && params->name)
         return FAIL(error, METRIC_ERR_ARGUMENT,

@@ -78,6 +78,8 @@ enum {
 enum {
     METRIC_DEVICE_NO_CACHE = 1, ///< keep no pipelines, tunings or self-test results on disk
     METRIC_DEVICE_VALIDATE = 2, ///< any complaint of the validation layer fails the scorer
+    /// Also opens the GPU's video decode queues, if it has any; see metric_vulkan_device_share().
+    METRIC_DEVICE_VIDEO_DECODE = 4,
 };
 
 struct metric_device_params {

@@ -53,6 +53,34 @@ METRIC_API metric_status metric_vulkan_device_open(const struct metric_device_pa
                                                    const struct metric_vulkan_params *vulkan,
                                                    metric_device **device, metric_error *error);
 
+// ---- Sharing libmetric's device ----
+
+/** What a video decoder needs to work on a VkDevice that libmetric created. */
+struct metric_vulkan_shared {
+    size_t size;
+    VkInstance instance;
+    VkPhysicalDevice physical_device;
+    VkDevice device;
+    PFN_vkGetInstanceProcAddr get_instance_proc_addr;
+    const VkPhysicalDeviceFeatures2 *features; ///< the chain that `device` was created with
+    const char *const *video_extensions;       ///< the extensions that were enabled for decoding
+    uint32_t video_extension_count;
+    uint32_t compute_family; ///< You may use its queue 0. Intakes read on this family.
+    uint32_t decode_family;
+    /// This is 0 unless the GPU has Vulkan Video and was opened with METRIC_DEVICE_VIDEO_DECODE.
+    uint32_t decode_queue_count;
+    uint64_t memory; ///< the bytes of the GPU's largest heap of its own
+    /// Call these around each use of any queue of a family. Call nothing of libmetric in between.
+    void (*lock_queues)(metric_device *device, uint32_t family);
+    void (*unlock_queues)(metric_device *device, uint32_t family);
+};
+
+/** *shared is valid as long as `device`. Destroy what you create on it before you close that.
+ *  @return METRIC_ERR_NO_DEVICE for the CPU, and for a VkDevice that the caller lent. */
+METRIC_API metric_status metric_vulkan_device_share(metric_device *device,
+                                                    const struct metric_vulkan_shared **shared,
+                                                    metric_error *error);
+
 // ---- Taking pictures in ----
 
 /** Takes in pictures of one format. Its functions can be called from any thread. */
@@ -92,7 +120,8 @@ struct metric_vulkan_plane {
     /// Cb and Cr.
     VkImage image;
     VkImageAspectFlags aspect; ///< a plane of a multi-planar image; 0 means colour
-    /// The image must be in GENERAL or TRANSFER_SRC_OPTIMAL, and stays in that layout.
+    /// The image is left in this layout. Unless that is GENERAL or TRANSFER_SRC_OPTIMAL, the copy
+    /// changes it meanwhile, so nothing else may read the image until `signal`.
     VkImageLayout layout;
 };
 

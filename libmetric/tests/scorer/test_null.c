@@ -270,6 +270,8 @@ static void intakes_accept_null(void **state)
     assert_refuses(metric_vulkan_intake_create, device, params, NULL);
     assert_refuses(metric_vulkan_intake_take, NULL, &source, &picture);
     assert_refuses(metric_vulkan_intake_wait, NULL);
+    assert_refuses(metric_vulkan_device_share, NULL, &(const struct metric_vulkan_shared *){NULL});
+    assert_refuses(metric_vulkan_device_share, device, NULL);
     assert_refuses(metric_vulkan_import_buffer, NULL, -1, 64, 0, &buffer);
     assert_refuses(metric_vulkan_import_semaphore, NULL, -1, VK_SEMAPHORE_TYPE_BINARY, &semaphore);
     release_nothing(metric_vulkan_intake_destroy, metric_vulkan_intake);

@@ -87,7 +87,9 @@ static void create_image(const struct producer *self, struct surface *surface, u
         find_type(self, needs.memoryTypeBits, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     surface->memories[plane] = allocate(self, needs.size, type, false);
     assert_vulkan(vkBindImageMemory(self->device, *image, surface->memories[plane], 0));
-    surface->planes[plane].layout = VK_IMAGE_LAYOUT_GENERAL;
+    // Like a decoder's layouts, the second cannot be copied from.
+    surface->planes[plane].layout =
+        surface->format.depth == 8 ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
 }
 
 static void record_image_upload(const struct surface *surface, uint32_t index)

@@ -248,6 +248,33 @@ static void bad_devices_are_refused(void **state)
     metric_device_close(&device);
 }
 
+static void only_our_own_device_is_shared(void **state)
+{
+    (void)state;
+    const struct metric_vulkan_shared *shared;
+    metric_device *device = borrow();
+    assert_fails(metric_vulkan_device_share(device, &shared, &last_error), METRIC_ERR_NO_DEVICE,
+                 "that libmetric created");
+    metric_device_close(&device);
+    device = open_vulkan(0);
+    assert_ok(metric_vulkan_device_share(device, &shared, &last_error));
+    assert_int_equal(shared->decode_queue_count, 0);
+    assert_true(shared->memory > 0);
+    // What is shared must be enough to open a second metric_device on it.
+    metric_device *second = NULL;
+    assert_ok(metric_vulkan_device_open(
+        NULL,
+        METRIC_VULKAN_PARAMS(.instance = shared->instance, .device = shared->device,
+                             .physical_device = shared->physical_device,
+                             .get_instance_proc_addr = shared->get_instance_proc_addr,
+                             .features = shared->features,
+                             .compute_queue =
+                                 &(struct metric_vulkan_queue){shared->compute_family, 0}),
+        &second, &last_error));
+    metric_device_close(&second);
+    close_vulkan(&device);
+}
+
 static void assert_refused(const struct handover *handover, struct metric_vulkan_plane chroma,
                            const char *words)
 {
@@ -292,6 +319,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_second_device_hands_over_with_exported_timelines),
         cmocka_unit_test(a_second_device_hands_over_with_sync_files),
         cmocka_unit_test(bad_devices_are_refused),
+        cmocka_unit_test(only_our_own_device_is_shared),
         cmocka_unit_test(bad_sources_are_refused),
         cmocka_unit_test_prestate(a_semaphore_was_passed_by_descriptor,
                                   argc > 1 && !strcmp(argv[1], "--need-fds") ? argv : NULL),

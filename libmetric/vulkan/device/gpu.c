@@ -49,11 +49,12 @@ static metric_status create_layout(struct gpu *gpu, metric_error *error)
 static void read_memory(struct gpu *gpu, uint64_t limit)
 {
     gpu->instance.GetPhysicalDeviceMemoryProperties(gpu->adapter.handle, &gpu->memory);
-    gpu->memory_limit = limit;
-    for (uint32_t h = 0; !limit && h < gpu->memory.memoryHeapCount; h++) {
+    uint64_t *largest = &gpu->creation.shared.memory;
+    for (uint32_t h = 0; h < gpu->memory.memoryHeapCount; h++) {
         if (gpu->memory.memoryHeaps[h].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
-            gpu->memory_limit = MAX(gpu->memory_limit, gpu->memory.memoryHeaps[h].size / 2);
+            *largest = MAX(*largest, gpu->memory.memoryHeaps[h].size);
     }
+    gpu->memory_limit = limit ? limit : *largest / 2;
 }
 
 // Returns the key of the disk cache. Identical cards with the same driver share their entries.
@@ -84,6 +85,7 @@ static void close_gpu(struct gpu *gpu)
     free(gpu->tunings);
     free(gpu->passed);
     metric_mutex_destroy(&gpu->lock);
+    metric_mutex_destroy(&gpu->decode_lock);
     free(gpu);
 }
 
@@ -118,6 +120,7 @@ static metric_status open_gpu(struct gpu *gpu, const struct metric_device_params
     gpu->adapter.info.vulkan_minor = MAX(params->vulkan_minor, 3);
     TRY(load_functions(gpu, error));
     TRY(get_queues(gpu, error));
+    metric_gpu_prepare_sharing(gpu);
     TRY(metric_timeline_create(gpu, QUEUE_INTAKE, &gpu->intake, error));
     read_memory(gpu, params->memory_limit);
     if (!(params->flags & METRIC_DEVICE_NO_CACHE))
@@ -133,6 +136,7 @@ metric_status metric_vulkan_open(metric_device *device, const struct metric_devi
     if (!gpu)
         return FAIL_MEMORY(error);
     metric_mutex_init(&gpu->lock);
+    metric_mutex_init(&gpu->decode_lock);
     const metric_status status = open_gpu(gpu, params, borrowed, error);
     if (status != METRIC_OK) {
         close_gpu(gpu);

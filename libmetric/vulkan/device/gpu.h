@@ -80,6 +80,18 @@ struct timeline {
     uint64_t last; // This is the last value that was submitted.
 };
 
+enum {
+    MAX_VIDEO_EXTENSIONS = 5
+};
+
+// What a device of our own was created with, for those who share it.
+struct creation {
+    struct features features;
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
+    const char *video_extensions[MAX_VIDEO_EXTENSIONS];
+    struct metric_vulkan_shared shared;
+};
+
 struct gpu {
     struct instance instance;
     struct adapter adapter;
@@ -93,6 +105,9 @@ struct gpu {
     bool has_statistics;
     VkPipelineLayout layout;
     struct cache cache;
+
+    struct creation creation;
+    metric_mutex decode_lock; // It guards the decode queues, which only sharers use.
 
     // The owner of a borrowed device may supply these two callbacks and their context.
     void (*lock_queue)(void *context, VkQueue queue);
@@ -120,5 +135,7 @@ metric_status metric_gpu_create_device(struct gpu *gpu, const struct metric_devi
                                        bool allow_software, metric_error *error);
 metric_status metric_gpu_borrow_device(struct gpu *gpu, const struct metric_vulkan_params *given,
                                        metric_error *error);
+// Completes creation.shared. This function is in sharing.c.
+void metric_gpu_prepare_sharing(struct gpu *gpu);
 
 #endif

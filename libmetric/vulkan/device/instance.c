@@ -139,6 +139,7 @@ static metric_status open_loader(struct instance *instance, PFN_vkGetInstancePro
 static metric_status load_functions(struct instance *instance, PFN_vkGetInstanceProcAddr find,
                                     metric_error *error)
 {
+    instance->GetInstanceProcAddr = find;
 #define LOAD(name) instance->name = (PFN_vk##name)find(instance->handle, "vk" #name);
     INSTANCE_FUNCTIONS(LOAD)
 #undef LOAD

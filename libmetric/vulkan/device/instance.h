@@ -32,6 +32,7 @@ struct instance {
     void *loader;
     VkInstance handle;
     bool is_borrowed;
+    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
     INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
 
     VkDebugUtilsMessengerEXT messenger;

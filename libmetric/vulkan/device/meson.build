@@ -9,5 +9,6 @@ library_sources += files(
   'instance.c',
   'own_device.c',
   'pipeline.c',
+  'sharing.c',
   'tuning.c',
 )

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_EXTENSIONS = 4
+    MAX_EXTENSIONS = 4 + MAX_VIDEO_EXTENSIONS,
+    MAX_DECODE_QUEUES = 16
 };
 
 static metric_status choose_adapter(struct gpu *gpu, const char *name, uint32_t minor,
@@ -55,62 +56,124 @@ static metric_status choose_queues(struct gpu *gpu, metric_error *error)
     return METRIC_OK;
 }
 
-// Every extension is optional, so this enables the wanted ones that the device offers.
-static metric_status choose_extensions(struct gpu *gpu, const char *names[MAX_EXTENSIONS],
-                                       uint32_t *name_count, metric_error *error)
+// The extensions that a device offers, and those of them that we enable.
+struct extensions {
+    VkExtensionProperties *offered;
+    uint32_t offered_count, count;
+    const char *names[MAX_EXTENSIONS];
+};
+
+// The caller frees extensions->offered, even if this fails.
+static metric_status list_extensions(const struct gpu *gpu, struct extensions *extensions,
+                                     metric_error *error)
 {
-    static const char *const wanted[MAX_EXTENSIONS] = {
-        VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, "VK_KHR_portability_subset",
-        VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
     const PFN_vkEnumerateDeviceExtensionProperties list =
         gpu->instance.EnumerateDeviceExtensionProperties;
-    uint32_t count;
-    TRY(metric_vulkan_check(list(gpu->adapter.handle, NULL, &count, NULL), "list extensions",
+    uint32_t *count = &extensions->offered_count;
+    TRY(metric_vulkan_check(list(gpu->adapter.handle, NULL, count, NULL), "list extensions",
                             error));
-    VkExtensionProperties *offered = calloc(count + 1, sizeof *offered);
-    if (!offered)
+    extensions->offered = calloc(*count + 1, sizeof *extensions->offered);
+    if (!extensions->offered)
         return FAIL_MEMORY(error);
-    const VkResult result = list(gpu->adapter.handle, NULL, &count, offered);
-    for (size_t i = 0; result == VK_SUCCESS && i < MAX_EXTENSIONS; i++) {
-        if (metric_has_extension(offered, count, wanted[i]))
-            names[(*name_count)++] = wanted[i];
-    }
-    gpu->has_statistics = *name_count && names[0] == wanted[0];
-    free(offered);
-    return metric_vulkan_check(result, "list extensions", error);
+    return metric_vulkan_check(list(gpu->adapter.handle, NULL, count, extensions->offered),
+                               "list extensions", error);
 }
 
-static metric_status create_device(struct gpu *gpu, metric_error *error)
+static bool offers(const struct extensions *extensions, const char *name)
 {
-    static const float priorities[] = {0.5F, 0.5F};
-    VkDeviceQueueCreateInfo queues[2];
-    for (int role = QUEUE_COMPUTE; role <= QUEUE_UPLOAD; role++)
-        queues[role] = (VkDeviceQueueCreateInfo){
-            .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-            .queueFamilyIndex = gpu->queues[role].family,
-            .queueCount = role == QUEUE_COMPUTE ? 1 + gpu->queues[QUEUE_INTAKE].index : 1,
-            .pQueuePriorities = priorities,
-        };
-    struct features features;
-    metric_features_init(&features);
-    metric_vulkan_enable_features(&features.core);
-    features.core.features.shaderFloat64 = gpu->adapter.abilities.float64;
-    features.v12.shaderSharedInt64Atomics = gpu->adapter.abilities.float64;
-    const char *extensions[MAX_EXTENSIONS];
-    VkDeviceCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-        .pNext = &features.core,
-        .queueCreateInfoCount = queues[0].queueFamilyIndex == queues[1].queueFamilyIndex ? 1 : 2,
-        .pQueueCreateInfos = queues,
-        .ppEnabledExtensionNames = extensions,
-    };
-    TRY(choose_extensions(gpu, extensions, &info.enabledExtensionCount, error));
-    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
+    return metric_has_extension(extensions->offered, extensions->offered_count, name);
+}
+
+// Every extension is optional, so this enables one only if the device offers it.
+static bool enable(struct extensions *extensions, const char *name)
+{
+    if (!offers(extensions, name))
+        return false;
+    extensions->names[extensions->count++] = name;
+    return true;
+}
+
+// Enables Vulkan Video's decoders, if the device has any.
+static void choose_video(struct gpu *gpu, struct extensions *extensions)
+{
+    // The names are spelt out, because Debian 12's headers lack some.
+    static const char *const wanted[MAX_VIDEO_EXTENSIONS] = {
+        "VK_KHR_video_queue", "VK_KHR_video_decode_queue", "VK_KHR_video_decode_h264",
+        "VK_KHR_video_decode_h265", "VK_KHR_video_decode_av1"};
+    struct creation *creation = &gpu->creation;
+    struct metric_vulkan_shared *shared = &creation->shared;
+    struct features offered;
+    metric_features_init(&offered);
+    gpu->instance.GetPhysicalDeviceFeatures2(gpu->adapter.handle, &offered.core);
+    struct queue decode;
+    if (!offers(extensions, wanted[1]) || !offered.v11.samplerYcbcrConversion ||
+        !find_family(&gpu->adapter, VK_QUEUE_VIDEO_DECODE_BIT_KHR, VK_QUEUE_COMPUTE_BIT, &decode))
+        return;
+    // A decoder's views of its images need this feature.
+    creation->features.v11.samplerYcbcrConversion = VK_TRUE;
+    shared->decode_family = decode.family;
+    shared->decode_queue_count =
+        MIN(gpu->adapter.families[decode.family].queueCount, MAX_DECODE_QUEUES);
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        if (enable(extensions, wanted[i]))
+            creation->video_extensions[shared->video_extension_count++] = wanted[i];
+    }
+}
+
+static void choose_features(struct gpu *gpu, struct extensions *extensions)
+{
+    struct features *features = &gpu->creation.features;
+    metric_features_init(features);
+    metric_vulkan_enable_features(&features->core);
+    features->core.features.shaderFloat64 = gpu->adapter.abilities.float64;
+    features->v12.shaderSharedInt64Atomics = gpu->adapter.abilities.float64;
+    enable(extensions, "VK_KHR_portability_subset");
+    enable(extensions, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+    enable(extensions, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+    gpu->has_statistics = enable(extensions, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+    gpu->creation.statistics = (VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR){
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
         .pipelineExecutableInfo = VK_TRUE,
     };
     if (gpu->has_statistics)
-        features.v13.pNext = &statistics;
+        features->v13.pNext = &gpu->creation.statistics;
+}
+
+static VkDeviceQueueCreateInfo queues_of(uint32_t family, uint32_t count, const float *priorities)
+{
+    return (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = family,
+                                     .queueCount = count,
+                                     .pQueuePriorities = priorities};
+}
+
+static metric_status create_device(struct gpu *gpu, bool decodes, struct extensions *extensions,
+                                   metric_error *error)
+{
+    TRY(list_extensions(gpu, extensions, error));
+    choose_features(gpu, extensions);
+    if (decodes)
+        choose_video(gpu, extensions);
+    float priorities[MAX_DECODE_QUEUES];
+    for (size_t i = 0; i < COUNT_OF(priorities); i++)
+        priorities[i] = 0.5F;
+    const struct metric_vulkan_shared *shared = &gpu->creation.shared;
+    const uint32_t compute = gpu->queues[QUEUE_COMPUTE].family;
+    VkDeviceQueueCreateInfo queues[3];
+    uint32_t count = 0;
+    queues[count++] = queues_of(compute, 1 + gpu->queues[QUEUE_INTAKE].index, priorities);
+    if (gpu->queues[QUEUE_UPLOAD].family != compute)
+        queues[count++] = queues_of(gpu->queues[QUEUE_UPLOAD].family, 1, priorities);
+    if (shared->decode_queue_count)
+        queues[count++] = queues_of(shared->decode_family, shared->decode_queue_count, priorities);
+    const VkDeviceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = &gpu->creation.features.core,
+        .queueCreateInfoCount = count,
+        .pQueueCreateInfos = queues,
+        .enabledExtensionCount = extensions->count,
+        .ppEnabledExtensionNames = extensions->names,
+    };
     return VULKAN_CREATE(gpu->instance.CreateDevice(gpu->adapter.handle, &info, NULL, &gpu->device),
                          gpu->device, "open the device", error);
 }
@@ -122,5 +185,9 @@ metric_status metric_gpu_create_device(struct gpu *gpu, const struct metric_devi
     TRY(metric_instance_open(&gpu->instance, minor, params->flags & METRIC_DEVICE_VALIDATE, error));
     TRY(choose_adapter(gpu, params->name, minor, allow_software, error));
     TRY(choose_queues(gpu, error));
-    return create_device(gpu, error);
+    struct extensions extensions = {0};
+    const metric_status status =
+        create_device(gpu, params->flags & METRIC_DEVICE_VIDEO_DECODE, &extensions, error);
+    free(extensions.offered);
+    return status;
 }

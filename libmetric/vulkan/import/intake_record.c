@@ -28,10 +28,10 @@ static const char *fault_of(const metric_vulkan_intake *intake,
     if (!plane->buffer == !plane->image)
         return "needs either a buffer or an image";
     if (plane->image)
-        return plane->layout == VK_IMAGE_LAYOUT_GENERAL ||
-                       plane->layout == VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
-                   ? NULL
-                   : "is an image in neither the general nor the transfer source layout";
+        return plane->layout == VK_IMAGE_LAYOUT_UNDEFINED ||
+                       plane->layout == VK_IMAGE_LAYOUT_PREINITIALIZED
+                   ? "is an image in the undefined or the preinitialized layout"
+                   : NULL;
     const uint64_t row = (uint64_t)extent.width * extent.texel_bytes;
     if (plane->stride < row || plane->stride > UINT32_MAX / extent.height)
         return "has a stride that is shorter than a row, or spans 4 GiB";
@@ -92,6 +92,49 @@ static void pass_ownership(const metric_vulkan_intake *intake,
         intake->gpu->CmdPipelineBarrier2(commands, &info);
 }
 
+static VkImageLayout layout_to_copy(const struct metric_vulkan_plane *plane)
+{
+    return plane->layout == VK_IMAGE_LAYOUT_GENERAL ? plane->layout
+                                                    : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+}
+
+// Brings the source's images to a layout that can be copied from, or back to their own.
+static void change_layouts(const metric_vulkan_intake *intake,
+                           const struct metric_vulkan_source *source, VkCommandBuffer commands,
+                           bool back)
+{
+    const VkPipelineStageFlags2 stage = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
+    VkImageMemoryBarrier2 barriers[3];
+    uint32_t count = 0;
+    for (uint32_t p = 0; p < 3; p++) {
+        const struct metric_vulkan_plane *plane = &source->planes[p];
+        bool wanted =
+            extent_of(intake, p).planes && plane->image && plane->layout != layout_to_copy(plane);
+        for (uint32_t earlier = 0; earlier < count; earlier++)
+            wanted &= barriers[earlier].image != plane->image;
+        if (wanted)
+            barriers[count++] = (VkImageMemoryBarrier2){
+                .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+                .srcStageMask = stage,
+                .dstStageMask = stage,
+                .dstAccessMask =
+                    VK_ACCESS_2_MEMORY_READ_BIT | (back ? VK_ACCESS_2_MEMORY_WRITE_BIT : 0),
+                .oldLayout = back ? layout_to_copy(plane) : plane->layout,
+                .newLayout = back ? plane->layout : layout_to_copy(plane),
+                .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                .image = plane->image,
+                // The colour aspect stands for all the planes of a multi-planar image.
+                .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1},
+            };
+    }
+    const VkDependencyInfo info = {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                   .imageMemoryBarrierCount = count,
+                                   .pImageMemoryBarriers = barriers};
+    if (count)
+        intake->gpu->CmdPipelineBarrier2(commands, &info);
+}
+
 // The location of a source plane's rows, as the unpack shader reads them.
 struct rows {
     VkDeviceAddress address;
@@ -112,7 +155,7 @@ static struct rows copy_image(const metric_vulkan_intake *intake,
         .imageSubresource = {plane->aspect ? plane->aspect : VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
         .imageExtent = {extent.width, extent.height, 1},
     };
-    intake->gpu->CmdCopyImageToBuffer(import_buffer->commands, plane->image, plane->layout,
+    intake->gpu->CmdCopyImageToBuffer(import_buffer->commands, plane->image, layout_to_copy(plane),
                                       import_buffer->buffer.handle, 1, &region);
     return (struct rows){import_buffer->buffer.address + offset, stride};
 }
@@ -156,6 +199,7 @@ void metric_intake_record(const metric_vulkan_intake *intake,
         metric_commands_barrier(gpu, import_buffer->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
     pass_ownership(intake, source, import_buffer->commands, true);
+    change_layouts(intake, source, import_buffer->commands, false);
     struct rows rows[3] = {{0}};
     bool any_image = false;
     for (uint32_t p = 0; p < 3; p++) {
@@ -168,6 +212,7 @@ void metric_intake_record(const metric_vulkan_intake *intake,
                                       (uint32_t)plane->stride}
                       : copy_image(intake, plane, p, import_buffer);
     }
+    change_layouts(intake, source, import_buffer->commands, true);
     if (any_image && intake->semiplanar)
         metric_commands_barrier(gpu, import_buffer->commands, VK_PIPELINE_STAGE_2_TRANSFER_BIT,
                                 VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT);
