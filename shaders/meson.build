@@ -17,6 +17,8 @@ toolkit = files(
   'metric/atomics.glsl',
   'metric/atomics64.glsl',
   'metric/float.glsl',
+  'metric/history.glsl',
+  'metric/linear.glsl',
   'metric/pass.glsl',
   'metric/reduce.glsl',
   'metric/rounded.glsl',

@@ -30,6 +30,16 @@ typedef vec vmask;
 #define magnitude vec_abs
 #define at_most(value, limit) vec_min(value, vec_all(limit))
 #define true_lanes vec_lanes
+#define to_truncated_vint floats_truncate
+
+// Reads both floats of each lane's entry in a table of pairs.
+SPECIALISED void look_up_pairs(const float *table, vint index, vfloat *first, vfloat *second)
+{
+    const vec low = vec_gather_pairs(table, vec_half_of(index, 0));
+    const vec high = vec_gather_pairs(table, vec_half_of(index, 1));
+    *first = (vfloat)vec_evens(low, high);
+    *second = (vfloat)vec_evens(vec_odds(low), vec_odds(high));
+}
 
 #else
 
@@ -53,6 +63,13 @@ typedef int32_t vmask;
 #define magnitude abs
 #define at_most MIN
 #define true_lanes(condition) ((uint32_t)(condition))
+#define to_truncated_vint(value) ((vint)(value))
+
+SPECIALISED void look_up_pairs(const float *table, vint index, vfloat *first, vfloat *second)
+{
+    *first = table[(ptrdiff_t)2 * index];
+    *second = table[(ptrdiff_t)2 * index + 1];
+}
 
 #endif
 
@@ -67,6 +84,18 @@ union lanes {
     float floats[LANES];
     uint32_t words[LANES];
 };
+
+SPECIALISED vfloat load_floats(const float *from)
+{
+    vfloat value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+SPECIALISED void store_floats(float *to, vfloat value)
+{
+    memcpy(to, &value, sizeof value);
+}
 
 SPECIALISED bits bits_of(vfloat value)
 {

@@ -134,6 +134,11 @@ SPECIALISED vec_float floats_select(vec mask, vec_float yes, vec_float no)
     return (vec_float)vec_select(mask, (vec)yes, (vec)no);
 }
 
+SPECIALISED vec floats_truncate(vec_float value)
+{
+    return (vec)INTRINSIC(cvttps_epi32)(value);
+}
+
 // Rounds to the nearest integer, ties to even.
 SPECIALISED vec floats_round(vec_float value)
 {
@@ -200,6 +205,12 @@ SPECIALISED vec_half vec_half_of(vec value, int half)
                 : _mm512_castsi512_si256((vec_bits)value);
 }
 
+// Loads the 64 bits at each of LANES / 2 indices.
+SPECIALISED vec vec_gather_pairs(const void *table, vec_half index)
+{
+    return (vec)_mm512_i32gather_epi64(index, table, 8);
+}
+
 SPECIALISED vec vec_join(vec_half low, vec_half high)
 {
     return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
@@ -250,6 +261,11 @@ SPECIALISED vec words_load_groups(const uint16_t *words, const int32_t *starts)
 {
     return (vec)_mm256_loadu2_m128i((const void *)(words + starts[4]),
                                     (const void *)(words + starts[0]));
+}
+
+SPECIALISED vec vec_gather_pairs(const void *table, vec_half index)
+{
+    return (vec)_mm256_i32gather_epi64(table, index, 8);
 }
 
 SPECIALISED vec vec_join(vec_half low, vec_half high)

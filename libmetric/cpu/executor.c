@@ -45,12 +45,28 @@ static uint32_t step_items(const struct slot *slot, const struct plan_step *step
     return step->kernel.items;
 }
 
-static struct metric_plane bind(const struct slot *slot, metric_buffer handle, uint32_t encode)
+typedef struct metric_plane history_planes[METRIC_MAX_HISTORY][3];
+
+static struct metric_plane bind_history(const struct frame *frame, const struct plan_buffer *buffer,
+                                        uint32_t encode, history_planes list)
+{
+    const uint32_t oldest = history_oldest(buffer, frame);
+    for (uint32_t age = 0; age <= buffer->age; age++) {
+        metric_picture *const *pictures = frame->aged[MIN(age, oldest)]->pictures;
+        memcpy(list[age], pictures[picture_index(buffer->side, encode)]->planes, sizeof list[age]);
+    }
+    return (struct metric_plane){list, (ptrdiff_t)oldest + 1};
+}
+
+static struct metric_plane bind(const struct slot *slot, metric_buffer handle, uint32_t encode,
+                                history_planes list)
 {
     const struct cpu_executor *self = slot->executor;
     const struct plan_buffer *buffer = plan_buffer(self->plan, handle);
     if (buffer->kind == BUFFER_TABLE)
         return (struct metric_plane){buffer->table, 0};
+    if (buffer->kind == BUFFER_HISTORY)
+        return bind_history(slot->frame, buffer, encode, list);
     if (buffer->kind == BUFFER_SCRATCH) {
         const size_t offset = scratch_offset(&self->layout, self->plan, handle, encode);
         return (struct metric_plane){slot->scratch + offset, buffer->stride};
@@ -72,11 +88,12 @@ static void run_item(void *context, uint32_t item, uint32_t thread)
     assert(thread < self->local_arena.region_count);
     struct metric_job job = {.local = self->local + self->local_arena.regions[thread].offset,
                              .item = item};
+    history_planes histories[METRIC_MAX_BINDINGS];
     for (uint64_t left = step->encodes; left; left &= left - 1, job.encode++) {
         const uint32_t encode = first_encode(left);
         for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
             if (step->bindings[b].buffer)
-                job.planes[b] = bind(slot, step->bindings[b].buffer, encode);
+                job.planes[b] = bind(slot, step->bindings[b].buffer, encode, histories[b]);
         }
         job.sums = slot->frame->sums + (size_t)encode * plan->sum_count + step->first_sum;
         step->kernel.run(step->kernel.args, &job);
@@ -181,7 +198,7 @@ static metric_status init(struct cpu_executor *self, const struct executor_param
 {
     const struct plan *plan = self->plan;
     const bool guard = params->scorer.flags & METRIC_SCORER_GUARD;
-    TRY(metric_scratch_layout_init(&self->layout, plan, self->backend, error));
+    TRY(metric_scratch_layout_init(&self->layout, plan, self->backend, guard, error));
     size_t local_size = 0;
     for (uint32_t s = 0; s < plan->step_count; s++) {
         if (plan->steps[s].backend == self->backend)

@@ -36,36 +36,106 @@ void metric_arena_free(struct arena *arena)
     *arena = (struct arena){0};
 }
 
-static void place_scratch(struct scratch_layout *layout, const struct plan *plan,
-                          metric_buffer handle, uint64_t encodes)
+// Memory that several scratch buffers use, one after another.
+struct shared_region {
+    size_t size, offset;
+    uint32_t busy_until; // This is the last barrier group that binds its latest buffer.
+};
+
+struct sharing {
+    const struct plan *plan;
+    bool equal_sizes;
+    uint32_t *last_uses; // These give each buffer's last barrier group.
+    struct shared_region *regions;
+    uint32_t region_count;
+};
+
+// Prefers the smallest region that is large enough, and otherwise the one that has to grow least.
+static bool fits_better(size_t size, const struct shared_region *a, const struct shared_region *b)
 {
-    const struct plan_buffer *buffer = plan_buffer(plan, handle);
-    size_t *offsets = &layout->offsets[(size_t)(handle - 1) * plan->encodes];
-    const size_t *first = &offsets[first_encode(encodes)];
+    return b->size < size ? a->size > b->size : a->size >= size && a->size < b->size;
+}
+
+// Returns the number, from 1, of a region that is free from a barrier group on; 0 without memory.
+static size_t take_region(struct sharing *sharing, metric_buffer handle, uint32_t barrier_group)
+{
+    const size_t size = plan_buffer(sharing->plan, handle)->size;
+    struct shared_region *best = NULL;
+    for (uint32_t r = 0; r < sharing->region_count; r++) {
+        struct shared_region *region = &sharing->regions[r];
+        if (region->busy_until < barrier_group && (!sharing->equal_sizes || region->size == size) &&
+            (!best || fits_better(size, region, best)))
+            best = region;
+    }
+    if (!best)
+        best = APPEND(sharing->regions, sharing->region_count);
+    if (!best)
+        return 0;
+    best->size = MAX(best->size, size);
+    best->busy_until = sharing->last_uses[handle - 1];
+    return (size_t)(best - sharing->regions) + 1;
+}
+
+// Writes the number of a region for each encode that uses the buffer, unless that has been done.
+static bool assign_regions(struct sharing *sharing, const struct plan_step *step,
+                           metric_buffer handle, size_t *numbers)
+{
+    const struct plan_buffer *buffer = plan_buffer(sharing->plan, handle);
+    uint64_t encodes = sharing->plan->groups[step->group].encodes;
+    const size_t *first = &numbers[first_encode(encodes)];
     if (buffer->kind != BUFFER_SCRATCH || *first)
-        return;
+        return true;
     for (; encodes; encodes &= encodes - 1) {
         const bool shared = *first && buffer->side == METRIC_REFERENCE;
-        offsets[first_encode(encodes)] =
-            shared ? *first : metric_arena_place(&layout->arena, buffer->size);
+        const size_t number = shared ? *first : take_region(sharing, handle, step->barrier_group);
+        if (!number)
+            return false;
+        numbers[first_encode(encodes)] = number;
     }
+    return true;
+}
+
+// The steps are sorted by barrier group, so a buffer's first step is also its first use.
+static bool place_scratch(struct scratch_layout *layout, struct sharing *sharing,
+                          enum backend backend)
+{
+    const struct plan *plan = sharing->plan;
+    const struct plan_step *const end = plan->steps + plan->step_count;
+    for (const struct plan_step *step = plan->steps; step < end; step++) {
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->backend == backend; b++) {
+            if (step->bindings[b].buffer)
+                sharing->last_uses[step->bindings[b].buffer - 1] = step->barrier_group;
+        }
+    }
+    for (const struct plan_step *step = plan->steps; step < end; step++) {
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS && step->backend == backend; b++) {
+            const metric_buffer handle = step->bindings[b].buffer;
+            if (handle && !assign_regions(sharing, step, handle,
+                                          &layout->offsets[(size_t)(handle - 1) * plan->encodes]))
+                return false;
+        }
+    }
+    for (uint32_t r = 0; r < sharing->region_count; r++)
+        sharing->regions[r].offset = metric_arena_place(&layout->arena, sharing->regions[r].size);
+    for (size_t i = 0; sharing->regions && i < (size_t)plan->buffer_count * plan->encodes; i++) {
+        if (layout->offsets[i])
+            layout->offsets[i] = sharing->regions[layout->offsets[i] - 1].offset;
+    }
+    return !layout->arena.out_of_memory;
 }
 
 metric_status metric_scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                         enum backend backend, metric_error *error)
+                                         enum backend backend, bool guard, metric_error *error)
 {
+    // A guard notices a stray write only if it directly follows the buffer.
+    struct sharing sharing = {.plan = plan, .equal_sizes = guard};
+    sharing.last_uses = calloc((size_t)plan->buffer_count + 1, sizeof *sharing.last_uses);
     layout->offsets = calloc((size_t)plan->buffer_count * plan->encodes + 1, sizeof(size_t));
-    if (!layout->offsets)
-        return FAIL_MEMORY(error);
-    for (uint32_t s = 0; s < plan->step_count; s++) {
-        const struct plan_step *step = &plan->steps[s];
-        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
-            if (step->backend == backend && step->bindings[b].buffer)
-                place_scratch(layout, plan, step->bindings[b].buffer,
-                              plan->groups[step->group].encodes);
-        }
-    }
-    return layout->arena.out_of_memory ? FAIL_MEMORY(error) : METRIC_OK;
+    const bool placed =
+        sharing.last_uses && layout->offsets && place_scratch(layout, &sharing, backend);
+    free(sharing.last_uses);
+    free(sharing.regions);
+    return placed ? METRIC_OK : FAIL_MEMORY(error);
 }
 
 void metric_scratch_layout_free(struct scratch_layout *layout)

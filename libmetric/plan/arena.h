@@ -28,14 +28,15 @@ metric_status metric_arena_check(const struct arena *arena, const uint8_t *memor
                                  metric_error *error);
 void metric_arena_free(struct arena *arena);
 
-// The layout of the scratch buffers that one back end's steps need for one frame.
+// The layout of the scratch buffers that one back end's steps need for one frame. Buffers that no
+// barrier group needs at the same time share memory.
 struct scratch_layout {
     struct arena arena;
     size_t *offsets; // These are indexed by buffer, then by encode.
 };
 
 metric_status metric_scratch_layout_init(struct scratch_layout *layout, const struct plan *plan,
-                                         enum backend backend, metric_error *error);
+                                         enum backend backend, bool guard, metric_error *error);
 void metric_scratch_layout_free(struct scratch_layout *layout);
 
 static inline size_t scratch_offset(const struct scratch_layout *layout, const struct plan *plan,

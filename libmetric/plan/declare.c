@@ -84,6 +84,18 @@ static metric_buffer input(metric_plan *api, enum metric_side side, uint32_t pla
                       &(struct plan_buffer){BUFFER_INPUT, side, plane, age, stride, size, NULL});
 }
 
+static metric_buffer history(metric_plan *api, enum metric_side side, uint32_t frames)
+{
+    if (side > METRIC_ENCODE || !frames || frames > METRIC_MAX_HISTORY) {
+        break_contract(api, "reads a history that cannot be kept");
+        return 0;
+    }
+    struct plan_buffer buffer = {.kind = BUFFER_HISTORY, .side = side, .age = frames - 1};
+    for (uint32_t p = 0; p < metric_format_plane_count(&api->format); p++)
+        buffer.size += metric_format_plane_bytes(&api->format, p);
+    return add_buffer(api, &buffer);
+}
+
 // Shaders address a buffer with 32-bit offsets.
 static bool is_addressable(metric_plan *api, uint64_t size)
 {
@@ -162,6 +174,31 @@ static uint32_t map(metric_plan *api, uint32_t index)
     return group->map_sums[index];
 }
 
+static void totals(metric_plan *api, uint32_t count, const char *name)
+{
+    if (!count || !name || group_of(api)->total_count) {
+        break_contract(api, "must ask for its totals once, with a count and a name");
+        return;
+    }
+    group_of(api)->first_total = sums(api, count, "%s", name);
+    group_of(api)->total_count = count;
+}
+
+__attribute__((format(printf, 3, 4))) static void setting(metric_plan *api, const char *name,
+                                                          const char *value, ...)
+{
+    struct plan *plan = plan_of(api);
+    struct plan_setting *added = checked(api, APPEND(plan->settings, plan->setting_count));
+    if (!added)
+        return;
+    added->group = ((struct declaration *)api)->group;
+    snprintf(added->name, sizeof added->name, "%s", name);
+    va_list args;
+    va_start(args, value);
+    vsnprintf(added->value, sizeof added->value, value, args);
+    va_end(args);
+}
+
 static void reach(metric_plan *api, uint32_t behind, uint32_t ahead)
 {
     if (behind > METRIC_MAX_REACH || ahead > METRIC_MAX_REACH) {
@@ -190,7 +227,7 @@ __attribute__((format(printf, 2, 3))) static void warn_user(metric_plan *api, co
     va_start(args, message);
     vsnprintf(text.message, sizeof text.message, message, args);
     va_end(args);
-    // A feature is declared once for each coded format. Only the group with the first encode warns,
+    // A feature can be declared for several groups. Only the group with the first encode warns,
     // so that the user sees each warning once.
     if (group_of(api)->encodes & 1)
         metric_warn(&plan_of(api)->log, "%s", text.message);
@@ -217,7 +254,8 @@ static struct plan_step *add_step(metric_plan *api, const char *name, uint32_t f
                 break_contract(api, "writes to a picture or a table");
             step->bindings[b] = bindings[b];
             step->encodes |= buffer->side == METRIC_ENCODE ? group_of(api)->encodes : 0;
-            step->age = MAX(step->age, buffer->age);
+            uint32_t *age = buffer->kind == BUFFER_HISTORY ? &step->history_age : &step->age;
+            *age = MAX(*age, buffer->age);
         }
     }
     return step;
@@ -281,13 +319,22 @@ metric_status metric_plan_declare_group(struct plan *plan, uint32_t group, enum 
                 .warn = warn_user,
                 .refuse = refuse,
                 .map = map,
-                .feature = declared->feature},
+                .feature = declared->feature,
+                .colour = {plan->colours[0]},
+                .frame_rate = plan->frame_rate,
+                .still = plan->still,
+                .history = history,
+                .linear = metric_builtin_linear,
+                .totals = totals,
+                .setting = setting},
         .plan = plan,
         .group = group,
         .error = error,
     };
     for (uint32_t v = 0; v < declared->variant_count; v++)
         self.api.options[v] = plan->instances[declared->variants[v]].request.options;
+    if (declared->feature->heeds_colour)
+        self.api.colour[METRIC_ENCODE] = plan->colours[1 + first_encode(declared->encodes)];
     declared->first_sum = plan->sum_count;
     declared->state = calloc(1, MAX(declared->feature->state_size, 1));
     if (!declared->state)

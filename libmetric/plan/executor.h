@@ -11,7 +11,8 @@ struct frame {
     uint64_t index; // This is the frame's position in its clip.
     enum frame_use use;
     // aged[n] is the frame n frames earlier, or NULL if there is none. aged[0] is this frame.
-    const struct frame *aged[METRIC_MAX_REACH + 1];
+    // It is filled as far as the plan's max_age.
+    const struct frame *aged[METRIC_MAX_HISTORY];
     metric_picture **pictures; // The reference comes first, then the encodes.
     uint64_t *sums;            // Each encode has plan->sum_count sums.
 };
@@ -53,6 +54,15 @@ static inline void executor_destroy(struct executor **executor)
 static inline uint64_t step_encodes(const struct plan_step *step, const struct frame *frame)
 {
     return frame->aged[step->age] && frame->use >= step->least_use ? step->encodes : 0;
+}
+
+// Returns the age of the oldest frame that the clip has in a history.
+static inline uint32_t history_oldest(const struct plan_buffer *history, const struct frame *frame)
+{
+    uint32_t age = history->age;
+    while (!frame->aged[age])
+        age--;
+    return age;
 }
 
 static inline uint32_t picture_index(enum metric_side side, uint32_t encode)

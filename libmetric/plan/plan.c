@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include "picture/picture.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,16 +63,24 @@ static metric_status join_group(struct plan *plan, uint32_t index, metric_error 
     return METRIC_OK;
 }
 
-// If the feature depends on the coded format, moves the encodes whose format differs from the first
-// one's into a copy of the group. The copy is inserted directly after the group.
+// Returns true if a feature has to be declared separately for two encodes.
+static bool encodes_differ(const struct plan *plan, const struct metric_feature *feature,
+                           uint32_t a, uint32_t b)
+{
+    return (feature->heeds_coded_format &&
+            memcmp(&plan->coded[a], &plan->coded[b], sizeof plan->coded[a]) != 0) ||
+           (feature->heeds_colour &&
+            memcmp(&plan->colours[1 + a], &plan->colours[1 + b], sizeof plan->colours[a]) != 0);
+}
+
+// Moves the encodes that differ from a group's first one into a copy of the group. The copy is
+// inserted directly after the group.
 static metric_status split_group(struct plan *plan, uint32_t index, metric_error *error)
 {
     const uint64_t encodes = plan->groups[index].encodes;
     uint64_t others = 0;
-    for (uint32_t e = 0; plan->groups[index].feature->heeds_coded_format && e < plan->encodes;
-         e++) {
-        if (memcmp(&plan->coded[e], &plan->coded[first_encode(encodes)], sizeof plan->coded[e]) !=
-            0)
+    for (uint32_t e = 0; e < plan->encodes; e++) {
+        if (encodes_differ(plan, plan->groups[index].feature, e, first_encode(encodes)))
             others |= encodes & 1ULL << e;
     }
     if (!others)
@@ -101,6 +111,13 @@ static bool passes_can_run(const struct plan *plan, uint32_t group,
     return any;
 }
 
+uint32_t metric_plan_buffer_planes(const struct plan *plan, const struct plan_buffer *buffer)
+{
+    if (buffer->kind == BUFFER_HISTORY)
+        return (1U << metric_format_plane_count(&plan->format)) - 1;
+    return buffer->kind == BUFFER_INPUT ? 1U << buffer->plane : 0;
+}
+
 // Returns the bytes to upload for each frame, given the groups that are now on the GPU.
 static double upload_bytes(const struct plan *plan)
 {
@@ -112,8 +129,10 @@ static double upload_bytes(const struct plan *plan)
              b++) {
             const struct plan_buffer *buffer =
                 step->bindings[b].buffer ? plan_buffer(plan, step->bindings[b].buffer) : NULL;
-            if (buffer && buffer->kind == BUFFER_INPUT)
-                sizes[buffer->side][buffer->plane] = (double)buffer->size;
+            for (uint32_t p = 0; buffer && p < 3; p++) {
+                if (metric_plan_buffer_planes(plan, buffer) >> p & 1)
+                    sizes[buffer->side][p] = (double)metric_format_plane_bytes(&plan->format, p);
+            }
         }
     }
     for (int plane = 0; plane < 3; plane++)
@@ -154,8 +173,9 @@ static void settle_steps(struct plan *plan)
         step->least_use = group->feature->every_frame ? FRAME_SKIPPED : FRAME_SCORED;
         if (group->behind || group->ahead)
             step->least_use = FRAME_CONTEXT;
-        plan->max_age = MAX(plan->max_age, step->age);
-        plan->before = MAX(plan->before, group->behind + step->age);
+        const uint32_t age = MAX(step->age, step->history_age);
+        plan->max_age = MAX(plan->max_age, age);
+        plan->before = MAX(plan->before, group->behind + age);
         plan->ahead = MAX(plan->ahead, group->ahead);
         plan->steps[chosen++] = *step;
     }
@@ -211,6 +231,12 @@ metric_status metric_plan_build(struct plan *plan, const struct plan_machine *ma
     // A pass points into its own step, so the pointer can be set only after the steps are sorted.
     for (uint32_t s = 0; s < plan->step_count; s++)
         plan->steps[s].pass.args = plan->steps[s].args;
+    for (uint32_t s = 0; s < plan->setting_count; s++) {
+        struct plan_setting *setting = &plan->settings[s];
+        setting->view = (struct metric_setting){sizeof setting->view,
+                                                plan->groups[setting->group].feature->name,
+                                                setting->name, setting->value};
+    }
     return METRIC_OK;
 }
 
@@ -229,6 +255,7 @@ void metric_plan_free(struct plan *plan)
     free(plan->buffers);
     free(plan->steps);
     free(plan->sums);
+    free(plan->settings);
     metric_registry_free(&plan->registry);
     *plan = (struct plan){0};
 }
@@ -243,9 +270,8 @@ uint32_t metric_plan_planes(const struct plan *plan, enum backend backend, enum 
             if (!step->bindings[b].buffer)
                 continue;
             const struct plan_buffer *buffer = plan_buffer(plan, step->bindings[b].buffer);
-            if (buffer->kind == BUFFER_INPUT && buffer->side == side &&
-                (use >= step->least_use || buffer->age))
-                planes |= 1U << buffer->plane;
+            if (buffer->side == side && (use >= step->least_use || buffer->age))
+                planes |= metric_plan_buffer_planes(plan, buffer);
         }
     }
     return planes;

@@ -30,14 +30,17 @@ enum frame_use {
 enum buffer_kind {
     BUFFER_INPUT,
     BUFFER_SCRATCH,
-    BUFFER_TABLE
+    BUFFER_TABLE,
+    BUFFER_HISTORY
 };
 
-// A buffer that steps can bind: a plane of a picture, scratch memory, or a constant table.
+// A buffer that steps can bind: a plane of a picture, scratch memory, a constant table, or the
+// list of the planes of several pictures.
 struct plan_buffer {
     enum buffer_kind kind;
     enum metric_side side;
-    uint32_t plane, age; // An input is this plane of the picture `age` frames earlier.
+    // An input is this plane of the picture `age` frames earlier. A history goes back to `age`.
+    uint32_t plane, age;
     uint32_t stride;
     size_t size;
     void *table;
@@ -51,6 +54,8 @@ struct plan_group {
     // Each variant is given by the index of its first instance.
     uint32_t variants[METRIC_MAX_VARIANTS];
     uint32_t first_sum, sum_count;
+    // `finish` writes this many of the sums, from this offset on. Then only they are totalled.
+    uint32_t first_total, total_count;
     // Finishing a frame reads the sums of this many earlier and later frames.
     uint32_t behind, ahead;
     uint32_t map_sums[METRIC_MAX_MAPS]; // Each map starts at this offset from `first_sum`.
@@ -81,6 +86,7 @@ struct plan_step {
     bool reads_sums;
     enum frame_use least_use; // The step runs for frames with at least this use.
     uint32_t age;             // The oldest input is this many frames back.
+    uint32_t history_age;     // The longest history goes this many frames back, if the clip does.
     // Steps of one barrier group are independent. A barrier separates the groups.
     uint32_t barrier_group;
     uint32_t first_sum; // This indexes the sums of the whole plan.
@@ -97,11 +103,21 @@ struct plan_sums {
     bool is_map;
 };
 
+// A setting that a group has recorded.
+struct plan_setting {
+    struct metric_setting view; // Its texts are set once the list has stopped moving.
+    uint32_t group;
+    char name[48], value[48];
+};
+
 struct plan {
     struct registry registry;
     struct metric_format format;
     uint32_t encodes;
     struct metric_format coded[METRIC_MAX_ENCODES];
+    struct metric_colour colours[1 + METRIC_MAX_ENCODES]; // The reference's come first.
+    double frame_rate;
+    bool still;
     struct log log;
     size_t finish_memory;
     uint32_t instance_count, group_count, buffer_count, step_count, sum_range_count;
@@ -110,6 +126,8 @@ struct plan {
     struct plan_buffer *buffers;
     struct plan_step *steps; // The steps are sorted by barrier group.
     struct plan_sums *sums;
+    struct plan_setting *settings;
+    uint32_t setting_count;
     uint32_t sum_count; // Each encode has this many sums for each frame.
     uint32_t map_block;
     uint32_t max_age;
@@ -148,6 +166,16 @@ metric_status metric_plan_declare_group(struct plan *plan, uint32_t group, enum 
 static inline const struct plan_buffer *plan_buffer(const struct plan *plan, metric_buffer handle)
 {
     return &plan->buffers[handle - 1];
+}
+
+// Returns the METRIC_PLANE_* bits of the planes that a step reads through a buffer.
+uint32_t metric_plan_buffer_planes(const struct plan *plan, const struct plan_buffer *buffer);
+
+// Returns true if a group's `finish` has to run for a frame with this use.
+static inline bool plan_group_finishes(const struct plan_group *group, enum frame_use use)
+{
+    return use == FRAME_SCORED ||
+           (use == FRAME_SKIPPED && group->total_count && group->feature->every_frame);
 }
 
 static inline uint32_t first_encode(uint64_t encodes)

@@ -9,6 +9,13 @@
 // The build generates this list from features/meson.build. It ends with NULL.
 extern const struct metric_feature *const metric_builtin_features[];
 
+// This is metric_plan.linear(). It is built with the features, in features/linear/, since it has
+// kernels for each instruction set.
+extern metric_status (*const metric_builtin_linear)(metric_plan *plan, enum metric_side side,
+                                                    uint32_t flags,
+                                                    const struct metric_colour *untagged,
+                                                    struct metric_linear *linear);
+
 // A loaded plugin. Each registry that uses it holds a reference.
 struct metric_plugin {
     atomic_uint references;

@@ -16,6 +16,7 @@ plugin_args = [
 install_headers(
   '../include/metric/feature.h',
   '../include/metric/layout.h',
+  '../include/metric/linear.h',
   '../include/metric/plugin.h',
   subdir: 'metric',
 )

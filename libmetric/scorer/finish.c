@@ -9,6 +9,8 @@ static void finish_instance(const struct plan *plan, size_t index,
 {
     const struct plan_instance *instance = &plan->instances[index];
     const struct plan_group *group = plan_group_of(plan, instance, encode);
+    if (!plan_group_finishes(group, neighbours->use))
+        return;
     const uint64_t *own[2 * METRIC_MAX_REACH + 1] = {0}, *first[2 * METRIC_MAX_REACH + 1] = {0};
     for (uint32_t i = METRIC_MAX_REACH - group->behind; i <= METRIC_MAX_REACH + group->ahead; i++) {
         if (neighbours->sums[i]) {
@@ -17,8 +19,14 @@ static void finish_instance(const struct plan *plan, size_t index,
             own[i] = sums + (size_t)encode * plan->sum_count;
         }
     }
-    const struct metric_window window = {neighbours->index, &own[METRIC_MAX_REACH],
-                                         &first[METRIC_MAX_REACH], finisher->memory, encode};
+    uint64_t *totals = neighbours->sums[METRIC_MAX_REACH] + (size_t)encode * plan->sum_count +
+                       group->first_sum + group->first_total;
+    const struct metric_window window = {neighbours->index,
+                                         &own[METRIC_MAX_REACH],
+                                         &first[METRIC_MAX_REACH],
+                                         finisher->memory,
+                                         encode,
+                                         group->total_count ? totals : NULL};
     const struct metric_request request = {instance->request.options, instance->variant};
     const uint32_t notices = group->feature->finish(group->state, &request, &window,
                                                     &finisher->values[index * METRIC_MAX_OUTPUTS]);
@@ -70,6 +78,8 @@ void metric_outputs_score(const struct outputs *outputs, const struct neighbours
     double *values = finisher->values;
     for (size_t i = 0; i < plan->instance_count; i++)
         finish_instance(plan, i, neighbours, encode, finisher);
+    if (neighbours->use != FRAME_SCORED)
+        return;
     for (uint32_t m = 0; m < outputs->model_count; m++)
         predict_model(&outputs->models[m], values);
     for (uint32_t o = 0; o < outputs->count; o++)
@@ -86,7 +96,8 @@ void metric_outputs_summarize(const struct outputs *outputs, uint32_t encode,
         const struct plan_group *group = plan_group_of(plan, instance, encode);
         const struct metric_request request = {instance->request.options, instance->variant};
         if (group->feature->summarize)
-            group->feature->summarize(group->state, &request, totals + group->first_sum, frames,
+            group->feature->summarize(group->state, &request,
+                                      totals + group->first_sum + group->first_total, frames,
                                       &values[i * METRIC_MAX_OUTPUTS]);
     }
     for (uint32_t a = 0; a < outputs->aggregate_count; a++)

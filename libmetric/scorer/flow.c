@@ -15,7 +15,7 @@ void metric_scorer_finish_item(void *context, uint32_t encode, uint32_t thread)
 {
     const struct ring_entry *entry = context;
     const metric_scorer *self = entry->scorer;
-    struct neighbours neighbours = {.index = entry->frame.index};
+    struct neighbours neighbours = {.index = entry->frame.index, .use = entry->frame.use};
     double *scores = entry->scores + (size_t)encode * self->outputs.count;
     const uint64_t end = self->range.ends[encode], known = MIN(entry->known, end);
     if (entry->position >= known) {
@@ -107,7 +107,11 @@ static void start_finishing(metric_scorer *self, struct ring_entry *entry, notic
 {
     entry->known = self->measured;
     entry->notices = notices;
-    entry->finish.items = entry->frame.use == FRAME_SCORED ? self->plan.encodes : 0;
+    entry->finish.items = 0;
+    for (uint32_t g = 0; g < self->plan.group_count; g++) {
+        if (plan_group_finishes(&self->plan.groups[g], entry->frame.use))
+            entry->finish.items = self->plan.encodes;
+    }
     metric_workers_post(self->device->workers, &entry->finish);
 }
 
@@ -138,7 +142,7 @@ metric_status metric_scorer_enqueue(metric_scorer *self, metric_picture *referen
                                     metric_picture *const encodes[], bool is_context)
 {
     // A ring entry can be reused once no unscored frame needs its old frame as a neighbour.
-    const uint64_t position = self->sent, horizon = position + METRIC_MAX_REACH + 1;
+    const uint64_t position = self->sent, horizon = position + scorer_frames_kept(self) + 1;
     TRY(advance(self, horizon - MIN(horizon, self->ring_size)));
     assert(position < self->ring_size || position - self->ring_size < self->scored);
     assert(position - self->released < self->ring_size);
@@ -148,7 +152,7 @@ metric_status metric_scorer_enqueue(metric_scorer *self, metric_picture *referen
     frame->use = frame->index % self->subsample ? FRAME_SKIPPED : FRAME_SCORED;
     if (is_context)
         frame->use = FRAME_CONTEXT;
-    for (uint32_t age = 0; age <= METRIC_MAX_REACH; age++)
+    for (uint32_t age = 0; age <= scorer_frames_kept(self); age++)
         frame->aged[age] = age <= position - self->range.first_position
                                ? &entry_of(self, position - age)->frame
                                : NULL;

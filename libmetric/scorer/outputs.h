@@ -30,7 +30,8 @@ struct outputs {
 // beyond the ends of the clip are NULL.
 struct neighbours {
     uint64_t index;
-    const uint64_t *sums[2 * METRIC_MAX_REACH + 1];
+    enum frame_use use;
+    uint64_t *sums[2 * METRIC_MAX_REACH + 1];
 };
 
 // Adds the models' requests, then the features'. Call it before metric_plan_build().
@@ -50,7 +51,8 @@ struct finisher {
     notice_counts *notices; // by instance; shared by all threads
 };
 
-// Computes the scores of one encode of a frame. It can run on any thread.
+// Computes the scores of one encode of a frame. Of a frame that is not scored, it only
+// writes the totals. It can run on any thread.
 void metric_outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
                           uint32_t encode, const struct finisher *finisher, double *scores);
 // Fails if a frame had a notice that is an error. With `last`, it gives the warnings.

@@ -7,7 +7,9 @@
 #include "scorer/supervisor.h"
 #include "vulkan/executor/backend.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *metric_version(void)
 {
@@ -28,6 +30,11 @@ static metric_status make_plan(metric_scorer *self, const struct metric_scorer_p
         TRY(metric_format_check(coded, error));
         self->plan.coded[e] = (struct metric_format){coded->width, coded->height, coded->depth, 0};
     }
+    if (params->colours)
+        memcpy(self->plan.colours, params->colours,
+               (1 + self->plan.encodes) * sizeof *params->colours);
+    self->plan.frame_rate = params->frame_rate;
+    self->plan.still = params->flags & METRIC_SCORER_STILLS;
     const metric_device *device = self->device;
     const struct plan_machine machine = {
         device->isa, device->info.threads, device->gpu ? &device->gpu_abilities : NULL,
@@ -61,8 +68,8 @@ static metric_status make_ring(metric_scorer *self, metric_error *error)
     const uint32_t depth = MAX(self->cpu ? self->cpu->depth : 0, self->gpu ? self->gpu->depth : 0);
     const size_t threads = metric_workers_thread_count(self->device->workers);
     // The ring holds the executors' frames, the frames being finished, and their neighbours.
-    const uint32_t size =
-        depth + MAX(depth / 2, (uint32_t)(threads / encodes) + 1) + 2 * METRIC_MAX_REACH + 1;
+    const uint32_t size = depth + MAX(depth / 2, (uint32_t)(threads / encodes) + 1) +
+                          scorer_frames_kept(self) + METRIC_MAX_REACH + 1;
     self->ring = allocate_zeroed(size, sizeof *self->ring);
     // All sums share one block, whose pages cost nothing until they are used.
     self->ring_sums = allocate_zeroed(size * sums, sizeof(uint64_t));
@@ -136,8 +143,10 @@ metric_status metric_scorer_create(metric_device *device, const struct metric_sc
     if (ours.encodes > METRIC_MAX_ENCODES || ours.batch > METRIC_MAX_BATCH)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the limits are %d encodes and %d frames a batch",
                     METRIC_MAX_ENCODES, METRIC_MAX_BATCH);
-    if (ours.reserved || ours.flags >= 2 * METRIC_SCORER_NO_SELF_TEST)
+    if (ours.reserved || ours.flags >= 2 * METRIC_SCORER_STILLS)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
+    if (!isfinite(ours.frame_rate) || ours.frame_rate < 0)
+        return FAIL(error, METRIC_ERR_ARGUMENT, "the frame rate cannot be %g", ours.frame_rate);
     metric_scorer *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_MEMORY(error);
@@ -206,6 +215,18 @@ const struct metric_output *metric_scorer_output(const metric_scorer *scorer, ui
 {
     return index < metric_scorer_output_count(scorer) ? &scorer->outputs.per_frame[index].info
                                                       : NULL;
+}
+
+const struct metric_setting *metric_scorer_setting(const metric_scorer *scorer, uint32_t encode,
+                                                   uint32_t index)
+{
+    for (uint32_t s = 0; scorer && encode < scorer->plan.encodes && s < scorer->plan.setting_count;
+         s++) {
+        const struct plan_setting *setting = &scorer->plan.settings[s];
+        if (scorer->plan.groups[setting->group].encodes >> encode & 1 && !index--)
+            return &setting->view;
+    }
+    return NULL;
 }
 
 uint32_t metric_scorer_sum_count(const metric_scorer *scorer)

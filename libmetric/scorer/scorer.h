@@ -90,6 +90,12 @@ static inline size_t scorer_score_count(const metric_scorer *self)
     return (size_t)self->plan.encodes * self->outputs.count;
 }
 
+// Returns how many frames before its own a frame may need, for their sums or their pictures.
+static inline uint32_t scorer_frames_kept(const metric_scorer *self)
+{
+    return MAX(self->plan.max_age, METRIC_MAX_REACH);
+}
+
 // Returns the index in its clip of the next frame to be sent.
 static inline uint64_t scorer_next_index(const metric_scorer *self)
 {

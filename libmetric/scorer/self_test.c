@@ -111,10 +111,11 @@ static metric_status prepare(struct trial *trial, metric_device *device, metric_
             paint(pictures[side], f, f + 1 == trial->count, side);
             struct frame *frame = &trial->frames[side][f];
             *frame = (struct frame){.index = f,
-                                    .use = f < plan->max_age ? FRAME_CONTEXT : FRAME_SCORED,
+                                    .use = f + SCORED_FRAMES < trial->count ? FRAME_CONTEXT
+                                                                            : FRAME_SCORED,
                                     .pictures = pictures,
                                     .sums = trial->sums + (2 * f + side) * sum_count};
-            for (uint32_t age = 0; age <= MIN(f, METRIC_MAX_REACH); age++)
+            for (uint32_t age = 0; age <= f; age++)
                 frame->aged[age] = frame - age;
         }
         for (uint32_t e = 1; e < plan->encodes; e++)
@@ -142,7 +143,9 @@ static metric_status measure(struct executor **executor, struct frame *frames, u
 metric_status metric_self_test(const struct executor_params *params, struct executor **gpu,
                                struct executor **cpu, metric_error *error)
 {
-    struct trial trial = {.plan = params->plan, .count = params->plan->max_age + SCORED_FRAMES};
+    // A longer history repeats its first picture, as it does at the start of a clip.
+    const uint32_t context = MIN(params->plan->max_age, METRIC_MAX_REACH);
+    struct trial trial = {.plan = params->plan, .count = context + SCORED_FRAMES};
     metric_status status = prepare(&trial, params->device, error);
     if (status == METRIC_OK)
         status = measure(gpu, trial.frames[0], trial.count, error);

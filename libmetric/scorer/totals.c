@@ -13,6 +13,8 @@ struct metric_total *metric_totals_create(const struct plan *plan)
 static bool is_totalled(const struct plan *plan, const struct plan_sums *run, uint32_t encode)
 {
     const struct plan_group *group = &plan->groups[run->group];
+    if (group->total_count && run->first != group->first_sum + group->first_total)
+        return false;
     return group->feature->summarize && group->encodes >> encode & 1 && !run->is_map;
 }
 

@@ -28,7 +28,8 @@ enum {
     METRIC_MAX_OUTPUTS = 32,
     METRIC_MAX_MAPS = 4,
     METRIC_MAX_REACH = 2,
-    METRIC_MAX_NOTICES = 8
+    METRIC_MAX_NOTICES = 8,
+    METRIC_MAX_HISTORY = 64
 };
 
 // ---- Options and outputs ----
@@ -118,6 +119,19 @@ static inline void metric_sum_add(const struct metric_job *job, uint32_t index, 
     __atomic_fetch_add(&job->sums[index], value, __ATOMIC_RELAXED);
 }
 
+/** Returns the three planes of the picture `age` frames back, from a binding of plan->history(). */
+static inline const struct metric_plane *metric_history_planes(const struct metric_plane *history,
+                                                               uint32_t age)
+{
+    return (const struct metric_plane *)history->data + (size_t)3 * age;
+}
+
+/** Returns how many of a history's pictures the clip really has, this frame's included. */
+static inline uint32_t metric_history_length(const struct metric_plane *history)
+{
+    return (uint32_t)history->stride;
+}
+
 /** A step that runs on the CPU. */
 struct metric_kernel {
     const char *name;
@@ -153,6 +167,12 @@ struct metric_shader {
     const uint32_t *shared_bytes; ///< Each shape uses at most this much shared memory.
 };
 
+enum {
+    /** A workgroup does its tile in each of several consecutive frames, so that it can carry what
+     *  it has read of a history from one to the next. See <metric/history.glsl>. */
+    METRIC_PASS_WALKS_FRAMES = 1
+};
+
 /** A step that runs on the GPU, as one dispatch of a compute shader. */
 struct metric_pass {
     const char *name;
@@ -165,6 +185,7 @@ struct metric_pass {
     uint32_t first_sum;
     struct metric_binding bindings[METRIC_MAX_BINDINGS];
     bool reads_sums; ///< The step waits for earlier steps with the same first sum.
+    uint64_t flags;  ///< METRIC_PASS_*
 };
 
 // ---- The plan ----
@@ -175,6 +196,7 @@ enum metric_isa {
     METRIC_ISA_AVX512
 };
 
+struct metric_linear;
 struct metric_plugin_file;
 
 /** A feature's `declare` describes its work through this struct. A failed call is remembered and
@@ -200,7 +222,8 @@ struct metric_plan {
     /** Returns a plane of the frame `age` frames back. Steps that read it are skipped for frames
      *  that have no such predecessor. */
     metric_buffer (*input)(metric_plan *plan, enum metric_side side, uint32_t plane, uint32_t age);
-    /** Returns scratch rows for one frame. They take memory only if a step that runs binds them. */
+    /** Returns scratch rows for one frame. They hold their contents only from the first step
+     *  that binds them to the last; before and after, other scratch uses the memory. */
     metric_buffer (*scratch)(metric_plan *plan, enum metric_side side, uint32_t row_bytes,
                              uint32_t rows);
     /** Returns zeroed memory that `declare` fills and steps then only read, or NULL on failure. */
@@ -229,6 +252,26 @@ struct metric_plan {
     const struct metric_feature *feature; ///< This is the feature being declared.
     /** For plugins: the checked form of one of the manifest's shaders. See <metric/plugin.h>. */
     const struct metric_shader *(*shader)(metric_plan *plan, const struct metric_plugin_file *file);
+
+    /** The tags of the reference and, for a feature that `heeds_colour`, of the encodes. */
+    struct metric_colour colour[2];
+    double frame_rate; ///< This is the reference's frames a second, or 0 if that is unknown.
+    bool still;        ///< Every frame is a separate image.
+    /** Returns one binding for all planes of this frame's picture and of the `frames` - 1 before
+     *  it, up to METRIC_MAX_HISTORY in all. The clip's first picture stands in for earlier ones. */
+    metric_buffer (*history)(metric_plan *plan, enum metric_side side, uint32_t frames);
+    /** Sets up the conversion of one side to linear light; see <metric/linear.h>.
+     *  @param flags     METRIC_LINEAR_DISPLAY and the others
+     *  @param untagged  NULL, or what to assume in place of the usual defaults; zeros keep those */
+    metric_status (*linear)(metric_plan *plan, enum metric_side side, uint32_t flags,
+                            const struct metric_colour *untagged, struct metric_linear *linear);
+    /** Once at most: asks for `count` integers that `finish` writes for each frame. `summarize`
+     * then gets their totals, in place of those of the sums. They may not depend on FINISH options.
+     */
+    void (*totals)(metric_plan *plan, uint32_t count, const char *name);
+    /** Records a value that the scores depend on and that the request may not show, for reports. */
+    void (*setting)(metric_plan *plan, const char *name, const char *value, ...)
+        __attribute__((format(printf, 3, 4)));
 };
 
 /** A plane's size as it is measured: odd sizes round down. */
@@ -261,6 +304,9 @@ struct metric_window {
     /// This is the memory that `finish_memory` asked for, aligned to 64 bytes.
     void *memory;
     uint32_t encode_index; ///< This is the encode's index in the whole scorer.
+    /** `finish` writes here what plan->totals() asked for. If the feature measures `every_frame`,
+     *  `finish` also runs for the frames that subsampling leaves out, so that they count. */
+    uint64_t *totals;
 };
 
 struct metric_feature {
@@ -293,6 +339,9 @@ struct metric_feature {
                       const struct metric_total *totals, uint64_t frames, double *scores);
     /** Optional: frees what the state holds, even after a failed `declare`. */
     void (*release)(void *state);
+
+    /// The feature reads the encodes' colour tags, so it is declared once for each set of tags.
+    bool heeds_colour;
 };
 
 #ifdef __cplusplus

@@ -51,7 +51,31 @@ METRIC_STRUCT(metric_slot)
     metric_address bindings[METRIC_MAX_BINDINGS];
     uint64_t sums;
     uint32_t encode;
-    uint32_t unused;
+    uint32_t next; // In a pass that walks through frames, this is the next frame's slot, or 0.
+};
+
+// The transfer curve's table has this many steps from 0 to 1.
+#define METRIC_LINEAR_STEPS 1024
+
+// Bits of metric_linear_args.form. Chroma can be halved along an axis, and then lie between luma
+// samples and not on the even ones.
+#define METRIC_LINEAR_HALF_X 1
+#define METRIC_LINEAR_HALF_Y 2
+#define METRIC_LINEAR_BETWEEN_X 4
+#define METRIC_LINEAR_BETWEEN_Y 8
+#define METRIC_LINEAR_GBR 16
+#define METRIC_LINEAR_GREY 32
+#define METRIC_LINEAR_HLG_DISPLAY 64
+
+// The colour front end's constants; see <metric/linear.h>. This struct never changes.
+METRIC_STRUCT(metric_linear_args)
+{
+    int32_t width, height;
+    int32_t form;
+    int32_t neutral; // This is 2^14 times the chroma of grey.
+    float black, scale;
+    float red_v, green_u, green_v, blue_u;
+    float lowest, highest; // R'G'B' are clamped to these.
 };
 
 #endif

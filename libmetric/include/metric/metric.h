@@ -15,6 +15,8 @@
 #ifndef METRIC_METRIC_H
 #define METRIC_METRIC_H
 
+#include <metric/colour.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -358,6 +360,7 @@ enum {
     METRIC_SCORER_ALL_SHADERS = 32,   ///< use the GPU even for what the CPU would do faster
     METRIC_SCORER_MAPS_ONLY = 64,     ///< models and features only lend their options to the maps
     METRIC_SCORER_NO_SELF_TEST = 128, ///< trust the GPU; for tools that compare it themselves
+    METRIC_SCORER_STILLS = 256,       ///< every frame is a separate image, and no part of a video
 };
 
 struct metric_scorer_params {
@@ -387,6 +390,9 @@ struct metric_scorer_params {
     uint32_t map_count;
     uint32_t map_block; ///< luma samples along a side of a map's block: 8, 16, 32 or 64; 0 means 16
     uint32_t reserved;
+    /** Optional: the reference's tags, then each encode's. Only the colour metrics read them. */
+    const struct metric_colour *colours;
+    double frame_rate; ///< of the reference, for xpsnr and cvvdp; 0 means unknown
 };
 #define METRIC_SCORER_PARAMS(...)                                                                  \
     (&(struct metric_scorer_params){.size = sizeof(struct metric_scorer_params), __VA_ARGS__})
@@ -431,6 +437,16 @@ METRIC_API uint32_t metric_scorer_planes(const metric_scorer *scorer);
 METRIC_API uint32_t metric_scorer_output_count(const metric_scorer *scorer);
 METRIC_API const struct metric_output *metric_scorer_output(const metric_scorer *scorer,
                                                             uint32_t index);
+
+/** A value that a feature's scores depend on, such as a colour tag that it read or assumed. */
+struct metric_setting {
+    size_t size;
+    const char *feature, *name, *value;
+};
+
+/** The index-th setting that holds for an encode, or NULL past the last. */
+METRIC_API const struct metric_setting *metric_scorer_setting(const metric_scorer *scorer,
+                                                              uint32_t encode, uint32_t index);
 
 /** Queues the next reference picture with one picture for each encode. Waits only while the
  *  device has all the work it can hold. On success the scorer has its own references: leave the

@@ -199,6 +199,7 @@ static void a_missing_scorer_is_accepted(void **state)
     assert_int_equal(call(metric_scorer_output_count(NULL)), 0);
     assert_int_equal(call(metric_scorer_sum_count(NULL)), 0);
     assert_null(call(metric_scorer_output(NULL, 0)));
+    assert_null(call(metric_scorer_setting(NULL, 0, 0)));
     assert_null(call(metric_scorer_map(NULL, 0, 0)));
     assert_null(call(metric_scorer_aggregate(NULL, 0, 0, &(double){0})));
     assert_null(call(metric_scorer_total(NULL, 0, 0, &total)));

@@ -20,6 +20,9 @@ struct vulkan_pass {
     const struct plan_step *step;
     const struct pipeline *pipeline;
     struct metric_pass_info info;
+    // The batch being recorded has this many slots for the pass, and dispatches the first
+    // `dispatched`.
+    uint32_t slot_count, dispatched;
     metric_status status; // This is the result of compiling the pipeline.
     metric_error error;
 };
@@ -54,6 +57,8 @@ struct vulkan_layout {
     struct arena control;
     size_t *table_offsets; // These are offsets in `control`, indexed by buffer.
     size_t device_sums;    // This is the offset of the sums in `control`.
+    // A batch's slots are followed, from `histories_offset` on, by the lists of its histories.
+    size_t histories_offset;
     size_t slots_bytes, frame_sums_bytes;
     struct arena host;
 };
@@ -92,7 +97,7 @@ struct vulkan_executor {
     bool has_grown;
     // Copies of the earlier frames that are uploaded again after growing, because later frames read
     // them. They have no sums, and no step runs for them.
-    struct frame carried[METRIC_MAX_REACH];
+    struct frame carried[METRIC_MAX_HISTORY];
 };
 
 // Allocates the first batch, within the device's memory limit. This group is in memory.c.

@@ -6,8 +6,9 @@
 #include <string.h>
 
 // A batch aims at BATCH_BYTES of pictures, which hides the fixed costs of dispatches and
-// submissions.
+// submissions. It is shorter if its scratch would pass BATCH_SCRATCH_BYTES.
 enum {
+    BATCH_SCRATCH_BYTES = 2000 << 20,
     BATCH_BYTES = 64 << 20,
     LEAST_FIRST_BATCH = 4
 };
@@ -33,7 +34,21 @@ static metric_status lay_out_frame(struct vulkan_executor *self, metric_error *e
     layout->frame_sums_bytes = (size_t)plan->encodes * plan->sum_count * sizeof(uint64_t);
     if (layout->frame_inputs.out_of_memory)
         return FAIL_MEMORY(error);
-    return metric_scratch_layout_init(&layout->scratch, plan, BACKEND_GPU, error);
+    return metric_scratch_layout_init(&layout->scratch, plan, BACKEND_GPU, self->guard, error);
+}
+
+// Returns the size of the lists of all histories that the passes bind for one pair of pictures.
+static size_t history_bytes(const struct vulkan_executor *self)
+{
+    size_t frames = 0;
+    for (uint32_t p = 0; p < self->pass_count; p++) {
+        for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
+            const metric_buffer handle = self->passes[p].step->bindings[b].buffer;
+            if (handle && plan_buffer(self->plan, handle)->kind == BUFFER_HISTORY)
+                frames += plan_buffer(self->plan, handle)->age + 1;
+        }
+    }
+    return frames * 3 * sizeof(metric_address);
 }
 
 static metric_status lay_out_batches(struct vulkan_executor *self, metric_error *error)
@@ -44,8 +59,9 @@ static metric_status lay_out_batches(struct vulkan_executor *self, metric_error 
     // The ring also holds max_age earlier frames, so that an upload never overwrites a frame that a
     // batch in flight still reads.
     layout->ring_size = layout->batch_size * layout->batch_count + plan->max_age;
-    layout->slots_bytes =
-        (size_t)self->pass_count * layout->batch_size * plan->encodes * sizeof(metric_slot);
+    const size_t pairs = (size_t)layout->batch_size * plan->encodes;
+    layout->histories_offset = self->pass_count * pairs * sizeof(metric_slot);
+    layout->slots_bytes = layout->histories_offset + pairs * history_bytes(self);
     metric_arena_free(&layout->control);
     metric_arena_free(&layout->host);
     for (uint32_t b = 0; b < plan->buffer_count; b++) {
@@ -149,8 +165,9 @@ metric_status metric_vulkan_executor_allocate(struct vulkan_executor *self, uint
     TRY(lay_out_frame(self, error));
     // The host keeps several copies of each frame's sums. With maps they are large enough to limit
     // the batch size.
-    const size_t fitting = MIN(BATCH_BYTES / MAX(layout->frame_inputs.size, 1),
-                               BATCH_BYTES / 4 / MAX(layout->frame_sums_bytes, 1));
+    size_t fitting = MIN(BATCH_BYTES / MAX(layout->frame_inputs.size, 1),
+                         BATCH_BYTES / 4 / MAX(layout->frame_sums_bytes, 1));
+    fitting = MIN(fitting, BATCH_SCRATCH_BYTES / MAX(layout->scratch.arena.size, 1));
     self->full_batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
     // The first batch has room for one scored frame and the neighbours that it depends on.
     const uint32_t first = MAX(self->plan->before + 1 + self->plan->ahead, LEAST_FIRST_BATCH);

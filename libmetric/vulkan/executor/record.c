@@ -16,62 +16,144 @@ static size_t input_offset(const struct vulkan_executor *self, uint64_t frame, u
            layout->input_offsets[picture][plane];
 }
 
-static VkDeviceAddress input_address(const struct vulkan_executor *self, const struct batch *batch,
-                                     uint32_t position, uint32_t encode,
-                                     const struct plan_buffer *input)
+// One pair of pictures of the batch.
+struct batch_pair {
+    uint32_t position, encode;
+};
+
+// The state of writing a batch's slots and histories to host memory.
+struct slot_writer {
+    const struct vulkan_executor *executor;
+    const struct batch *batch;
+    size_t histories_end; // This counts from the first slot.
+};
+
+static VkDeviceAddress input_address(const struct slot_writer *writer, struct batch_pair pair,
+                                     enum metric_side side, uint32_t plane, uint32_t age)
 {
-    const uint32_t picture = picture_index(input->side, encode);
+    const struct vulkan_executor *self = writer->executor;
+    const uint32_t picture = picture_index(side, pair.encode);
     const struct resident *resident =
-        batch->frames[position]->aged[input->age]->pictures[picture]->resident;
+        writer->batch->frames[pair.position]->aged[age]->pictures[picture]->resident;
     if (resident)
-        return resident->addresses[input->plane];
-    assert(input->age <= self->plan->max_age && input->age <= self->uploaded_frames + position);
-    const uint64_t frame = self->uploaded_frames + position - input->age;
-    return self->inputs.address + input_offset(self, frame, picture, input->plane);
+        return resident->addresses[plane];
+    assert(age <= self->plan->max_age && age <= self->uploaded_frames + pair.position);
+    const uint64_t frame = self->uploaded_frames + pair.position - age;
+    return self->inputs.address + input_offset(self, frame, picture, plane);
 }
 
-static metric_address bind(const struct vulkan_executor *self, const struct batch *batch,
-                           uint32_t position, uint32_t encode, metric_buffer handle)
+static metric_address bind_history(struct slot_writer *writer, struct batch_pair pair,
+                                   const struct plan_buffer *history)
 {
+    const struct vulkan_executor *self = writer->executor;
+    const struct batch *batch = writer->batch;
+    const struct metric_format *format = &self->plan->format;
+    const uint32_t oldest = history_oldest(history, batch->frames[pair.position]);
+    const size_t offset = writer->histories_end;
+    metric_address(*list)[3] = (void *)(self->host.mapped + batch->host_slots + offset);
+    writer->histories_end += (history->age + 1) * sizeof *list;
+    assert(writer->histories_end <= self->layout.slots_bytes);
+    memset(list, 0, (history->age + 1) * sizeof *list);
+    for (uint32_t age = 0; age <= history->age; age++) {
+        for (uint32_t p = 0; p < metric_format_plane_count(format); p++) {
+            list[age][p].base = input_address(writer, pair, history->side, p, MIN(age, oldest));
+            list[age][p].stride = metric_format_stride(format, p);
+        }
+    }
+    return (metric_address){.base = self->control.address + batch->device_slots + offset,
+                            .stride = oldest + 1};
+}
+
+static metric_address bind(struct slot_writer *writer, struct batch_pair pair, metric_buffer handle)
+{
+    const struct vulkan_executor *self = writer->executor;
     const struct vulkan_layout *layout = &self->layout;
     const struct plan_buffer *buffer = plan_buffer(self->plan, handle);
     metric_address address = {.stride = buffer->stride};
+    if (buffer->kind == BUFFER_HISTORY)
+        return bind_history(writer, pair, buffer);
     if (buffer->kind == BUFFER_TABLE)
         address.base = self->control.address + layout->table_offsets[handle - 1];
     else if (buffer->kind == BUFFER_SCRATCH)
-        address.base = self->scratch.address + position * layout->scratch.arena.size +
-                       scratch_offset(&layout->scratch, self->plan, handle, encode);
+        address.base = self->scratch.address + pair.position * layout->scratch.arena.size +
+                       scratch_offset(&layout->scratch, self->plan, handle, pair.encode);
     else
-        address.base = input_address(self, batch, position, encode, buffer);
+        address.base = input_address(writer, pair, buffer->side, buffer->plane, buffer->age);
     return address;
 }
 
-// Writes the slots of all passes, one after the other, and returns their size.
-static size_t write_slots(const struct vulkan_executor *self, const struct batch *batch)
+static void write_slot(struct slot_writer *writer, const struct plan_step *step,
+                       struct batch_pair pair, uint32_t ordinal, metric_slot *slot)
 {
-    metric_slot *const first = (metric_slot *)(self->host.mapped + batch->host_slots);
-    const VkDeviceAddress sums = self->control.address + self->layout.device_sums;
+    const struct vulkan_executor *self = writer->executor;
     const struct plan *plan = self->plan;
-    metric_slot *slot = first;
-    for (uint32_t p = 0; p < self->pass_count; p++) {
-        const struct plan_step *step = self->passes[p].step;
-        for (uint32_t f = 0; f < batch->count; f++) {
-            uint32_t ordinal = 0;
-            for (uint64_t left = step_encodes(step, batch->frames[f]); left;
-                 left &= left - 1, slot++) {
-                const uint32_t e = first_encode(left);
-                const size_t index = ((size_t)f * plan->encodes + e) * plan->sum_count;
-                *slot = (metric_slot){.sums = sums + (index + step->first_sum) * sizeof(uint64_t),
-                                      .encode = ordinal++};
-                for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
-                    if (step->bindings[b].buffer)
-                        slot->bindings[b] = bind(self, batch, f, e, step->bindings[b].buffer);
-                }
-            }
+    const size_t index = ((size_t)pair.position * plan->encodes + pair.encode) * plan->sum_count;
+    *slot = (metric_slot){.sums = self->control.address + self->layout.device_sums +
+                                  (index + step->first_sum) * sizeof(uint64_t),
+                          .encode = ordinal};
+    for (uint32_t b = 0; b < METRIC_MAX_BINDINGS; b++) {
+        if (step->bindings[b].buffer)
+            slot->bindings[b] = bind(writer, pair, step->bindings[b].buffer);
+    }
+}
+
+// Returns true if the workgroups of the frame before go on to this one.
+static bool continues_walk(const struct plan_step *step, const struct batch *batch,
+                           uint32_t position)
+{
+    return step->pass.flags & METRIC_PASS_WALKS_FRAMES && position &&
+           batch->frames[position]->aged[1] == batch->frames[position - 1] &&
+           step_encodes(step, batch->frames[position - 1]);
+}
+
+// The slots to dispatch come first. Those that a walk reaches follow them.
+static void write_pass_slots(struct slot_writer *writer, struct vulkan_pass *pass,
+                             metric_slot *slots)
+{
+    const struct batch *batch = writer->batch;
+    const struct plan_step *step = pass->step;
+    pass->dispatched = 0;
+    for (uint32_t f = 0; f < batch->count; f++) {
+        if (!continues_walk(step, batch, f))
+            pass->dispatched +=
+                (uint32_t)__builtin_popcountll(step_encodes(step, batch->frames[f]));
+    }
+    pass->slot_count = pass->dispatched;
+    uint32_t started = 0, latest[METRIC_MAX_ENCODES] = {0};
+    for (uint32_t f = 0; f < batch->count; f++) {
+        const bool continues = continues_walk(step, batch, f);
+        uint32_t ordinal = 0;
+        for (uint64_t left = step_encodes(step, batch->frames[f]); left; left &= left - 1) {
+            const uint32_t index = continues ? pass->slot_count++ : started++;
+            write_slot(writer, step, (struct batch_pair){f, first_encode(left)}, ordinal,
+                       &slots[index]);
+            if (continues)
+                slots[latest[ordinal]].next = index;
+            latest[ordinal++] = index;
         }
     }
-    assert((size_t)(slot - first) * sizeof *slot <= self->layout.slots_bytes);
-    return (size_t)(slot - first) * sizeof *slot;
+}
+
+// Writes the slots of all passes, one after the other, and their histories, and copies both.
+static void upload_slots(struct vulkan_executor *self, const struct batch *batch)
+{
+    const size_t histories = self->layout.histories_offset;
+    struct slot_writer writer = {self, batch, histories};
+    metric_slot *const first = (metric_slot *)(self->host.mapped + batch->host_slots);
+    size_t count = 0;
+    for (uint32_t p = 0; p < self->pass_count; p++) {
+        write_pass_slots(&writer, &self->passes[p], first + count);
+        count += self->passes[p].slot_count;
+    }
+    assert(count * sizeof *first <= histories);
+    const VkBufferCopy copies[] = {
+        {batch->host_slots, batch->device_slots, count * sizeof *first},
+        {batch->host_slots + histories, batch->device_slots + histories,
+         writer.histories_end - histories},
+    };
+    if (count)
+        self->gpu->CmdCopyBuffer(batch->commands[QUEUE_UPLOAD], self->host.handle,
+                                 self->control.handle, copies[1].size ? 2 : 1, copies);
 }
 
 static uint32_t timestamp_bits(const struct gpu *gpu, enum queue_role role)
@@ -129,10 +211,7 @@ void metric_vulkan_executor_record_upload(struct vulkan_executor *self, struct b
     if (!self->uploaded_frames)
         upload_tables(self, batch->commands[QUEUE_UPLOAD]);
     stamp(self, batch, QUEUE_UPLOAD, 0);
-    const VkBufferCopy slots = {batch->host_slots, batch->device_slots, write_slots(self, batch)};
-    if (slots.size)
-        self->gpu->CmdCopyBuffer(batch->commands[QUEUE_UPLOAD], self->host.handle,
-                                 self->control.handle, 1, &slots);
+    upload_slots(self, batch);
     for (uint32_t f = 0; f < batch->count; f++) {
         for (uint32_t i = 0; i < executor_picture_count(self); i++)
             upload_picture(self, batch, f, i);
@@ -159,16 +238,12 @@ void metric_vulkan_executor_record_compute(struct vulkan_executor *self, struct 
         const struct vulkan_pass *pass = &self->passes[p];
         if (p && (self->profile || pass->step->barrier_group != pass[-1].step->barrier_group))
             metric_commands_barrier(gpu, commands, computing, computing);
-        uint32_t slot_count = 0;
-        for (uint32_t f = 0; f < batch->count; f++)
-            slot_count +=
-                (uint32_t)__builtin_popcountll(step_encodes(pass->step, batch->frames[f]));
         stamp(self, batch, QUEUE_COMPUTE, 2 * p + 2);
-        if (slot_count)
+        if (pass->dispatched)
             metric_pipeline_dispatch(gpu, commands, pass->pipeline, &pass->step->pass, slots,
-                                     slot_count);
+                                     pass->dispatched);
         stamp(self, batch, QUEUE_COMPUTE, 2 * p + 3);
-        slots += slot_count * sizeof(metric_slot);
+        slots += pass->slot_count * sizeof(metric_slot);
     }
 
     metric_commands_barrier(gpu, commands, copying | computing, copying);

@@ -106,6 +106,8 @@ class ScorerParams(Sized):
         ("plugins", POINTER(c_void_p)),
         ("maps", POINTER(c_char_p)),
         *_named(u32, "plugin_count map_count map_block reserved"),
+        ("colours", c_void_p),
+        ("frame_rate", c_double),
     ]
 
 
@@ -265,6 +267,8 @@ class FilesParams(Sized):
         ("maps", c_void_p),
         ("conditions", POINTER(POINTER(Condition))),
         *_named(u32, "condition_count frame_map_count frame_map_block reserved"),
+        ("colours", c_void_p),
+        ("frame_rate", c_double),
         ("frame_maps", POINTER(c_char_p)),
         *_named(c_void_p, "context warn progress cancelled"),
         ("take_map", MapFunction),

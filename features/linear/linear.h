@@ -1,0 +1,21 @@
+#ifndef FEATURES_LINEAR_H
+#define FEATURES_LINEAR_H
+
+#include "common/kernel.h"
+
+#include <metric/linear.h>
+
+struct linear_dsp {
+    void (*row)(const struct metric_linear *linear, const struct metric_plane planes[3], int y,
+                int left, int count, float *const rgb[3]);
+};
+
+extern const struct linear_dsp metric_linear_dsp_c, metric_linear_dsp_avx2,
+    metric_linear_dsp_avx512;
+
+// Settles every tag of one side, and records them as settings. `untagged` may be NULL.
+metric_status metric_linear_choose_tags(metric_plan *plan, enum metric_side side,
+                                        const struct metric_colour *untagged,
+                                        struct metric_colour *tags);
+
+#endif
