@@ -17,6 +17,7 @@ files_sources += files(
   'scaler.c',
   'source.c',
   'stream.c',
+  'tee.c',
   'thumbnail.c',
   'y4m.c',
 )

@@ -11,6 +11,7 @@ enum {
     CHUNK_BYTES = 1 << 20,
     MAX_HELD_BYTES = 256 << 20,
     WAIT_MS = 50,  // A wait for a pipe checks for cancellation this often.
+    FOLLOW_MS = 2, // A stream that follows others through a shared pipe looks for bytes this often.
     SOLE_WAITS = 2 // A pipe must be silent for this many waits before its siblings are buffered.
 };
 _Static_assert(2 + METRIC_MAX_ENCODES <= INPUT_MAX_WAITS, "one wait must cover all the siblings");
@@ -76,6 +77,7 @@ void metric_stream_close(struct stream *stream)
 {
     if (stream->is_open)
         metric_input_close(stream->descriptor);
+    metric_tee_close(&stream->tee);
     free(stream->held);
     *stream = (struct stream){0};
 }
@@ -109,9 +111,10 @@ static size_t fetch(struct stream *stream, void *to, size_t size)
 {
     const uint64_t offset = stream->start + stream->position + held_size(stream);
     size_t got;
-    const int cause = stream->seekable
-                          ? metric_input_read_at(stream->descriptor, to, size, offset, &got)
-                          : metric_input_read(stream->descriptor, to, size, &got);
+    const int cause =
+        stream->seekable ? metric_input_read_at(stream->descriptor, to, size, offset, &got)
+        : stream->tee    ? metric_tee_read(stream->tee, stream->descriptor, to, size, &got)
+                         : metric_input_read(stream->descriptor, to, size, &got);
     if (cause && cause != EAGAIN)
         stream->failure = cause;
     stream->drained = (!cause && !got) || stream->failure;
@@ -139,7 +142,11 @@ static bool is_cancelled(struct stream *stream)
 static bool await_bytes(struct stream *stream)
 {
     for (uint64_t waits = 0; !stream->seekable && !stream->drained; waits++) {
-        int descriptors[2 + METRIC_MAX_ENCODES] = {stream->descriptor};
+        const enum tee_state state = stream->tee ? metric_tee_state(stream->tee) : TEE_NEEDS_PIPE;
+        if (state == TEE_READY)
+            break;
+        int descriptors[2 + METRIC_MAX_ENCODES] = {state == TEE_FOLLOWING ? -1
+                                                                          : stream->descriptor};
         bool ready[2 + METRIC_MAX_ENCODES] = {false};
         const uint32_t others = waits < SOLE_WAITS ? 0 : stream->sibling_count;
         for (uint32_t i = 0; i < others; i++) {
@@ -150,7 +157,8 @@ static bool await_bytes(struct stream *stream)
         }
         const int cause = is_cancelled(stream)
                               ? ECANCELED
-                              : metric_input_wait(descriptors, ready, 1 + others, WAIT_MS);
+                              : metric_input_wait(descriptors, ready, 1 + others,
+                                                  state == TEE_FOLLOWING ? FOLLOW_MS : WAIT_MS);
         if (cause)
             record_failure(stream, cause);
         if (ready[0])

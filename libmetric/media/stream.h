@@ -3,6 +3,7 @@
 #define METRIC_MEDIA_STREAM_H
 
 #include "base/memory.h"
+#include "media/tee.h"
 #include "os/path.h"
 
 // How a caller ends a wait. The function is called on any thread. A NULL pointer never cancels.
@@ -25,6 +26,9 @@ struct stream {
     uint64_t position;    // How many bytes have been consumed.
     int failure;          // The errno that ended the stream, or 0.
     bool drained;         // Whether the system has no more bytes to give.
+
+    struct tee_reader
+        *tee; // If set, the pipe is shared with other streams. It is closed with this one.
 
     const struct cancel *cancel;
     double next_cancel_check; // The clock's time at which a wait asks `cancel` again.

@@ -9,12 +9,50 @@ static json_t *pack_format(const struct metric_format *format, uint32_t range)
                      metric_range_names[range]);
 }
 
+static json_t *pack_colour(const struct metric_colour *colour)
+{
+    return json_pack("{ss ss ss}", "matrix", metric_matrix_name(colour->matrix), "transfer",
+                     metric_transfer_name(colour->transfer), "primaries",
+                     metric_primaries_name(colour->primaries));
+}
+
+json_t *metric_pack_preparation(const struct metric_preparation *preparation)
+{
+    const struct metric_rectangle *crop = &preparation->crop;
+    const uint32_t matrix =
+        preparation->new_matrix ? preparation->new_matrix : preparation->rgb_matrix;
+    return json_pack("{so so ss? ss? sf sf}", "crop",
+                     crop->width ? json_pack("{si si si si}", "width", crop->width, "height",
+                                             crop->height, "x", crop->x, "y", crop->y)
+                                 : json_null(),
+                     "scaler", metric_pack_scaler(preparation), "new_range",
+                     preparation->new_range ? metric_range_names[preparation->new_range] : NULL,
+                     "new_matrix", matrix ? metric_matrix_name(matrix) : NULL, "frame_step",
+                     preparation->frame_step ? preparation->frame_step : 1, "frame_phase",
+                     preparation->frame_phase);
+}
+
+json_t *metric_pack_mismatches(const struct metric_pair *pair)
+{
+    const char *names[32];
+    uint32_t count = 0;
+    for (uint32_t bit = 0; metric_mismatch_names[bit]; bit++) {
+        if (pair->encode->preparation->mismatches >> bit & 1)
+            names[count++] = metric_mismatch_names[bit];
+    }
+    return metric_json_texts(names, count);
+}
+
 static json_t *pack_side(const struct metric_pair_side *side)
 {
     const struct metric_input *input = side->input;
     json_t *object =
         json_pack("{so ss}", "path", metric_json_text(input->name), "codec", input->codec);
     object = metric_json_join(object, pack_format(&input->format, input->colour.range));
+    object = metric_json_join(object, pack_colour(&input->colour));
+    object = metric_json_join(object,
+                              json_pack("{sb so}", "interlaced", input->interlaced, "preparation",
+                                        metric_pack_preparation(side->preparation)));
     return metric_json_join(
         object,
         json_pack("{sb sI so}", "rotated", input->rotated, "frames_skipped",
@@ -30,14 +68,15 @@ static json_t *pack_scored(const struct metric_pair *pair)
                   (json_int_t)pair->step));
 }
 
-// CAMBI is told the coded format of an encode that was scaled, unless its options say otherwise.
+// CAMBI is told the coded format of an encode that was scaled or made deeper, unless its options
+// say otherwise.
 static json_t *pack_coded_format(const struct metric_pair *pair)
 {
-    const struct metric_format *coded = &pair->encode->input->format;
+    const struct metric_format *coded = &pair->encode->preparation->coded;
     bool has_cambi = false;
     for (uint32_t o = 0; o < pair->output_count; o++)
         has_cambi |= pair->outputs[o]->feature && !strcmp(pair->outputs[o]->feature, "cambi");
-    if (!has_cambi || same_size(coded, &pair->encode->preparation->format))
+    if (!has_cambi || !coded->width)
         return json_object();
     return json_pack("{s{si si si}}", "cambi", "enc_width", coded->width, "enc_height",
                      coded->height, "enc_bitdepth", coded->depth);
@@ -71,6 +110,8 @@ json_t *metric_pack_provenance(const struct metric_result *result, const struct 
                                "encode", pack_side(pair->encode), "scored", pack_scored(pair),
                                "scaler", metric_pack_scaler(pair->encode->preparation));
     object = metric_json_join(object, pack_coded_format(pair));
+    object =
+        metric_json_join(object, json_pack("{so}", "mismatches", metric_pack_mismatches(pair)));
     object = metric_json_join(
         object,
         json_pack("{sb so so}", "range_converted", pair->encode->preparation->new_range != 0,

@@ -27,13 +27,17 @@ static void put_padded(FILE *out, const char *text, int width)
 static metric_status write_scores(FILE *out, const struct metric_result *result, uint32_t output,
                                   int width, metric_error *error)
 {
-    put_padded(out, result->pairs[0]->outputs[output]->name, width);
+    const char *key = result->pairs[0]->outputs[output]->name;
+    put_padded(out, key, width);
     fprintf(out, " %11s %9s %7s %9s %9s %9s %9s %9s\n", "size", "kbit/s", "frames", "mean",
             "harmonic", "p5", "p1", "min");
     for (uint32_t p = 0; p < result->pair_count; p++) {
         const struct metric_pair *pair = result->pairs[p];
         const struct metric_input *input = pair->encode->input;
         struct digest digest;
+        output = metric_pair_find_output(pair, key);
+        if (output == pair->output_count)
+            continue;
         TRY(metric_pair_digest(pair, output, &digest, error));
         char size[32], rate[32] = "-";
         snprintf(size, sizeof size, "%ux%u", input->format.width, input->format.height);

@@ -25,6 +25,9 @@ metric_status metric_write_html(FILE *out, const void *subject, metric_error *er
 
 // The "libmetric" member of a JSON report, which says how the scores were made.
 json_t *metric_pack_provenance(const struct metric_result *result, const struct metric_pair *pair);
+// What is done to one file beyond its skip, and the names of a pair's mismatches.
+json_t *metric_pack_preparation(const struct metric_preparation *preparation);
+json_t *metric_pack_mismatches(const struct metric_pair *pair);
 // A preparation's scaler with its flags, or null.
 json_t *metric_pack_scaler(const struct metric_preparation *preparation);
 

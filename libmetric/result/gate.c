@@ -97,9 +97,13 @@ static metric_status judge_pair(const struct gate *gate, const struct metric_pai
                                 struct texts *misses, metric_error *error)
 {
     if (pair->mismatched)
+        TRY(add_miss(misses, pair, "it is not as long as the reference, or one of them is damaged",
+                     error));
+    const bool doubtful = pair->encode->input->doubtful || pair->reference->input->doubtful;
+    if ((doubtful || pair->encode->preparation->mismatches) && !gate->allows_mismatch)
         TRY(add_miss(misses, pair,
-                     "it is not as long as the reference, or one of them is damaged or cannot be "
-                     "read as its tags ask",
+                     "it is stored in another way than the reference, as a warning explains; "
+                     "--allow-mismatch passes over that",
                      error));
     if (pair->sync_errors)
         TRY(add_miss(misses, pair, "it is out of step with the reference", error));

@@ -7,6 +7,7 @@
 struct gate {
     struct metric_condition *conditions; // Each has a text.
     uint32_t count;
+    bool allows_mismatch;
     struct storage storage;
 };
 

@@ -10,6 +10,23 @@
 extern const char *const metric_layout_names[];
 extern const char *const metric_range_names[];
 
+// FFmpeg's names for colour tags. They are "unknown" for no tag, and "other" for a rare one.
+const char *metric_matrix_name(uint32_t matrix);
+const char *metric_transfer_name(uint32_t transfer);
+const char *metric_primaries_name(uint32_t primaries);
+// The names of the METRIC_MISMATCH_* bits, from the lowest. The list ends with NULL.
+extern const char *const metric_mismatch_names[];
+
+// A file's format after its crop.
+static inline struct metric_format cropped_format(const struct metric_input *input,
+                                                  const struct metric_preparation *preparation)
+{
+    const struct metric_rectangle *crop = &preparation->crop;
+    return crop->width ? (struct metric_format){crop->width, crop->height, input->format.depth,
+                                                input->format.layout}
+                       : input->format;
+}
+
 // What messages and reports call the file at this path.
 static inline const char *input_name(const char *path)
 {

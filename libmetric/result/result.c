@@ -1,7 +1,7 @@
 #include "result/result.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 metric_status metric_result_create(struct result **result, metric_error *error)
 {
@@ -20,25 +20,9 @@ void metric_result_destroy(struct metric_result **result)
         metric_picture_unref(&self->pictures[p]);
     free(self->pictures);
     free(self->pairs);
+    free(self->devices);
     metric_storage_free(&self->storage);
     free(self);
-}
-
-void metric_tracks_compare_lengths(const struct track tracks[], uint32_t count,
-                                   const struct log *log)
-{
-    const struct track *reference = tracks;
-    for (const struct track *encode = tracks + 1; encode < tracks + count; encode++) {
-        if (encode->length == reference->length)
-            continue;
-        const bool skips = encode->preparation.skip || reference->preparation.skip;
-        metric_warn(log,
-                    "%s has %s%" PRIu64 " frames and %s has %s%" PRIu64 "%s; the first %" PRIu64
-                    " are scored",
-                    reference->input.name, reference->length_known ? "" : "at least ",
-                    reference->length, encode->input.name, encode->length_known ? "" : "at least ",
-                    encode->length, skips ? ", after skipping" : "", encode->frames);
-    }
 }
 
 static const struct metric_pair_side *store_side(struct storage *storage, const struct track *track)
@@ -98,11 +82,12 @@ static void describe_whole_run(struct metric_pair *pair, struct storage *storage
     pair->aggregate_names = metric_storage_texts(storage, table->aggregate_names.items, count);
     pair->aggregate_count = count;
     pair->sync_errors = track->sync_errors;
-    pair->mismatched = track->input.damaged || tracks[0].input.damaged || track->input.doubtful ||
-                       tracks[0].input.doubtful || track->length != tracks[0].length;
-    if (track->coded_frames)
-        pair->kilobits_per_second = (double)track->coded_bytes * 8 / 1000 *
-                                    assumed_frame_rate(&track->input) / (double)track->coded_frames;
+    pair->mismatched = track->input.damaged || tracks[0].input.damaged ||
+                       !tracks_match_in_length(track, &tracks[0]);
+    if (track->coded.frames > track->skipped.frames && track->coded.bytes >= track->skipped.bytes)
+        pair->kilobits_per_second = (double)(track->coded.bytes - track->skipped.bytes) * 8 / 1000 *
+                                    assumed_frame_rate(&track->input) /
+                                    (double)(track->coded.frames - track->skipped.frames);
 }
 
 metric_status metric_result_add_pairs(struct result *result, struct table *table,
@@ -120,10 +105,12 @@ metric_status metric_result_add_pairs(struct result *result, struct table *table
         pair.scores = common.scores ? common.scores + (size_t)e * table->output_count : NULL;
         if (!result->view.is_shard)
             describe_whole_run(&pair, storage, table, tracks, e);
-        struct metric_pair **slot = APPEND(result->pairs, result->view.pair_count);
-        if (!slot)
-            return FAIL_MEMORY(error);
-        *slot = metric_storage_copy(storage, &pair, sizeof pair);
+        const uint32_t position = tracks[1 + e].position;
+        while (result->view.pair_count <= position) {
+            if (!APPEND(result->pairs, result->view.pair_count))
+                return FAIL_MEMORY(error);
+        }
+        result->pairs[position] = metric_storage_copy(storage, &pair, sizeof pair);
         result->view.pairs = (const struct metric_pair *const *)result->pairs;
     }
     return metric_storage_check(storage, error);
@@ -196,9 +183,22 @@ void metric_result_set_requests(struct result *result, const struct metric_model
     result->view.feature_count = feature_count;
 }
 
-void metric_result_set_devices(struct result *result, const struct metric_device_info devices[],
+void metric_result_add_devices(struct result *result, const struct metric_device_info devices[],
                                uint32_t count)
 {
-    result->view.devices = metric_storage_list(&result->storage, devices, count, sizeof *devices);
-    result->view.device_count = count;
+    const uint32_t earlier = result->view.device_count;
+    for (const struct metric_device_info *device = devices; device < devices + count; device++) {
+        bool named = false;
+        for (uint32_t d = 0; d < earlier; d++)
+            named |= !strcmp(result->devices[d].name, device->name) &&
+                     !strcmp(result->devices[d].driver, device->driver);
+        struct metric_device_info *slot =
+            named ? NULL : APPEND(result->devices, result->view.device_count);
+        if (slot)
+            *slot = *device;
+        result->storage.failed |= !named && !slot;
+    }
+    if (result->view.device_count > earlier)
+        result->view.devices = metric_storage_list(&result->storage, result->devices,
+                                                   result->view.device_count, sizeof *devices);
 }

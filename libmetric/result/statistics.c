@@ -5,6 +5,14 @@
 
 #include <math.h>
 
+uint32_t metric_pair_find_output(const struct metric_pair *pair, const char *name)
+{
+    uint32_t output = 0;
+    while (output < pair->output_count && strcmp(pair->outputs[output]->name, name) != 0)
+        output++;
+    return output;
+}
+
 struct metric_pooled metric_pair_pool(const struct metric_pair *pair, uint32_t output)
 {
     struct metric_pooled pooled = {NAN, NAN, NAN, NAN};

@@ -9,6 +9,10 @@ static inline double pair_score(const struct metric_pair *pair, size_t row, uint
     return pair->scores[row * pair->stride + output];
 }
 
+// Returns the index of the pair's output with this name, or the number of its outputs if there is
+// none. The pairs of one result can have different outputs.
+uint32_t metric_pair_find_output(const struct metric_pair *pair, const char *name);
+
 // The values are NaN for a pair without rows.
 struct metric_pooled metric_pair_pool(const struct metric_pair *pair, uint32_t output);
 

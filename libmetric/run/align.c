@@ -1,5 +1,7 @@
 #include "run/align.h"
 
+#include "run/inputs.h"
+#include "run/pairing.h"
 #include "run/sync_check.h"
 
 #include <math.h>
@@ -20,6 +22,8 @@ enum {
 #define CERTAIN 10.0
 // No single frame decides: in a still scene, one can match by chance.
 #define MOST_GAIN 0.5
+// A frame that starts exactly in the middle of an interval is not before it.
+#define PHASE_SLACK 1e-4
 
 // The thumbnails of a file's first frames.
 struct opening {
@@ -27,16 +31,16 @@ struct opening {
     int count;
 };
 
-static metric_status read_opening(struct reader *reader, struct opening *opening, int wanted,
-                                  metric_error *error)
+static metric_status read_opening(struct inputs *inputs, uint32_t input, struct opening *opening,
+                                  int wanted, metric_error *error)
 {
     while (opening->count < wanted) {
-        struct reader_frame frame;
-        const metric_status status = metric_reader_take(reader, &frame, error);
+        TRY(metric_options_poll(inputs->options, error));
+        const metric_status status =
+            metric_inputs_advance(inputs, input, (uint64_t)opening->count, error);
         if (status != METRIC_OK)
             return status == METRIC_END ? METRIC_OK : status;
-        metric_picture_unref(&frame.picture);
-        opening->frames[opening->count++] = frame.thumbnail;
+        opening->frames[opening->count++] = inputs->all[input]->frame.thumbnail;
     }
     return METRIC_OK;
 }
@@ -89,61 +93,134 @@ static int find_offset(const struct opening *reference, const struct opening *en
     return best;
 }
 
-static metric_status find_offsets(struct inputs *again, struct opening openings[], int offsets[],
+// The start of a ladder's files, read once more.
+struct search {
+    struct track tracks[MAX_INPUTS];
+    struct inputs *inputs;
+    struct opening openings[];
+};
+
+static metric_status create_search(struct pair_plan *const plans[], uint32_t count,
+                                   struct search **search, metric_error *error)
+{
+    *search = calloc(1, sizeof **search + (1 + count) * sizeof(struct opening));
+    if (!*search)
+        return FAIL_MEMORY(error);
+    for (uint32_t i = 0; i <= count; i++)
+        (*search)->tracks[i] = i ? plans[i - 1]->encode : plans[0]->reference;
+    return METRIC_OK;
+}
+
+static metric_status start_search(struct search *search, const struct options *options,
+                                  uint32_t count, metric_error *error)
+{
+    TRY(metric_inputs_reopen(options, search->tracks, 1 + count, &search->inputs, error));
+    return metric_inputs_start(search->inputs, NULL, METRIC_PLANE_Y,
+                               (struct read_range){.end = MOST_FRAMES}, error);
+}
+
+static void apply_offset(struct pair_plan *plan, int offset, const struct log *log)
+{
+    struct metric_preparation *early =
+        offset > 0 ? &plan->reference.preparation : &plan->encode.preparation;
+    const uint64_t frames = metric_pairing_frame(early, (uint64_t)abs(offset)) - early->skip;
+    early->skip += frames;
+    if (offset)
+        metric_warn(log,
+                    "%s is aligned with an offset of %+d: %d of its frames and %d of the "
+                    "reference's are skipped",
+                    plan->encode.input.name, offset, offset > 0 ? 0 : (int)frames,
+                    offset > 0 ? (int)frames : 0);
+}
+
+// An encode is left alone once its offset is certain, so that no other encode can change it.
+static metric_status find_offsets(struct search *search, const struct options *options,
+                                  struct pair_plan *const plans[], uint32_t count,
                                   metric_error *error)
 {
-    TRY(metric_inputs_start(again, NULL, METRIC_PLANE_Y, (struct read_range){.end = MOST_FRAMES},
-                            error));
-    bool certain = false;
-    for (int wanted = FIRST_FRAMES; !certain && wanted <= MOST_FRAMES; wanted *= 2) {
-        for (uint32_t i = 0; i < again->count; i++) {
-            TRY(metric_options_poll(again->options, error));
-            TRY(read_opening(again->all[i].reader, &openings[i], wanted, error));
+    TRY(start_search(search, options, count, error));
+    struct opening *reference = &search->openings[0];
+    bool settled[MAX_INPUTS] = {false};
+    for (int wanted = FIRST_FRAMES, open = (int)count; open; wanted *= 2) {
+        TRY(read_opening(search->inputs, 0, reference, wanted, error));
+        for (uint32_t i = 1; i <= count; i++) {
+            if (settled[i])
+                continue;
+            TRY(read_opening(search->inputs, i, &search->openings[i], wanted, error));
+            bool certain = true;
+            const int offset = find_offset(reference, &search->openings[i], &certain);
+            settled[i] = certain || reference->count < wanted || wanted == MOST_FRAMES;
+            open -= settled[i];
+            if (settled[i])
+                apply_offset(plans[i - 1], offset, &options->log);
         }
-        certain = true;
-        for (uint32_t i = 1; i < again->count; i++)
-            offsets[i] = find_offset(&openings[0], &openings[i], &certain);
-        certain |= openings[0].count < wanted;
     }
     return METRIC_OK;
 }
 
-static void apply_offsets(struct inputs *inputs, const int offsets[])
+metric_status metric_align_offsets(const struct options *options, struct pair_plan *const plans[],
+                                   uint32_t count, metric_error *error)
 {
-    int latest = 0;
-    for (uint32_t i = 1; i < inputs->count; i++)
-        latest = MAX(latest, offsets[i]);
-    for (uint32_t i = 0; i < inputs->count; i++) {
-        inputs->tracks[i].preparation.skip += (uint64_t)(latest - offsets[i]);
-        if (i && (latest || offsets[i]))
-            metric_warn(&inputs->options->log,
-                        "%s is aligned with an offset of %+d: %d of its frames and %d of the "
-                        "reference's are skipped",
-                        inputs->tracks[i].input.name, offsets[i], latest - offsets[i], latest);
-    }
+    struct search *search;
+    TRY(create_search(plans, count, &search, error));
+    const metric_status status = find_offsets(search, options, plans, count, error);
+    metric_inputs_destroy(&search->inputs);
+    free(search);
+    return status;
 }
 
-metric_status metric_align_inputs(struct inputs *inputs, metric_error *error)
+// The mean gain, over the slower file's frames, of pairing them by `rival` in place of `best`.
+static double phase_advantage(const struct opening *fast, const struct opening *slow,
+                              const struct metric_preparation *rival,
+                              const struct metric_preparation *best)
 {
-    for (uint32_t i = 0; i < inputs->count; i++) {
-        if (!inputs->all[i].source.stream.seekable)
-            return FAIL(error, METRIC_ERR_INPUT,
-                        "--align reads the inputs twice, and %s is not a file",
-                        inputs->tracks[i].input.name);
+    double sum = 0;
+    int differing = 0;
+    for (int i = 0; i < slow->count; i++) {
+        const uint64_t ours = metric_pairing_frame(best, (uint64_t)i),
+                       theirs = metric_pairing_frame(rival, (uint64_t)i);
+        if (ours == theirs || MAX(ours, theirs) >= (uint64_t)fast->count)
+            continue;
+        const double gain = metric_sync_mismatch(&slow->frames[i], &fast->frames[ours]) -
+                            metric_sync_mismatch(&slow->frames[i], &fast->frames[theirs]);
+        sum += MAX(MIN(gain, MOST_GAIN), -MOST_GAIN);
+        differing++;
     }
-    struct opening *openings;
-    TRY(ALLOCATE(openings, inputs->count, error));
-    struct inputs again;
-    int offsets[MAX_INPUTS] = {0};
-    // The run itself will warn about whatever is wrong with the frames that it scores.
-    const struct log silent = {0};
-    metric_status status = metric_inputs_open(&again, inputs->options, &silent, error);
-    again.frame_limit = UINT64_MAX;
-    if (status == METRIC_OK)
-        status = find_offsets(&again, openings, offsets, error);
-    if (status == METRIC_OK)
-        apply_offsets(inputs, offsets);
-    metric_inputs_close(&again);
-    free(openings);
+    return differing ? sum / differing : 0;
+}
+
+// Tools differ in which frames they keep: the one on the screen at each new frame's time, the last
+// one before the middle of its interval, as FFmpeg's fps filter does, or every nth from any start.
+static metric_status find_phase(struct search *search, const struct options *options, uint32_t fast,
+                                struct metric_preparation *preparation, metric_error *error)
+{
+    const double step = preparation->frame_step;
+    search->tracks[fast].preparation.frame_step = 0;
+    TRY(start_search(search, options, 1, error));
+    TRY(read_opening(search->inputs, fast, &search->openings[fast], FIRST_FRAMES, error));
+    TRY(read_opening(search->inputs, !fast, &search->openings[!fast], (int)(FIRST_FRAMES / step),
+                     error));
+    struct metric_preparation best = {.frame_step = step}, rival = best;
+    for (int whole = 0; whole < step; whole++) {
+        rival.frame_phase = whole ? whole : step / 2 - PHASE_SLACK;
+        if (phase_advantage(&search->openings[fast], &search->openings[!fast], &rival, &best) >
+            MARGIN)
+            best = rival;
+    }
+    preparation->frame_phase = best.frame_phase;
+    return METRIC_OK;
+}
+
+metric_status metric_align_phase(const struct options *options, struct pair_plan *plan,
+                                 metric_error *error)
+{
+    const uint32_t fast = plan->encode.preparation.frame_step != 0;
+    struct search *search;
+    TRY(create_search(&plan, 1, &search, error));
+    const metric_status status =
+        find_phase(search, options, fast,
+                   fast ? &plan->encode.preparation : &plan->reference.preparation, error);
+    metric_inputs_destroy(&search->inputs);
+    free(search);
     return status;
 }

@@ -5,7 +5,7 @@
 
 static metric_status list_features(struct map_scorer *self, metric_error *error)
 {
-    const struct metric_scorer_params *run = &self->files->requests.scorer;
+    const struct metric_scorer_params *run = &self->inputs->scorer;
     for (uint32_t f = 0; f < run->feature_count; f++)
         TRY(metric_texts_add(&self->features, run->features[f], error));
     // The squared error's map is of luma, and PSNR's default would have all frames' chroma read.
@@ -18,7 +18,7 @@ static metric_status create_scorer(const struct map_scorer *self, metric_device 
                                    const struct texts *maps, uint32_t encode,
                                    metric_scorer **scorer, metric_error *error)
 {
-    struct metric_scorer_params params = self->files->requests.scorer;
+    struct metric_scorer_params params = self->inputs->scorer;
     params.features = self->features.items;
     params.feature_count = self->features.count;
     params.coded_formats += encode;
@@ -26,7 +26,7 @@ static metric_status create_scorer(const struct map_scorer *self, metric_device 
     params.flags |= METRIC_SCORER_MAPS_ONLY;
     params.maps = maps->items;
     params.map_count = maps->count;
-    params.map_block = self->files->options.maps.block;
+    params.map_block = self->inputs->options->maps.block;
     TRY(from_core(metric_scorer_create(device, &params, scorer, error)));
     uint32_t before, after;
     metric_scorer_context(*scorer, &before, &after);
@@ -38,7 +38,7 @@ static metric_status create_scorer(const struct map_scorer *self, metric_device 
 
 static uint32_t first_coded_alike(const struct map_scorer *self, uint32_t encode)
 {
-    const struct metric_format *coded = self->files->requests.scorer.coded_formats;
+    const struct metric_format *coded = self->inputs->scorer.coded_formats;
     uint32_t first = 0;
     while (memcmp(&coded[first], &coded[encode], sizeof *coded) != 0)
         first++;
@@ -50,7 +50,7 @@ static metric_status add_if_it_suits(struct map_scorer *self, metric_device *cpu
 {
     metric_error refusal;
     metric_status status = METRIC_OK;
-    for (uint32_t e = 0; status == METRIC_OK && e < self->files->requests.scorer.encodes; e++) {
+    for (uint32_t e = 0; status == METRIC_OK && e < self->inputs->scorer.encodes; e++) {
         metric_scorer *scorer = NULL;
         if (first_coded_alike(self, e) == e)
             status = create_scorer(self, cpu, &(struct texts){&name, 1}, e, &scorer, &refusal);
@@ -67,7 +67,7 @@ static metric_status add_if_it_suits(struct map_scorer *self, metric_device *cpu
 static metric_status add_all_that_suit(struct map_scorer *self, metric_device *cpu,
                                        const struct log *log, metric_error *error)
 {
-    const struct metric_scorer_params *run = &self->files->requests.scorer;
+    const struct metric_scorer_params *run = &self->inputs->scorer;
     for (uint32_t p = 0; p <= run->plugin_count; p++) {
         const metric_plugin *plugin = p ? run->plugins[p - 1] : NULL;
         const char *feature, *name;
@@ -81,7 +81,7 @@ static metric_status add_all_that_suit(struct map_scorer *self, metric_device *c
 
 static metric_status list_maps(struct map_scorer *self, const struct log *log, metric_error *error)
 {
-    const struct options *options = &self->files->options;
+    const struct options *options = self->inputs->options;
     for (uint32_t m = 0; m < options->maps.name_count; m++)
         TRY(metric_texts_add(&self->maps, options->maps.names[m], error));
     if (self->maps.count)
@@ -93,14 +93,14 @@ static metric_status list_maps(struct map_scorer *self, const struct log *log, m
     return status;
 }
 
-metric_status metric_map_scorer_open(struct map_scorer *self, const metric_files *files,
+metric_status metric_map_scorer_open(struct map_scorer *self, const struct inputs *inputs,
                                      metric_device *device, const struct log *log,
                                      metric_error *error)
 {
-    self->files = files;
+    self->inputs = inputs;
     TRY(list_features(self, error));
     TRY(list_maps(self, log, error));
-    for (uint32_t e = 0; e < files->requests.scorer.encodes; e++) {
+    for (uint32_t e = 0; e < inputs->scorer.encodes; e++) {
         if (first_coded_alike(self, e) == e)
             TRY(create_scorer(self, device, &self->maps, e, &self->scorers[e], error));
     }

@@ -3,11 +3,11 @@
 #ifndef METRIC_RUN_MAP_SCORER_H
 #define METRIC_RUN_MAP_SCORER_H
 
-#include "run/files.h"
+#include "run/inputs.h"
 
 // It starts zeroed.
 struct map_scorer {
-    const metric_files *files;
+    const struct inputs *inputs;
     struct texts features, maps;
     // Encodes with the same coded format use the scorer of the first of them.
     metric_scorer *scorers[METRIC_MAX_ENCODES];
@@ -15,7 +15,7 @@ struct map_scorer {
 
 // Draws the maps that the run's options name, or else every map that suits the pictures; it warns
 // to `log` about those that it leaves out. Close it even if this fails.
-metric_status metric_map_scorer_open(struct map_scorer *self, const metric_files *files,
+metric_status metric_map_scorer_open(struct map_scorer *self, const struct inputs *inputs,
                                      metric_device *device, const struct log *log,
                                      metric_error *error);
 // The planes that it reads, or 0 if it is not open.

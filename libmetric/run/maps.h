@@ -8,7 +8,7 @@
 
 // It starts zeroed. If the options ask for neither maps nor a page, it does and allocates nothing.
 struct maps {
-    const metric_files *files;
+    const struct inputs *inputs;
     struct map_folder folder;
     struct map_scorer scorer;
     struct worst_frames for_folder, for_page;
@@ -16,7 +16,7 @@ struct maps {
 };
 
 // No map will replace a file in `read_files`. Close the maps even if this fails.
-metric_status metric_maps_open(struct maps *maps, const metric_files *files,
+metric_status metric_maps_open(struct maps *maps, const struct inputs *inputs,
                                const struct texts *read_files, metric_device *device,
                                metric_error *error);
 // The planes that have to be read for them.

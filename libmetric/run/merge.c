@@ -1,18 +1,19 @@
 #include "run/merge.h"
 
 #include "base/total.h"
+#include "run/announce.h"
 #include "run/devices.h"
-#include "run/preparation.h"
 #include "run/requests.h"
 #include "run/sync_check.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// What the parts add up to. Its texts belong to the first part.
+// What one section of the parts adds up to. Its texts belong to the first part.
 struct merge {
     const struct options *options;
-    struct parts parts;
+    const struct parts *parts;
+    uint32_t section;
     uint32_t count; // Of tracks.
     struct track *tracks;
     struct metric_model_info *models;
@@ -31,10 +32,15 @@ static metric_status copy_texts(json_t *list, struct texts *texts, metric_error 
     return METRIC_OK;
 }
 
+static const struct part *first_part(const struct merge *merge)
+{
+    return part_section(&merge->parts->all[0].part, merge->section);
+}
+
 // Takes from the first part what all of them have in common.
 static metric_status describe_run(struct merge *merge, metric_error *error)
 {
-    const struct part *first = &merge->parts.all[0].part;
+    const struct part *first = first_part(merge);
     struct table *table = &merge->table;
     merge->count = first->input_count;
     *table = (struct table){.encodes = merge->count - 1,
@@ -47,6 +53,7 @@ static metric_status describe_run(struct merge *merge, metric_error *error)
     for (uint32_t i = 0; i < merge->count; i++) {
         merge->tracks[i].input = first->inputs[i].track.input;
         merge->tracks[i].input.damaged = false;
+        merge->tracks[i].position = first->inputs[i].track.position;
         merge->tracks[i].preparation = first->inputs[i].track.preparation;
     }
     bool read = true;
@@ -61,21 +68,25 @@ static metric_status describe_run(struct merge *merge, metric_error *error)
     return ALLOCATE(merge->totals.values, totals_value_count(&merge->totals), error);
 }
 
-static metric_status open_delivery(const struct merge *merge, struct delivery *delivery,
-                                   metric_error *error)
+static metric_status open_delivery(const struct merge merges[], uint32_t count,
+                                   struct delivery *delivery, metric_error *error)
 {
-    const struct metric_files_params *params = &merge->options->params;
+    const struct options *options = merges[0].options;
+    const struct metric_files_params *params = &options->params;
     const char *encodes[METRIC_MAX_ENCODES];
-    for (uint32_t i = 1; i < merge->count; i++)
-        encodes[i - 1] = merge->tracks[i].input.path;
-    TRY(metric_delivery_name(delivery, merge->options, merge->tracks[0].input.path, encodes,
-                             merge->count - 1, error));
-    TRY(metric_gate_check(&merge->options->gate, &merge->table, error));
+    uint32_t encode_count = 0;
+    for (const struct merge *merge = merges; merge < merges + count; merge++) {
+        for (uint32_t i = 1; i < merge->count; i++, encode_count++)
+            encodes[merge->tracks[i].position] = merge->tracks[i].input.path;
+        TRY(metric_gate_check(&options->gate, &merge->table, error));
+    }
+    TRY(metric_delivery_name(delivery, options, merges[0].tracks[0].input.path, encodes,
+                             encode_count, error));
     for (uint32_t p = 0; p < params->part_count; p++)
         TRY(metric_texts_add(&delivery->read_files, params->parts[p], error));
     for (uint32_t p = 0; p < params->plugin_count; p++)
         TRY(metric_texts_add(&delivery->read_files, params->plugins[p], error));
-    return metric_delivery_open(delivery, merge->options, error);
+    return metric_delivery_open(delivery, options, error);
 }
 
 // Each kind of device is named once, however many parts it has scored.
@@ -124,9 +135,9 @@ static void add_track(struct track *whole, const struct track *shard, const stru
         metric_warn(log, "%s is damaged or truncated; some frames may be missing or wrong",
                     whole->input.name);
     whole->input.damaged |= shard->input.damaged;
+    whole->skipped = whole->frames ? whole->skipped : shard->skipped;
+    whole->coded = shard->frames ? shard->coded : whole->coded;
     whole->frames += shard->frames;
-    whole->coded_bytes = shard->frames ? shard->coded_bytes : whole->coded_bytes;
-    whole->coded_frames = shard->frames ? shard->coded_frames : whole->coded_frames;
     // The last part has counted the frames.
     whole->length = shard->length;
     whole->length_known = true;
@@ -155,19 +166,28 @@ static metric_status add_part(struct merge *merge, const struct part *part, metr
     return check_sync(merge, part, error);
 }
 
+static bool is_same_part(const struct part *part, const struct part *other)
+{
+    while (part && other && part->checksum == other->checksum &&
+           json_equal(part->header, other->header)) {
+        part = part->next;
+        other = other->next;
+    }
+    return !part && !other;
+}
+
 static metric_status add_named_part(struct merge *merge, const struct named_part *named,
                                     metric_error *error)
 {
     TRY(metric_options_poll(merge->options, error));
     if (named->part.loaded)
-        return add_part(merge, &named->part, error);
+        return add_part(merge, part_section(&named->part, merge->section), error);
     struct part part;
     metric_status status = metric_part_load(&part, named->path, NULL, error);
-    if (status == METRIC_OK &&
-        (part.checksum != named->part.checksum || !json_equal(part.header, named->part.header)))
+    if (status == METRIC_OK && !is_same_part(&part, &named->part))
         status = FAIL(error, METRIC_ERR_PART, "%s has changed during the merge", named->path);
     if (status == METRIC_OK)
-        status = add_part(merge, &part, error);
+        status = add_part(merge, part_section(&part, merge->section), error);
     metric_part_free(&part);
     return status;
 }
@@ -175,58 +195,81 @@ static metric_status add_named_part(struct merge *merge, const struct named_part
 // Gives the warnings that a whole run would, in the same order.
 static metric_status add_parts(struct merge *merge, metric_error *error)
 {
-    const struct part *first = &merge->parts.all[0].part;
+    const struct part *first = first_part(merge);
     const struct log *log = &merge->options->log;
-    metric_options_show_progress(merge->options, 0, 0);
-    metric_preparation_announce(merge->tracks, merge->count, first->chroma, log);
+    metric_announce_preparation(merge->tracks, merge->count, first->chroma, log);
     metric_requests_announce(merge->models,
                              first->no_prediction ? 0 : (uint32_t)json_array_size(first->models),
                              first->subsample, &first->format, log);
     TRY(metric_sync_check_create(merge->tracks, merge->count, log, &merge->sync_check, error));
-    for (uint32_t p = 0; p < merge->parts.count; p++)
-        TRY(add_named_part(merge, &merge->parts.all[p], error));
+    for (uint32_t p = 0; p < merge->parts->count; p++)
+        TRY(add_named_part(merge, &merge->parts->all[p], error));
     for (uint32_t i = 0; i < merge->count; i++) {
         if (!merge->tracks[i].frames)
             return FAIL(error, METRIC_ERR_PART, "the parts hold no frame of %s",
                         merge->tracks[i].input.name);
     }
     metric_sync_check_finish(merge->sync_check);
-    metric_tracks_compare_lengths(merge->tracks, merge->count, log);
-    return metric_merge_aggregates(&merge->parts, merge->options, &merge->totals, &merge->table,
-                                   error);
+    metric_announce_lengths(merge->tracks, merge->count, log);
+    return metric_merge_aggregates(merge->parts, merge->section, merge->options, &merge->totals,
+                                   &merge->table, error);
 }
 
-static metric_status run_merge(struct merge *merge, struct delivery *delivery, metric_error *error)
+static metric_status merge_sections(struct merge merges[], uint32_t count,
+                                    struct delivery *delivery, metric_error *error)
 {
-    TRY(metric_parts_gather(&merge->parts, merge->options, error));
-    TRY(describe_run(merge, error));
-    TRY(open_delivery(merge, delivery, error));
-    TRY(add_parts(merge, error));
-    const struct part *first = &merge->parts.all[0].part;
+    for (uint32_t m = 0; m < count; m++)
+        TRY(describe_run(&merges[m], error));
+    TRY(open_delivery(merges, count, delivery, error));
+    metric_options_show_progress(merges[0].options, 0, 0);
     struct result *result = delivery->result;
+    double seconds = 0, longest = 0;
+    for (struct merge *merge = merges; merge < merges + count; merge++) {
+        TRY(add_parts(merge, error));
+        seconds += merge->seconds;
+        longest = MAX(longest, (double)merge->tracks[0].frames);
+        metric_result_add_devices(result, merge->devices.all, merge->devices.count);
+        TRY(metric_result_add_pairs(result, &merge->table, merge->tracks, error));
+    }
+    const struct part *first = first_part(merges);
     result->view.threaded |= first->threaded;
-    result->view.frames_per_second =
-        merge->seconds > 0 ? (double)merge->tracks[0].frames / merge->seconds : 0;
-    metric_result_set_requests(result, merge->models, (uint32_t)json_array_size(first->models),
-                               merge->features.items, merge->features.count);
-    metric_result_set_devices(result, merge->devices.all, merge->devices.count);
-    return metric_result_add_pairs(result, &merge->table, merge->tracks, error);
+    result->view.frames_per_second = seconds > 0 ? longest / seconds : 0;
+    metric_result_set_requests(result, merges->models, (uint32_t)json_array_size(first->models),
+                               merges->features.items, merges->features.count);
+    return METRIC_OK;
+}
+
+static metric_status merge_parts(const struct parts *parts, const struct options *options,
+                                 struct delivery *delivery, metric_error *error)
+{
+    const uint32_t count = part_section_count(&parts->all[0].part);
+    struct merge *merges;
+    TRY(ALLOCATE(merges, count, error));
+    for (uint32_t m = 0; m < count; m++) {
+        merges[m].options = options;
+        merges[m].parts = parts;
+        merges[m].section = m;
+    }
+    const metric_status status = merge_sections(merges, count, delivery, error);
+    for (struct merge *merge = merges; merge < merges + count; merge++) {
+        free(merge->sync_check);
+        metric_totals_free(&merge->totals);
+        metric_table_free(&merge->table);
+        metric_texts_free(&merge->features);
+        free(merge->models);
+        free(merge->tracks);
+    }
+    free(merges);
+    return status;
 }
 
 metric_status metric_merge(const struct options *options, struct delivery *delivery,
                            metric_error *error)
 {
-    struct merge *merge;
-    TRY(ALLOCATE(merge, 1, error));
-    merge->options = options;
-    const metric_status status = run_merge(merge, delivery, error);
-    free(merge->sync_check);
-    metric_totals_free(&merge->totals);
-    metric_table_free(&merge->table);
-    metric_texts_free(&merge->features);
-    free(merge->models);
-    free(merge->tracks);
-    metric_parts_free(&merge->parts);
-    free(merge);
+    struct parts parts = {0};
+    metric_status status = metric_parts_gather(&parts, options, error);
+    if (status == METRIC_OK)
+        status = merge_parts(&parts, options, delivery, error);
+    metric_parts_free(&parts);
     return status;
 }

@@ -10,9 +10,10 @@
 metric_status metric_merge(const struct options *options, struct delivery *delivery,
                            metric_error *error);
 
-// merge_aggregates.c works out the table's aggregates from the totals of all the parts.
-metric_status metric_merge_aggregates(const struct parts *parts, const struct options *options,
-                                      const struct totals *totals, struct table *table,
-                                      metric_error *error);
+// merge_aggregates.c works out the table's aggregates from the totals of one section of all the
+// parts.
+metric_status metric_merge_aggregates(const struct parts *parts, uint32_t section,
+                                      const struct options *options, const struct totals *totals,
+                                      struct table *table, metric_error *error);
 
 #endif

@@ -3,7 +3,6 @@
 #include "result/names.h"
 #include "run/devices.h"
 #include "run/merge.h"
-#include "run/preparation.h"
 #include "run/requests.h"
 
 // One attempt to make that scorer, with all that has to be freed after it.
@@ -77,7 +76,7 @@ static metric_status aggregate(struct attempt *attempt, const struct part *part,
 {
     struct metric_format coded[METRIC_MAX_ENCODES];
     for (uint32_t e = 0; e < table->encodes; e++)
-        coded[e] = metric_preparation_coded_format(&part->inputs[1 + e].track);
+        coded[e] = part->inputs[1 + e].track.preparation.coded;
     struct metric_scorer_params params = attempt->requests.scorer;
     params.format = part->format;
     params.coded_formats = coded;
@@ -113,18 +112,20 @@ static metric_status try_aggregating(const struct part *part, const struct optio
     return status;
 }
 
-metric_status metric_merge_aggregates(const struct parts *parts, const struct options *options,
-                                      const struct totals *totals, struct table *table,
-                                      metric_error *error)
+metric_status metric_merge_aggregates(const struct parts *parts, uint32_t section,
+                                      const struct options *options, const struct totals *totals,
+                                      struct table *table, metric_error *error)
 {
     // A part without frames names no aggregates.
     const struct named_part *named = parts->all, *last = parts->all + parts->count - 1;
-    while (named < last && !json_array_size(named->part.aggregates))
+    while (named < last && !json_array_size(part_section(&named->part, section)->aggregates))
         named++;
-    if (!json_array_size(named->part.aggregates))
+    if (!json_array_size(part_section(&named->part, section)->aggregates))
         return METRIC_OK;
-    metric_status status = try_aggregating(&named->part, options, false, totals, table, error);
+    metric_status status =
+        try_aggregating(part_section(&named->part, section), options, false, totals, table, error);
     if (status != METRIC_OK && status != METRIC_ERR_MEMORY)
-        status = try_aggregating(&named->part, options, true, totals, table, error);
+        status = try_aggregating(part_section(&named->part, section), options, true, totals, table,
+                                 error);
     return in_context(status, "cannot work out the aggregates", error);
 }

@@ -11,8 +11,13 @@ static void keep_warning(void *context, const char *message)
 {
     struct options *options = context;
     metric_mutex_lock(&options->log_lock);
-    options->lost_warning |= metric_texts_add(&options->warnings, message, NULL) != METRIC_OK;
-    if (options->params.warn)
+    // Each ladder would say the same of the reference.
+    bool is_new = true;
+    for (uint32_t w = 0; w < options->warnings.count; w++)
+        is_new &= strcmp(options->warnings.items[w], message) != 0;
+    if (is_new)
+        options->lost_warning |= metric_texts_add(&options->warnings, message, NULL) != METRIC_OK;
+    if (is_new && options->params.warn)
         options->params.warn(options->params.context, message);
     metric_mutex_unlock(&options->log_lock);
 }
@@ -86,6 +91,19 @@ static metric_status check_inputs(const struct metric_files_params *params, metr
     return METRIC_OK;
 }
 
+static metric_status check_geometry(const struct metric_files_params *params, metric_error *error)
+{
+    if (!params->crop.width != !params->crop.height ||
+        !params->encode_crop.width != !params->encode_crop.height)
+        return WRONG("a crop needs a width and a height");
+    if (!params->width != !params->height || MAX(params->width, params->height) > METRIC_MAX_SIDE)
+        return WRONG("the size to score at needs two sides from 1 to %d", METRIC_MAX_SIDE);
+    if ((params->crop.width && params->flags & METRIC_FILES_CROP_BARS) ||
+        (params->width && params->flags & METRIC_FILES_MODEL_SIZE))
+        return WRONG("a crop or a size is given and is also to be found; choose one");
+    return METRIC_OK;
+}
+
 static metric_status check_shard(const struct options *options, metric_error *error)
 {
     const struct metric_files_params *params = &options->params;
@@ -116,7 +134,8 @@ static metric_status check_merge(const struct options *options, metric_error *er
     if (params->reference || params->encode_count || params->model_count || params->feature_count ||
         params->subsample || params->scorer_flags & METRIC_SCORER_NO_PREDICTION ||
         params->frame_limit || params->skip_reference || params->skip_encodes || params->scaler ||
-        params->flags & METRIC_FILES_ALIGN)
+        params->crop.width || params->encode_crop.width || params->width ||
+        params->flags & (METRIC_FILES_ALIGN | METRIC_FILES_CROP_BARS | METRIC_FILES_MODEL_SIZE))
         metric_warn(&options->log,
                     "the parts say what was scored and how, so --merge ignores the flags for that");
     return METRIC_OK;
@@ -135,6 +154,7 @@ metric_status metric_options_init(struct options *options, const struct metric_f
     TRY(metric_params_read(&options->maps, sizeof options->maps, params->maps, error));
     TRY(metric_reports_read_params(&options->reports, params->reports, error));
     TRY(metric_gate_init(&options->gate, params->conditions, params->condition_count, error));
+    options->gate.allows_mismatch = params->flags & METRIC_FILES_ALLOW_MISMATCH;
     options->device.size = sizeof options->device;
     options->device.warn = options->log.warn;
     options->device.warn_context = options->log.context;
@@ -149,6 +169,7 @@ metric_status metric_options_init(struct options *options, const struct metric_f
     if (purpose == FOR_MERGING)
         return check_merge(options, error);
     TRY(check_inputs(params, error));
+    TRY(check_geometry(params, error));
     return params->shard_count ? check_shard(options, error) : METRIC_OK;
 }
 

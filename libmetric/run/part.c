@@ -44,7 +44,8 @@ metric_status metric_part_write(FILE *out, const void *subject, metric_error *er
 {
     (void)error;
     const struct part_contents *contents = subject;
-    struct preamble preamble = {.version = PART_VERSION,
+    struct preamble preamble = {.version =
+                                    contents->continues ? PART_VERSION_CONTINUED : PART_VERSION,
                                 .header_bytes = (uint32_t)strlen(contents->header)};
     memcpy(preamble.magic, MAGIC, sizeof preamble.magic);
     for (size_t b = 0; b < PART_MAX_BLOCKS; b++)
@@ -58,7 +59,7 @@ metric_status metric_part_write(FILE *out, const void *subject, metric_error *er
     return METRIC_OK;
 }
 
-// Reads the preamble, and works out from it the size of the whole part.
+// Reads the preamble, and works out from it the size of the whole section.
 static metric_status read_preamble(const uint8_t *bytes, size_t size, struct preamble *preamble,
                                    uint64_t *whole, metric_error *error)
 {
@@ -69,7 +70,7 @@ static metric_status read_preamble(const uint8_t *bytes, size_t size, struct pre
     if (size < sizeof *preamble)
         return FAIL(error, METRIC_ERR_PART, "it is truncated");
     memcpy(preamble, bytes, sizeof *preamble);
-    if (preamble->version != PART_VERSION)
+    if (preamble->version != PART_VERSION && preamble->version != PART_VERSION_CONTINUED)
         return FAIL(error, METRIC_ERR_PART,
                     "it is a part of version %u, which needs a newer libmetric, or it is damaged",
                     preamble->version);
@@ -124,20 +125,31 @@ static bool are_values_in_range(const struct part *part)
     return fit;
 }
 
-metric_status metric_part_parse(struct part *part, const void *bytes, size_t size,
-                                metric_error *error)
+// Works out the size of the part, as far as the bytes that are there tell: they may end before a
+// section's preamble.
+static metric_status measure_sections(const uint8_t *bytes, size_t size, uint64_t *whole,
+                                      metric_error *error)
 {
-    *part = (struct part){0};
     struct preamble preamble;
-    uint64_t whole;
-    TRY(read_preamble(bytes, size, &preamble, &whole, error));
-    if (size < whole)
-        return FAIL(error, METRIC_ERR_PART, "it is truncated: it has %zu of %" PRIu64 " bytes",
-                    size, whole);
-    if (size > whole)
-        return FAIL(error, METRIC_ERR_PART, "it is damaged: it goes on after its end");
-    const uint8_t *header = (const uint8_t *)bytes + sizeof preamble,
-                  *body = header + preamble.header_bytes;
+    TRY(read_preamble(bytes, size, &preamble, whole, error));
+    for (uint32_t sections = 1; preamble.version == PART_VERSION_CONTINUED; sections++) {
+        if (sections == METRIC_MAX_ENCODES)
+            return FAIL(error, METRIC_ERR_PART, "it has more than %d sections", METRIC_MAX_ENCODES);
+        if (size < *whole + sizeof preamble) {
+            *whole += sizeof preamble;
+            break;
+        }
+        uint64_t section;
+        TRY(read_preamble(bytes + *whole, size - *whole, &preamble, &section, error));
+        *whole += section;
+    }
+    return METRIC_OK;
+}
+
+static metric_status parse_section(struct part *part, const uint8_t *bytes,
+                                   struct preamble preamble, size_t size, metric_error *error)
+{
+    const uint8_t *header = bytes + sizeof preamble, *body = header + preamble.header_bytes;
     memcpy(&part->checksum, body + preamble.body_bytes, sizeof part->checksum);
     if (crc32_z(0, bytes, size - sizeof part->checksum) != part->checksum)
         return FAIL(error, METRIC_ERR_PART, "it is damaged: its checksum is wrong");
@@ -147,6 +159,48 @@ metric_status metric_part_parse(struct part *part, const void *bytes, size_t siz
     if (!find_blocks(part, body, preamble.body_bytes) || !are_values_in_range(part))
         return FAIL(error, METRIC_ERR_PART, "its body does not fit its header");
     return METRIC_OK;
+}
+
+// The sections' encodes must fill the places from 0 without a gap, and belong to one shard.
+static bool do_sections_fit(const struct part *part)
+{
+    uint64_t taken = 0;
+    bool fit = true;
+    for (const struct part *section = part; section; section = section->next) {
+        fit &= section->index == part->index && section->count == part->count &&
+               json_equal(section->models, part->models);
+        for (uint32_t i = 1; i < section->input_count; i++) {
+            const uint64_t place = UINT64_C(1) << section->inputs[i].track.position;
+            fit &= !(taken & place);
+            taken |= place;
+        }
+    }
+    return fit && !(taken & (taken + 1));
+}
+
+metric_status metric_part_parse(struct part *part, const void *bytes, size_t size,
+                                metric_error *error)
+{
+    *part = (struct part){0};
+    uint64_t whole;
+    TRY(measure_sections(bytes, size, &whole, error));
+    if (size < whole)
+        return FAIL(error, METRIC_ERR_PART, "it is truncated: it has %zu of %" PRIu64 " bytes",
+                    size, whole);
+    if (size > whole)
+        return FAIL(error, METRIC_ERR_PART, "it is damaged: it goes on after its end");
+    const uint8_t *at = bytes, *end = at + size;
+    for (struct part *section = part; section; section = section->next) {
+        struct preamble preamble;
+        uint64_t length;
+        TRY(read_preamble(at, (size_t)(end - at), &preamble, &length, error));
+        TRY(parse_section(section, at, preamble, length, error));
+        at += length;
+        if (at < end)
+            TRY(ALLOCATE(section->next, 1, error));
+    }
+    return do_sections_fit(part) ? METRIC_OK
+                                 : FAIL(error, METRIC_ERR_PART, "its sections do not fit together");
 }
 
 // Reading stops early if the file is no part, such as a video. It goes one byte past the part's
@@ -160,7 +214,7 @@ static metric_status read_file(struct stream *file, uint8_t **bytes, size_t *siz
         TRY(RESIZE(*bytes, capacity, error));
         *size += metric_stream_read(file, *bytes + *size, capacity - *size);
         TRY(metric_stream_check(file, error));
-        TRY(read_preamble(*bytes, *size, &(struct preamble){0}, &whole, error));
+        TRY(measure_sections(*bytes, *size, &whole, error));
     }
     return METRIC_OK;
 }
@@ -184,6 +238,12 @@ metric_status metric_part_load(struct part *part, const char *path, const struct
 
 void metric_part_free(struct part *part)
 {
+    for (struct part *section = part->next, *next; section; section = next) {
+        next = section->next;
+        json_decref(section->header);
+        free(section->inputs);
+        free(section);
+    }
     json_decref(part->header);
     free(part->inputs);
     free(part->loaded);
@@ -212,6 +272,7 @@ bool metric_part_jobs_agree(json_t *job, json_t *other, metric_error *error)
     // Causes come before their consequences.
     static const char *const members[][2] = {
         {"files", NULL},
+        {"encodes", "its encodes are in another order"},
         {"shards", "it is one of another number of shards"},
         {"models", "it has other models"},
         {"features", "it has other features or options"},

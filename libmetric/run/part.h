@@ -9,7 +9,9 @@
 #include <stdio.h>
 
 enum {
+    // A part has a section for each ladder. Each but the last has the second of these versions.
     PART_VERSION = 1,
+    PART_VERSION_CONTINUED = 2,
     PART_MAX_HEADER_BYTES = 4 << 20,
     PART_MAX_ITEMS = 4096 // The limit for each of the header's lists.
 };
@@ -35,8 +37,8 @@ struct part_input {
     json_int_t first_seam, next_seam; // As in struct shard_notes.
 };
 
-// A part that has been read. Every field has been checked, and so have the members of the lists.
-// The texts belong to `header`.
+// A section of a part that has been read. Every field has been checked, and so have the members of
+// the lists. The texts belong to `header`.
 struct part {
     json_t *header, *job;
     const char *made_by;
@@ -53,8 +55,24 @@ struct part {
     uint32_t input_count;
 
     struct part_block blocks[PART_MAX_BLOCKS];
-    void *loaded; // The memory that the blocks lie in, if the part was loaded from a file.
+    struct part *next; // The section of the next ladder, or NULL.
+    void *loaded;      // The memory that the blocks lie in, if the part was loaded from a file.
 };
+
+static inline uint32_t part_section_count(const struct part *part)
+{
+    uint32_t count = 0;
+    for (; part; part = part->next)
+        count++;
+    return count;
+}
+
+static inline const struct part *part_section(const struct part *part, uint32_t index)
+{
+    while (index--)
+        part = part->next;
+    return part;
+}
 
 // The frames of one shard. The last one ends at UINT64_MAX, as `frames` is only an estimate.
 void metric_part_range(uint32_t index, uint32_t count, uint64_t frames, uint64_t *begin,
@@ -74,6 +92,7 @@ bool metric_part_jobs_agree(json_t *job, json_t *other, metric_error *error);
 struct part_contents {
     char *header;
     struct part_block blocks[PART_MAX_BLOCKS];
+    bool continues; // Whether another section follows.
 };
 // An output_fn for a struct part_contents.
 metric_status metric_part_write(FILE *out, const void *subject, metric_error *error);
@@ -91,5 +110,12 @@ bool metric_part_read_model(json_t *item, struct metric_model_info *model);
 // Returns the direction of a key that states none. A key states only another one, so that the parts
 // of all releases have equal keys.
 bool metric_part_implies_lower_is_better(const struct metric_output *key);
+
+// part_tracks.c packs and reads the optional members of an item of the job's "videos", and of an
+// item of "inputs".
+json_t *metric_part_pack_preparation(const struct track *track, bool is_encode);
+bool metric_part_read_preparation(json_t *video, bool is_encode, struct track *track);
+json_t *metric_part_pack_tags(const struct track *track);
+bool metric_part_read_tags(json_t *item, struct track *track);
 
 #endif

@@ -43,7 +43,7 @@ static bool read_format(json_t *item, struct metric_format *format)
            within(depth, 8, 16) && index >= 0;
 }
 
-static bool read_video(json_t *item, const struct part *part, struct track *track)
+static bool read_video(json_t *item, const struct part *part, bool is_encode, struct track *track)
 {
     struct metric_input *input = &track->input;
     json_t *format, *scaler_item;
@@ -65,8 +65,11 @@ static bool read_video(json_t *item, const struct part *part, struct track *trac
                                                      .scaler = scaler,
                                                      .skip = (uint64_t)skip,
                                                      .new_range = (uint32_t)new_range};
+    if (!metric_part_read_preparation(item, is_encode, track))
+        return false;
+    const struct metric_format own = cropped_format(input, &track->preparation);
     return range >= 0 && new_range >= 0 && is_word(input->codec) && skip >= 0 &&
-           (scaler ? is_word(scaler) : same_size(&input->format, &part->format));
+           (scaler ? is_word(scaler) : same_size(&own, &part->format));
 }
 
 static bool read_input(json_t *item, struct part_input *input)
@@ -84,11 +87,10 @@ static bool read_input(json_t *item, struct part_input *input)
     track->input.damaged = damaged;
     track->input.doubtful = json_is_true(json_object_get(item, "doubtful"));
     track->frames = (uint64_t)frames;
-    track->coded_bytes = (uint64_t)coded_bytes;
-    track->coded_frames = (uint64_t)coded_frames;
+    track->coded = (struct coded_data){(uint64_t)coded_bytes, (uint64_t)coded_frames};
     track->length = (uint64_t)length;
     return within(frames, 0, PART_MAX_FRAMES) && coded_bytes >= 0 && coded_frames >= 0 &&
-           length >= 0;
+           length >= 0 && metric_part_read_tags(item, track);
 }
 
 static bool read_inputs(struct part *part, json_t *inputs, json_t *videos)
@@ -99,10 +101,18 @@ static bool read_inputs(struct part *part, json_t *inputs, json_t *videos)
         return false;
     part->input_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
-        if (!read_video(json_array_get(videos, i), part, &part->inputs[i].track) ||
+        if (!read_video(json_array_get(videos, i), part, i > 0, &part->inputs[i].track) ||
             !read_input(json_array_get(inputs, i), &part->inputs[i]) ||
             part->inputs[i].track.frames > part->inputs[0].track.frames)
             return false;
+    }
+    json_t *positions = json_object_get(part->job, "encodes");
+    for (size_t e = 0; e + 1 < count; e++) {
+        const json_int_t position =
+            positions ? json_integer_value(json_array_get(positions, e)) : (json_int_t)e;
+        if (!within(position, 0, METRIC_MAX_ENCODES - 1))
+            return false;
+        part->inputs[1 + e].track.position = (uint32_t)position;
     }
     const uint64_t frames = part->inputs[0].track.frames, step = part->subsample;
     part->rows = (part->begin + frames + step - 1) / step - (part->begin + step - 1) / step;

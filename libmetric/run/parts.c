@@ -25,6 +25,16 @@ static metric_status load_header(struct named_part *named, const struct options 
     return METRIC_OK;
 }
 
+static bool are_of_one_run(const struct part *part, const struct part *other, metric_error *error)
+{
+    for (; part && other; part = part->next, other = other->next) {
+        if (!metric_part_jobs_agree(part->job, other->job, error))
+            return false;
+    }
+    metric_explain(error, "it has other encodes");
+    return !part && !other;
+}
+
 // The run that most of the parts belong to decides which of them is foreign.
 static metric_status check_same_run(const struct parts *parts, metric_error *error)
 {
@@ -33,12 +43,12 @@ static metric_status check_same_run(const struct parts *parts, metric_error *err
     uint32_t lead = 0;
     for (const struct named_part *named = parts->all; named < end; named++) {
         typical = lead ? typical : named;
-        lead = metric_part_jobs_agree(named->part.job, typical->part.job, error) ? lead + 1 : lead - 1;
+        lead = are_of_one_run(&named->part, &typical->part, error) ? lead + 1 : lead - 1;
     }
     for (const struct named_part *named = parts->all; named < end; named++) {
-        if (!metric_part_jobs_agree(named->part.job, typical->part.job, error))
-            return FAIL(error, METRIC_ERR_PART, "%s is foreign, from another run than %s: %s", named->path,
-                        typical->path, error->message);
+        if (!are_of_one_run(&named->part, &typical->part, error))
+            return FAIL(error, METRIC_ERR_PART, "%s is foreign, from another run than %s: %s",
+                        named->path, typical->path, error->message);
     }
     return METRIC_OK;
 }
@@ -49,9 +59,11 @@ static void compare_plugins(const struct parts *parts, const struct log *log)
     while (named < end && json_equal(first->part.plugins, named->part.plugins))
         named++;
     if (named < end && first->part.plugins && named->part.plugins)
-        metric_warn(log, "%s and %s were made with different plugin files; unless those are builds of the "
-                "same code, their scores do not belong together",
-                first->path, named->path);
+        metric_warn(
+            log,
+            "%s and %s were made with different plugin files; unless those are builds of the "
+            "same code, their scores do not belong together",
+            first->path, named->path);
 }
 
 static int compare_shards(const void *a, const void *b)
@@ -66,18 +78,18 @@ static metric_status check_complete(const struct parts *parts, metric_error *err
     for (const struct named_part *named = parts->all + 1; named < parts->all + parts->count;
          named++) {
         if (named->part.index == named[-1].part.index)
-            return FAIL(error, METRIC_ERR_PART, "shard %u/%u is repeated: it is given as %s and as %s",
-                        named->part.index, shards, named[-1].path, named->path);
+            return FAIL(error, METRIC_ERR_PART,
+                        "shard %u/%u is repeated: it is given as %s and as %s", named->part.index,
+                        shards, named[-1].path, named->path);
     }
     const uint32_t missing = shards - parts->count;
     metric_explain(error, "%u of the %u parts %s missing: shard", missing, shards,
-                    missing == 1 ? "is" : "are");
+                   missing == 1 ? "is" : "are");
     for (uint32_t index = 0, present = 0; index < shards && index - present < MAX_LISTED; index++) {
         if (present < parts->count && parts->all[present].part.index == index)
             present++;
         else
-            metric_explain_more(error, "%s %u/%u", index > present ? "," : "", index,
-                            shards);
+            metric_explain_more(error, "%s %u/%u", index > present ? "," : "", index, shards);
     }
     if (missing > MAX_LISTED)
         metric_explain_more(error, " and more");
@@ -85,9 +97,10 @@ static metric_status check_complete(const struct parts *parts, metric_error *err
 }
 
 static metric_status check_seam(const struct named_part *earlier, const struct named_part *later,
-                       metric_error *error)
+                                uint32_t section, metric_error *error)
 {
-    const struct part *first = &earlier->part, *second = &later->part;
+    const struct part *first = part_section(&earlier->part, section),
+                      *second = part_section(&later->part, section);
     for (uint32_t i = 0; i < second->input_count; i++) {
         const bool ended = first->inputs[i].track.frames < first->end - first->begin;
         if (first->inputs[i].next_seam != second->inputs[i].first_seam ||
@@ -97,19 +110,20 @@ static metric_status check_seam(const struct named_part *earlier, const struct n
                         " of %s. Either they read different files, or the "
                         "stream is damaged or spliced and a seek miscounted: then make the parts "
                         "again with --no-seek",
-                        earlier->path, later->path, second->begin, second->inputs[i].track.input.path);
+                        earlier->path, later->path, second->begin,
+                        second->inputs[i].track.input.path);
     }
     return METRIC_OK;
 }
 
-static metric_status check_seams(const struct parts *parts, metric_error *error)
+static metric_status check_seams(const struct parts *parts, uint32_t section, metric_error *error)
 {
     const struct named_part *earlier = NULL;
     for (const struct named_part *named = parts->all; named < parts->all + parts->count; named++) {
-        if (named->part.begin == named->part.end)
+        if (part_section(&named->part, section)->begin == part_section(&named->part, section)->end)
             continue;
         if (earlier)
-            TRY(check_seam(earlier, named, error));
+            TRY(check_seam(earlier, named, section, error));
         earlier = named;
     }
     return METRIC_OK;
@@ -128,7 +142,9 @@ metric_status metric_parts_gather(struct parts *parts, const struct options *opt
     qsort(parts->all, parts->count, sizeof *parts->all, compare_shards);
     compare_plugins(parts, &options->log);
     TRY(check_complete(parts, error));
-    return check_seams(parts, error);
+    for (uint32_t s = 0; s < part_section_count(&parts->all[0].part); s++)
+        TRY(check_seams(parts, s, error));
+    return METRIC_OK;
 }
 
 void metric_parts_free(struct parts *parts)

@@ -1,117 +1,178 @@
 #include "run/preparation.h"
 
+#include "media/matrix.h"
 #include "media/scaler.h"
 #include "result/names.h"
+#include "run/framing.h"
 
-static bool can_convert_with(uint32_t matrix)
+// H.273 has two codes for BT.601's matrix.
+static uint32_t plain_matrix(uint32_t matrix)
 {
-    return matrix == METRIC_MATRIX_BT709 || matrix == METRIC_MATRIX_BT470BG ||
-           matrix == METRIC_MATRIX_SMPTE170M || matrix == METRIC_MATRIX_BT2020_NCL ||
-           matrix == METRIC_MATRIX_BT2020_CL;
+    return matrix == METRIC_MATRIX_BT470BG ? METRIC_MATRIX_SMPTE170M : matrix;
 }
 
-// RGB is converted with the matrix of the first tagged video beside it.
-static uint32_t choose_rgb_matrix(const struct track tracks[], uint32_t count)
+// RGB becomes YUV with the other file's matrix, or else with BT.601, as FFmpeg would have encoded
+// it.
+static uint32_t choose_rgb_matrix(const struct metric_input *other)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        if (!tracks[i].input.rgb && can_convert_with(tracks[i].input.colour.matrix))
-            return tracks[i].input.colour.matrix;
+    const uint32_t matrix = other->colour.matrix;
+    if (matrix == METRIC_MATRIX_BT2020_NCL || matrix == METRIC_MATRIX_BT2020_CL)
+        return METRIC_MATRIX_BT2020_NCL;
+    return matrix == METRIC_MATRIX_BT709 ? matrix : 0;
+}
+
+// H.273 has four codes for BT.709's curve. Encoders give RGB's sRGB samples any of them.
+static uint32_t transfer_curve(const struct metric_input *input, bool beside_rgb)
+{
+    const uint32_t transfer = input->colour.transfer;
+    const bool is_709 =
+        transfer == METRIC_TRANSFER_SMPTE170M || transfer == METRIC_TRANSFER_BT2020_10 ||
+        transfer == METRIC_TRANSFER_BT2020_12 || (transfer == METRIC_TRANSFER_SRGB && beside_rgb);
+    return is_709 ? METRIC_TRANSFER_BT709 : transfer;
+}
+
+// Y4M and raw files cannot be tagged, so their silence says nothing.
+static bool can_be_tagged(const struct metric_input *input)
+{
+    return strcmp(input->codec, "y4m") != 0 && strcmp(input->codec, "raw") != 0;
+}
+
+static bool tags_differ(uint32_t a, uint32_t b)
+{
+    return a && b && a != b;
+}
+
+static uint32_t find_colour_mismatches(const struct metric_input *reference,
+                                       const struct metric_input *encode)
+{
+    const bool any_rgb = reference->rgb || encode->rgb;
+    const bool only_one_is_hdr =
+        reference->hdr != encode->hdr && can_be_tagged(reference) && can_be_tagged(encode);
+    uint32_t found = 0;
+    if (only_one_is_hdr ||
+        tags_differ(transfer_curve(reference, any_rgb), transfer_curve(encode, any_rgb)))
+        found |= METRIC_MISMATCH_TRANSFER;
+    if (tags_differ(reference->colour.primaries, encode->colour.primaries))
+        found |= METRIC_MISMATCH_PRIMARIES;
+    return found;
+}
+
+static void decide_colour(struct pair_plan *plan, bool converts)
+{
+    const struct metric_input *reference = &plan->reference.input, *encode = &plan->encode.input;
+    struct metric_preparation *preparation = &plan->encode.preparation;
+    if (reference->rgb)
+        plan->reference.preparation.rgb_matrix = choose_rgb_matrix(encode);
+    if (encode->rgb)
+        preparation->rgb_matrix = choose_rgb_matrix(reference);
+    if (converts && tags_differ(encode->colour.range, reference->colour.range))
+        preparation->new_range = reference->colour.range;
+    preparation->mismatches |= find_colour_mismatches(reference, encode);
+
+    const uint32_t from = plain_matrix(encode->colour.matrix),
+                   to = plain_matrix(reference->colour.matrix);
+    if (reference->rgb || encode->rgb || preparation->format.layout == METRIC_LAYOUT_400 ||
+        !tags_differ(from, to))
+        return;
+    if (converts && metric_matrix_is_convertible(from) && metric_matrix_is_convertible(to))
+        preparation->new_matrix = to;
+    else
+        preparation->mismatches |= METRIC_MISMATCH_MATRIX;
+}
+
+static metric_status set_crop(struct track *track, struct metric_rectangle crop, const char *flag,
+                              metric_error *error)
+{
+    const struct metric_format *format = &track->input.format;
+    if (!crop.width)
+        return METRIC_OK;
+    if ((uint64_t)crop.x + crop.width > format->width ||
+        (uint64_t)crop.y + crop.height > format->height)
+        return FAIL(error, METRIC_ERR_FORMAT, "%s %u:%u:%u:%u reaches outside %s, which is %ux%u",
+                    flag, crop.width, crop.height, crop.x, crop.y, track->input.name, format->width,
+                    format->height);
+    if ((crop.x % 2 && format->layout <= METRIC_LAYOUT_422) ||
+        (crop.y % 2 && format->layout == METRIC_LAYOUT_420))
+        return FAIL(error, METRIC_ERR_FORMAT,
+                    "%s starts between the chroma samples of %s; give it an even X and Y", flag,
+                    track->input.name);
+    if (crop.width < format->width || crop.height < format->height)
+        track->preparation.crop = crop;
+    return METRIC_OK;
+}
+
+// The reference's format, as deep as the deeper file, and grey if either file is.
+static metric_status choose_format(const struct pair_plan *plan,
+                                   const struct metric_files_params *params,
+                                   const struct requests *requests, struct metric_format *scored,
+                                   metric_error *error)
+{
+    const struct metric_format *encode = &plan->encode.input.format;
+    *scored = cropped_format(&plan->reference.input, &plan->reference.preparation);
+    scored->depth = MAX(scored->depth, encode->depth);
+    scored->layout = encode->layout == METRIC_LAYOUT_400 ? encode->layout : scored->layout;
+    if (params->width) {
+        scored->width = params->width;
+        scored->height = params->height;
     }
-    return METRIC_MATRIX_UNKNOWN;
+    if (!(params->flags & METRIC_FILES_MODEL_SIZE))
+        return METRIC_OK;
+    const uint32_t lines =
+        requests->model_count ? metric_model_display_lines(requests->model_infos) : 0;
+    if (!lines)
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "--size model needs one of the published models first; give a size as WxH");
+    metric_framing_fill_display(&plan->reference, lines, scored);
+    return METRIC_OK;
 }
 
-// The reference's format, made as deep as the deepest input, and grey if any input is.
-static struct metric_format choose_format(const struct track tracks[], uint32_t count)
+static void choose_scaler(struct track *track, const struct metric_files_params *params)
 {
-    struct metric_format scored = tracks[0].input.format;
-    for (uint32_t i = 1; i < count; i++) {
-        const struct metric_format *format = &tracks[i].input.format;
-        scored.depth = MAX(scored.depth, format->depth);
-        scored.layout = format->layout == METRIC_LAYOUT_400 ? format->layout : scored.layout;
-    }
-    return scored;
+    struct metric_preparation *preparation = &track->preparation;
+    const struct metric_format own = cropped_format(&track->input, preparation),
+                               *scored = &preparation->format;
+    if (!same_size(&own, scored) ||
+        (own.layout != scored->layout && scored->layout != METRIC_LAYOUT_400))
+        preparation->scaler = params->scaler ? params->scaler : DEFAULT_SCALER;
 }
 
-void metric_preparation_decide(struct track tracks[], uint32_t count,
-                               const struct metric_files_params *params)
+metric_status metric_preparation_decide(struct pair_plan *plan, struct metric_rectangle crop,
+                                        const struct metric_files_params *params,
+                                        const struct requests *requests, metric_error *error)
 {
-    const struct metric_format scored = choose_format(tracks, count);
-    const uint32_t reference_range = tracks[0].input.colour.range;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct metric_input *input = &tracks[i].input;
-        struct metric_preparation *preparation = &tracks[i].preparation;
-        *preparation = (struct metric_preparation){
-            .size = sizeof *preparation,
-            .format = scored,
-            .skip = i ? params->skip_encodes : params->skip_reference,
-            .rgb_matrix = input->rgb ? choose_rgb_matrix(tracks, count) : METRIC_MATRIX_UNKNOWN,
-        };
-        const bool resizes = !same_size(&input->format, &scored);
-        if (resizes ||
-            (input->format.layout != scored.layout && scored.layout != METRIC_LAYOUT_400))
-            preparation->scaler = params->scaler ? params->scaler : DEFAULT_SCALER;
-        if (input->colour.range && reference_range && input->colour.range != reference_range &&
-            !(params->flags & METRIC_FILES_KEEP_RANGE))
-            preparation->new_range = reference_range;
-    }
+    struct track *reference = &plan->reference, *encode = &plan->encode;
+    struct metric_preparation *preparation = &encode->preparation;
+    const bool converts = !(params->flags & METRIC_FILES_AS_STORED);
+    reference->preparation = (struct metric_preparation){.skip = params->skip_reference};
+    *preparation = (struct metric_preparation){.skip = params->skip_encodes};
+    TRY(set_crop(reference, crop, "--crop", error));
+    TRY(set_crop(encode, params->encode_crop, "--encode-crop", error));
+    TRY(choose_format(plan, params, requests, &preparation->format, error));
+    reference->preparation.format = preparation->format;
+    choose_scaler(reference, params);
+    choose_scaler(encode, params);
+    decide_colour(plan, converts);
+
+    // libvmaf tells CAMBI nothing of an encode's depth.
+    const struct metric_format own = cropped_format(&encode->input, preparation);
+    if (!same_size(&own, &preparation->format) ||
+        (converts && own.depth != preparation->format.depth))
+        preparation->coded = own;
+    if (!metric_framing_agrees(reference, encode))
+        preparation->mismatches |= METRIC_MISMATCH_FRAMING;
+    const bool scans_known =
+        strcmp(reference->input.codec, "raw") != 0 && strcmp(encode->input.codec, "raw") != 0;
+    if (scans_known && reference->input.interlaced != encode->input.interlaced)
+        preparation->mismatches |= METRIC_MISMATCH_SCAN;
+    return METRIC_OK;
 }
 
-static void announce_geometry(const struct track *track, bool reads_chroma, const struct log *log)
+bool metric_preparation_is_same(const struct metric_preparation *a,
+                                const struct metric_preparation *b)
 {
-    const struct metric_format *format = &track->input.format, *scored = &track->preparation.format;
-    const char *name = track->input.name, *scaler = track->preparation.scaler;
-    if (!same_size(format, scored)) {
-        metric_warn(log, "%s is scaled from %ux%u to %ux%u with %s%s", name, format->width,
-                    format->height, scored->width, scored->height, scaler, scaler_suffix(scaler));
-        // Ladders often have pixels that are not square, by up to about a fifth.
-        const double stretch =
-            (double)format->width * scored->height / format->height / scored->width;
-        if (stretch < 0.8 || stretch > 1.25)
-            metric_warn(log,
-                        "%s has another shape than the reference; if it was cropped, padded or "
-                        "rotated, its scores mean little",
-                        name);
-    }
-    if (format->layout != scored->layout && scored->layout == METRIC_LAYOUT_400)
-        metric_warn(log, "the chroma of %s is left out, since another input has none", name);
-    else if (format->layout != scored->layout && reads_chroma)
-        metric_warn(log, "the chroma of %s is resampled from %s to %s", name,
-                    metric_layout_names[format->layout], metric_layout_names[scored->layout]);
-    if (format->depth != scored->depth)
-        metric_warn(log, "%s is shifted up from %u to %u bits", name, format->depth, scored->depth);
-}
-
-static void announce_colour(const struct track *track, const struct track *reference,
-                            const struct log *log)
-{
-    const uint32_t range = track->input.colour.range, wanted = reference->input.colour.range;
-    const char *name = track->input.name;
-    if (track->preparation.new_range)
-        metric_warn(log, "%s is converted from %s range to the reference's %s range", name,
-                    metric_range_names[range], metric_range_names[wanted]);
-    else if ((range == METRIC_RANGE_FULL) != (wanted == METRIC_RANGE_FULL))
-        metric_warn(log,
-                    "of %s and the reference, only one is marked as full range; the samples are "
-                    "compared as they are",
-                    name);
-    if (track->input.hdr)
-        metric_warn(log,
-                    "%s has an HDR transfer function (PQ or HLG); the models were trained on SDR, "
-                    "so their scores may mislead",
-                    name);
-}
-
-void metric_preparation_announce(const struct track tracks[], uint32_t count, bool reads_chroma,
-                                 const struct log *log)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        announce_geometry(&tracks[i], reads_chroma, log);
-        announce_colour(&tracks[i], &tracks[0], log);
-    }
-}
-
-struct metric_format metric_preparation_coded_format(const struct track *track)
-{
-    const struct metric_format *own = &track->input.format;
-    return same_size(own, &track->preparation.format) ? (struct metric_format){0} : *own;
+    // The scaler follows from the format and the crop.
+    return !memcmp(&a->format, &b->format, sizeof a->format) &&
+           !memcmp(&a->crop, &b->crop, sizeof a->crop) && a->skip == b->skip &&
+           a->frame_step == b->frame_step && a->frame_phase == b->frame_phase &&
+           a->rgb_matrix == b->rgb_matrix;
 }

@@ -1,19 +1,21 @@
-// Decides how files that differ are made comparable, and tells the user. The conversion in media/
-// carries the decision out.
+// Decides how a reference and one encode are made comparable. The decision depends on no other
+// encode. The conversion in media/ carries it out.
 #ifndef METRIC_RUN_PREPARATION_H
 #define METRIC_RUN_PREPARATION_H
 
-#include "result/result.h"
+#include "run/requests.h"
 
-#include <metric/files.h>
+struct pair_plan {
+    struct track reference, encode;
+};
 
-// Fills in each track's preparation from the inputs that the probe found.
-void metric_preparation_decide(struct track tracks[], uint32_t count,
-                               const struct metric_files_params *params);
-// Warns about all that the preparation does. `reads_chroma` tells whether any feature does.
-void metric_preparation_announce(const struct track tracks[], uint32_t count, bool reads_chroma,
-                                 const struct log *log);
-// An encode's own format, as metric_scorer_params.coded_formats takes it.
-struct metric_format metric_preparation_coded_format(const struct track *track);
+// Fills in both preparations from the inputs that the probe found, apart from the pairing of
+// frames. `crop` is the reference's.
+metric_status metric_preparation_decide(struct pair_plan *plan, struct metric_rectangle crop,
+                                        const struct metric_files_params *params,
+                                        const struct requests *requests, metric_error *error);
+// Whether two encodes can share one reference, as it is prepared for each.
+bool metric_preparation_is_same(const struct metric_preparation *a,
+                                const struct metric_preparation *b);
 
 #endif

@@ -107,22 +107,29 @@ bool metric_requests_write_heat_maps(const struct requests *requests)
     return found;
 }
 
-// The published models assume a 1080p or a 2160p display that the picture fills.
+uint32_t metric_model_display_lines(const struct metric_model_info *model)
+{
+    const char *name = metric_path_name(model->label);
+    if (strncmp(name, "vmaf_", strlen("vmaf_")) != 0)
+        return 0;
+    return strstr(name, "_4k_") || strstr(name, "_2160") ? 2160 : 1080;
+}
+
 static void announce_model(const struct metric_model_info *model,
                            const struct metric_format *format, const struct log *log)
 {
-    const char *name = metric_path_name(model->label);
-    const uint32_t side = MAX(format->width, format->height);
-    const bool for_4k = strstr(name, "_4k_") || strstr(name, "_2160");
-    if (strncmp(name, "vmaf_", strlen("vmaf_")) != 0)
-        return;
-    if (for_4k ? side < 2560 : side < 1280 || side > 2880)
+    const uint32_t lines = metric_model_display_lines(model);
+    const double longer = MAX(format->width, format->height),
+                 shorter = MIN(format->width, format->height);
+    // A picture counts as filling the display if it is within about a tenth of doing so.
+    const double enlargement = MIN(lines * 16.0 / 9 / longer, lines / shorter);
+    if (lines && (enlargement < 0.89 || enlargement > 1.12))
         metric_warn(
             log,
-            "the model %s is made for %s, and the reference is %ux%u, so its scores are not "
-            "comparable with published ones%s",
-            name, for_4k ? "2160p" : "1080p", format->width, format->height,
-            !for_4k && side > 2880 ? "; consider -m version=vmaf_4k_v0.6.1" : "");
+            "the model %s is made for %up, and the pair is scored at %ux%u, so its scores are "
+            "not comparable with published ones; consider --size model%s",
+            metric_path_name(model->label), lines, format->width, format->height,
+            lines == 1080 && longer > 2880 ? ", or -m version=vmaf_4k_v0.6.1" : "");
 }
 
 void metric_requests_announce(const struct metric_model_info models[], uint32_t count,

@@ -31,6 +31,9 @@ metric_status metric_requests_list_files(const struct requests *requests, struct
 // Whether a feature writes a file of its own for the whole clip, which pieces of it would garble.
 bool metric_requests_write_heat_maps(const struct requests *requests);
 
+// The lines of the 16:9 display that a published model assumes the picture to fill; 0 for another
+// model.
+uint32_t metric_model_display_lines(const struct metric_model_info *model);
 // Warns about the choices that make scores hard to compare with other people's.
 void metric_requests_announce(const struct metric_model_info models[], uint32_t count,
                               uint32_t subsample, const struct metric_format *format,

@@ -3,6 +3,7 @@
 #include "os/locale.h"
 #include "run/delivery.h"
 #include "run/merge.h"
+#include "run/schedule.h"
 #include "run/shard.h"
 
 #include <stdlib.h>
@@ -11,7 +12,9 @@
 struct scoring {
     metric_files *files;
     struct delivery delivery;
-    struct run run;
+    struct devices devices;
+    struct run *runs; // One for each ladder.
+    uint32_t run_count;
 };
 
 // Does all that needs no file.
@@ -26,27 +29,57 @@ static metric_status plan(struct scoring *scoring, const struct metric_files_par
                                       error);
 }
 
+static metric_status plan_runs(struct scoring *scoring, metric_error *error)
+{
+    const struct ladders *ladders = &scoring->files->ladders;
+    TRY(ALLOCATE(scoring->runs, ladders->count, error));
+    while (scoring->run_count < ladders->count) {
+        struct run *run = &scoring->runs[scoring->run_count];
+        metric_run_init(run, scoring->files, ladders->all[scoring->run_count++]);
+        if (scoring->files->options.params.shard_count)
+            TRY(metric_shard_plan(run, error));
+    }
+    return METRIC_OK;
+}
+
+// Opens the devices and every run's scorers, so that all that can be refused is refused early.
+static metric_status open_runs(struct scoring *scoring, metric_error *error)
+{
+    const struct options *options = &scoring->files->options;
+    uint64_t workload = 0;
+    for (uint32_t r = 0; r < scoring->run_count; r++)
+        workload += metric_run_workload(&scoring->runs[r]);
+    TRY(metric_devices_open(&scoring->devices, options, workload, error));
+    if ((scoring->devices.count > 1 || scoring->run_count > 1) &&
+        metric_requests_write_heat_maps(&scoring->files->requests))
+        return FAIL(error, METRIC_ERR_OPTION,
+                    "heatmaps_path writes one file for the whole clip, so it needs one device, and "
+                    "encodes that need the reference in one form");
+    for (uint32_t r = 0; r < scoring->run_count; r++) {
+        TRY(metric_run_open(&scoring->runs[r], &scoring->devices, &scoring->delivery.read_files,
+                            error));
+        TRY(metric_gate_check(&options->gate, &scoring->runs[r].table, error));
+    }
+    return METRIC_OK;
+}
+
 static metric_status score(struct scoring *scoring, metric_error *error)
 {
     const struct options *options = &scoring->files->options;
-    const bool is_shard = options->params.shard_count;
-    struct run *run = &scoring->run;
+    const struct requests *requests = &scoring->files->requests;
     TRY(metric_delivery_open(&scoring->delivery, options, error));
     struct result *result = scoring->delivery.result;
     TRY(metric_files_probe(scoring->files, error));
-    metric_run_init(run, scoring->files);
-    if (is_shard)
-        TRY(metric_shard_plan(run, error));
-    result->view.resumed =
-        options->params.flags & METRIC_FILES_RESUME && metric_shard_is_finished(run);
+    TRY(plan_runs(scoring, error));
+    result->view.resumed = options->params.flags & METRIC_FILES_RESUME &&
+                           metric_shard_is_finished(scoring->runs, scoring->run_count);
     if (result->view.resumed)
         return METRIC_OK;
-    TRY(metric_run_open(run, &scoring->delivery.read_files, error));
-    TRY(metric_gate_check(&options->gate, &run->table, error));
-    TRY(metric_run_score(run, error));
-    if (is_shard)
-        TRY(metric_shard_write(run, error));
-    return metric_run_fill_result(run, result, error);
+    TRY(open_runs(scoring, error));
+    metric_result_set_requests(result, requests->model_infos, requests->model_count,
+                               requests->scorer.features, requests->scorer.feature_count);
+    TRY(metric_schedule_runs(scoring->runs, scoring->run_count, result, error));
+    return result->view.is_shard ? metric_shard_write(scoring->runs, error) : METRIC_OK;
 }
 
 // With a NULL result, this only checks the parameters.
@@ -61,7 +94,10 @@ static metric_status score_files(const struct metric_files_params *params,
     if (status == METRIC_OK && result)
         status =
             metric_delivery_finish(&scoring->delivery, &scoring->files->options, result, error);
-    metric_run_close(&scoring->run);
+    for (uint32_t r = 0; r < scoring->run_count; r++)
+        metric_run_close(&scoring->runs[r]);
+    free(scoring->runs);
+    metric_devices_close(&scoring->devices);
     metric_delivery_free(&scoring->delivery);
     metric_files_close(&scoring->files);
     free(scoring);

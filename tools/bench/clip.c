@@ -18,6 +18,8 @@ bool clip_open(struct clip *clip, const struct settings *settings, metric_error 
     if (metric_files_open(&settings->params, &clip->files, error) != METRIC_OK)
         return false;
     clip->params = *metric_files_scorer_params(clip->files);
+    if (clip->params.encodes < settings->params.encode_count)
+        return TROUBLE(error, "the encodes need the reference in different forms; time them apart");
     // Each of the many scorers would repeat the same warnings.
     clip->params.warn = NULL;
     clip->pictures_per_frame = 1 + clip->params.encodes;

@@ -106,6 +106,56 @@ static metric_status parse_scaler(void *target, const char *name, const char *te
     return scaler ? METRIC_OK : METRIC_ERR_ARGUMENT;
 }
 
+// Reads `count` decimal numbers with `separator` between them, and nothing else.
+static bool parse_numbers(const char *text, char separator, uint32_t *const numbers[], size_t count)
+{
+    for (size_t n = 0; n < count; n++) {
+        const size_t digits = strspn(text, "0123456789");
+        if (!digits || digits > 5 || text[digits] != (n + 1 < count ? separator : '\0'))
+            return false;
+        *numbers[n] = (uint32_t)strtoul(text, NULL, 10);
+        text += digits + 1;
+    }
+    return *numbers[0] && *numbers[1];
+}
+
+static metric_status parse_rectangle(void *target, const char *name, const char *text,
+                                     metric_error *error)
+{
+    struct metric_rectangle *crop = target;
+    if (parse_numbers(text, ':',
+                      (uint32_t *const[]){&crop->width, &crop->height, &crop->x, &crop->y}, 4))
+        return METRIC_OK;
+    return FAIL(error, METRIC_ERR_ARGUMENT,
+                "--%s needs W:H:X:Y, such as 1920:800:0:140, not \"%s\"", name, text);
+}
+
+static metric_status parse_crop(void *target, const char *name, const char *text,
+                                metric_error *error)
+{
+    struct metric_files_params *params = target;
+    params->crop = (struct metric_rectangle){0};
+    params->flags |= METRIC_FILES_CROP_BARS;
+    if (!strcmp(text, "auto"))
+        return METRIC_OK;
+    params->flags &= ~(uint32_t)METRIC_FILES_CROP_BARS;
+    return parse_rectangle(&params->crop, name, text, error);
+}
+
+static metric_status parse_size(void *target, const char *name, const char *text,
+                                metric_error *error)
+{
+    struct metric_files_params *params = target;
+    params->width = params->height = 0;
+    params->flags |= METRIC_FILES_MODEL_SIZE;
+    if (!strcmp(text, "model"))
+        return METRIC_OK;
+    params->flags &= ~(uint32_t)METRIC_FILES_MODEL_SIZE;
+    if (parse_numbers(text, 'x', (uint32_t *const[]){&params->width, &params->height}, 2))
+        return METRIC_OK;
+    return FAIL(error, METRIC_ERR_ARGUMENT, "--%s needs WxH or model, not \"%s\"", name, text);
+}
+
 #define AT(member) .offset = offsetof(struct settings, member)
 #define WHOLE .offset = 0
 
@@ -133,6 +183,12 @@ const struct flag settings_flags[] = {
      .release = 1},
     {"no-film-grain", 0, FLAG_BITS, AT(params.flags), NULL, "decode without synthetic film grain",
      .release = 1, .value = METRIC_FILES_NO_FILM_GRAIN},
+    {"crop", 0, FLAG_CALL, AT(params), "W:H:X:Y", "of the source; auto finds black bars",
+     .release = 1, .parse = parse_crop},
+    {"encode-crop", 0, FLAG_CALL, AT(params.encode_crop), "W:H:X:Y", "of each encode", .release = 1,
+     .parse = parse_rectangle},
+    {"size", 0, FLAG_CALL, AT(params), "WxH", "score at this size, or with model at the model's",
+     .release = 1, .parse = parse_size},
     {"model", 'm', FLAG_LIST, AT(models), "STRING",
      "version=NAME or path=FILE, then :name=KEY...; repeatable"},
     {"feature", 0, FLAG_LIST, AT(features), "STRING", "NAME or NAME=OPTION=VALUE:...; repeatable"},

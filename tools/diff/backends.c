@@ -231,26 +231,26 @@ static void add_fitting_features(struct backend_diff *diff)
     diff->params.feature_count = features->count;
 }
 
-static bool open_files(struct backend_diff *diff, metric_error *error)
+// Adds a result for each device.
+static bool compare_ladder(const struct settings *settings, metric_files *files,
+                           const struct diff_options *options, struct diff_results *results,
+                           metric_error *error)
 {
-    if (metric_files_open(&diff->settings->params, &diff->files, error) != METRIC_OK)
-        return false;
-    diff->params = *metric_files_scorer_params(diff->files);
-    diff->params.warn = NULL;
-    return true;
-}
-
-bool compare_backends(const struct settings *settings, const struct diff_options *options,
-                      struct diff_results *results, metric_error *error)
-{
-    struct backend_diff diff = {.settings = settings, .map_block = options->map_block};
+    struct backend_diff diff = {.settings = settings,
+                                .files = files,
+                                .params = *metric_files_scorer_params(files),
+                                .map_block = options->map_block};
     for (uint32_t m = 0; m < options->maps.count; m++)
         append_string(&diff.map_names, options->maps.items[m]);
-    const bool opened = open_files(&diff, error) && open_devices(&diff, options, error);
+    const bool opened = open_devices(&diff, options, error);
     if (opened && options->all_features)
         add_fitting_features(&diff);
-    const bool compared = opened && compare_all(&diff, options, results, error);
-    metric_files_close(&diff.files);
+    struct diff_results own = {0};
+    const bool compared = opened && compare_all(&diff, options, &own, error);
+    results->all = reallocate(results->all, results->count + own.count, sizeof *results->all);
+    for (uint32_t r = 0; r < own.count; r++)
+        results->all[results->count++] = own.all[r];
+    free(own.all);
     comparison_free(&diff.scores);
     comparison_free(&diff.maps);
     free(diff.features.items);
@@ -259,4 +259,15 @@ bool compare_backends(const struct settings *settings, const struct diff_options
         metric_device_close(&diff.devices[d]);
     metric_device_close(&diff.cpu);
     return compared;
+}
+
+bool compare_backends(const struct settings *settings, const struct diff_options *options,
+                      struct diff_results *results, metric_error *error)
+{
+    metric_files *files;
+    metric_status status = metric_files_open(&settings->params, &files, error);
+    while (status == METRIC_OK && compare_ladder(settings, files, options, results, error))
+        status = metric_files_next_ladder(files, error);
+    metric_files_close(&files);
+    return status == METRIC_END;
 }

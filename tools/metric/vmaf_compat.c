@@ -59,7 +59,7 @@ metric_status vmaf_compat_apply(struct command *command, metric_error *error)
     if (command->merge)
         return METRIC_OK;
     settings->params.scorer_flags |= METRIC_SCORER_LENIENT;
-    settings->params.flags |= METRIC_FILES_KEEP_RANGE | METRIC_FILES_AS_STORED;
+    settings->params.flags |= METRIC_FILES_AS_STORED | METRIC_FILES_ALLOW_MISMATCH;
     // libvmaf ignores arguments that are not flags, and scores only the last encode.
     settings->positional.count = 0;
     if (settings->encodes.count) {

@@ -31,7 +31,7 @@ endif
 tool_tests = {'sweeps': ['sweeps.py']}
 tool_tests += {'released': ['-m', 'unittest', 'test_released']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
-foreach name : tool_names + ['drivers', 'limits', 'parts', 'reports', 'seeking', 'shards', 'slips']
+foreach name : tool_names + ['drivers', 'limits', 'pairs', 'parts', 'reports', 'seeking', 'shards', 'slips']
   tool_tests += {name: ['-m', 'unittest', '-v', 'test_' + name]}
 endforeach
 tool_suites = {'drivers': 'slow', 'every_feature': 'slow', 'page': 'browser', 'sweeps': 'slow'}

@@ -25,7 +25,8 @@ class Refused(ShardTest):
             (data + b"x", "after its end"),
             (data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "checksum"),
             (y4m(FRAMES), "not a part"),
-            (join_part(header, body, 2), "version 2"),
+            (join_part(header, body, 2), "truncated"),  # Version 2 announces another section.
+            (join_part(header, body, 3), "version 3"),
             (join_part(header, body[:-2]), "body"),
             (join_part({**header, "shard": 4}, body), "header"),
             (join_part({**header, "model_strings": []}, body), "header"),

@@ -30,10 +30,13 @@ class Slips(ToolTest):
 
     def test_align_gives_each_rung_its_own_offset(self):
         rungs = [self.write(f"{n}.y4m", y4m(ENCODE[n:])) for n in (0, 4)]
-        self.metric(
-            self.write("r.y4m", y4m(FRAMES)), *rungs, "-m", TOY, "--align", "-o", "{name}.csv"
-        )
-        self.assertEqual(self.read("0.csv"), self.read("4.csv"))
+        ref = self.write("r.y4m", y4m(FRAMES))
+        self.metric(ref, *rungs, "-m", TOY, "--align", "-o", "{name}.csv")
+        for rung, name in zip(rungs, ("0.csv", "4.csv")):
+            self.metric(ref, rung, "-m", TOY, "--align", "-o", "alone.csv")
+            self.assertEqual(self.read(name), self.read("alone.csv"))
+        lines = [len(self.read(name).splitlines()) for name in ("0.csv", "4.csv")]
+        self.assertEqual(lines, [1 + len(ENCODE), 1 + len(ENCODE) - 4])
 
     def test_align_needs_files(self):
         ref = self.write("ref.y4m", y4m(FRAMES[:2]))

@@ -47,16 +47,19 @@ struct metric_map_params {
     (&(struct metric_map_params){.size = sizeof(struct metric_map_params), __VA_ARGS__})
 
 enum {
-    METRIC_FILES_ALIGN = 1,            ///< find each encode's constant offset, and apply it
-    METRIC_FILES_KEEP_RANGE = 2,       ///< warn about unequal ranges, but do not convert
-    METRIC_FILES_RESUME = 4,           ///< keep a shard's part if it is already finished
-    METRIC_FILES_NO_SEEK = 8,          ///< reach a shard's range by reading from the start
-    METRIC_FILES_OPTIONAL_GPU = 16,    ///< score on the CPU if the named devices cannot be opened
+    METRIC_FILES_ALIGN = 1, ///< find each encode's constant offset, and apply it
+    /** Convert nothing by its tags, as libvmaf does not: only warn about range, matrix, frame rate,
+     *  alpha, profiles, a container's crop and a default stream that is not the first. */
+    METRIC_FILES_AS_STORED = 2,
+    METRIC_FILES_RESUME = 4,          ///< keep a shard's part if it is already finished
+    METRIC_FILES_NO_SEEK = 8,         ///< reach a shard's range by reading from the start
+    METRIC_FILES_OPTIONAL_GPU = 16,   ///< score on the CPU if the named devices cannot be opened
+    METRIC_FILES_ALLOW_MISMATCH = 32, ///< let a pair with a METRIC_MISMATCH_* pass a gate
+    METRIC_FILES_CROP_BARS =
+        64, ///< crop black bars off the reference, for each encode that lacks them
+    METRIC_FILES_MODEL_SIZE = 128,     ///< score at the size that the first model is made for
     METRIC_FILES_NO_FILM_GRAIN = 256,  ///< leave out the grain that a decoder would make up
     METRIC_FILES_RAW_SEMIPLANAR = 512, ///< raw 4:2:0 is NV12, or above 8 bits P010 and its like
-    /** Only warn about alpha, profiles, a container's crop and a default stream that is not the
-     *  first, as the `vmaf` command does. */
-    METRIC_FILES_AS_STORED = 1024,
 };
 
 struct metric_files_params {
@@ -74,6 +77,8 @@ struct metric_files_params {
     const char *reference_filter, *encode_filter; ///< FFmpeg filter graphs, or NULL
     /** Which of a file's video streams to read, counted from 1; 0 chooses as FFmpeg does. */
     uint32_t reference_stream, encode_stream;
+    struct metric_rectangle crop, encode_crop; ///< of the reference, and of every encode
+    uint32_t width, height; ///< to score at; zeros mean the reference's size after its crop
 
     // What to measure.
     const char *const *models;   ///< model strings; with none, vmaf_v0.6.1 unless NO_PREDICTION
@@ -156,7 +161,11 @@ METRIC_API metric_status metric_files_check(const struct metric_files_params *pa
 
 // ---- Probing, and reading frames for scorers of the caller's own ----
 
-/** Open files, with their preparation decided. One caller at a time. */
+/** Open files, with their preparation decided. One caller at a time.
+ *
+ *  Encodes that need the reference in one and the same form make up a ladder. Most runs have one
+ *  ladder, but a deeper or a grey encode, for example, gets another. The calls below are about the
+ *  current ladder, which is the first until metric_files_next_ladder() is called. */
 typedef struct metric_files metric_files;
 
 /** Loads the plugins and models, and probes the files. It opens no device. Unlike other parameters,
@@ -165,7 +174,11 @@ METRIC_API metric_status metric_files_open(const struct metric_files_params *par
                                            metric_files **files, metric_error *error);
 METRIC_API void metric_files_close(metric_files **files);
 
-/** The reference for index 0, then the encodes; NULL past the last. */
+/** Moves on to the next ladder, which has to be started anew.
+ *  @return METRIC_END after the last. Pipes cannot be read in turn, and give METRIC_ERR_INPUT. */
+METRIC_API metric_status metric_files_next_ladder(metric_files *files, metric_error *error);
+
+/** The reference for index 0, then the ladder's encodes; NULL past the last. */
 METRIC_API const struct metric_input *metric_files_input(const metric_files *files, uint32_t index);
 
 /** The parameters of a scorer for these files: their format, the models, features and plugins. */

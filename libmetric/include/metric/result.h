@@ -40,16 +40,36 @@ struct metric_input {
     uint32_t profile;
 };
 
-/** What is done to one file of a pair, so that the two can be compared. */
+enum {
+    METRIC_MAX_FRAME_STEP = 1000
+};
+
+/** Ways in which an encode differs from its reference that no tag says how to mend. */
+enum {
+    METRIC_MISMATCH_TRANSFER = 1,
+    METRIC_MISMATCH_PRIMARIES = 2,
+    METRIC_MISMATCH_MATRIX = 4,
+    METRIC_MISMATCH_SCAN = 8,        ///< one is interlaced and the other progressive
+    METRIC_MISMATCH_FRAMING = 16,    ///< another shape, or a size that is a few rows off
+    METRIC_MISMATCH_FRAME_RATE = 32, ///< other rates, and frames that could not be paired by time
+};
+
+/** What is done to one file of a pair, so that the two can be compared. It depends on that pair
+ *  alone, never on the run's other encodes. */
 struct metric_preparation {
     size_t size;
     struct metric_format format;  ///< in which the pair is scored
-    const char *scaler;           ///< NULL if the first picture needs none
-    uint64_t skip;                ///< frames dropped at the start
-    uint32_t new_range;           ///< the metric_range that the samples are converted to, or 0
     struct metric_rectangle crop; ///< the part that is scored, of the upright picture
-    uint32_t new_matrix;          ///< the metric_matrix that YUV is converted to, or 0
-    uint32_t rgb_matrix;          ///< the metric_matrix that turns RGB into YUV; 0 means BT.601
+    const char *scaler;           ///< NULL if the first picture needs none
+    struct metric_format coded;   ///< an encode's, as in metric_scorer_params.coded_formats
+    uint64_t skip;                ///< frames dropped at the start
+    /** Where frames are paired by time, the file with the higher rate has a step above 1, and frame
+     *  k of the scores is its frame skip + floor(k * frame_step + frame_phase). Otherwise 0. */
+    double frame_step, frame_phase;
+    uint32_t new_range;  ///< the metric_range that the samples are converted to, or 0
+    uint32_t new_matrix; ///< the metric_matrix that YUV is converted to, or 0
+    uint32_t rgb_matrix; ///< the metric_matrix that turns RGB into YUV; 0 means BT.601
+    uint32_t mismatches; ///< an encode's METRIC_MISMATCH_*; each fails a gate unless it is allowed
 };
 
 /** One file of a pair. */

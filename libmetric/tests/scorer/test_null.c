@@ -321,6 +321,7 @@ static void files_accept_null(void **state)
     assert_null(call(metric_files_input(NULL, 0)));
     assert_null(call(metric_files_scorer_params(NULL)));
     assert_refuses(metric_files_count_frames, NULL, &(uint64_t){0});
+    assert_refuses(metric_files_next_ladder, NULL);
     assert_refuses(metric_files_start, NULL, NULL, METRIC_PLANE_Y);
     assert_refuses(metric_files_read, NULL, &(metric_picture *const *){NULL});
     release_nothing(metric_files_close, metric_files);

@@ -245,6 +245,10 @@ class ReportParams(Sized):
 MapFunction = ctypes.CFUNCTYPE(None, c_void_p, u32, u64, POINTER(Map))
 
 
+class Rectangle(ctypes.Structure):
+    _fields_ = _named(u32, "width height x y")
+
+
 class FilesParams(Sized):
     _fields_ = [
         ("reference", c_char_p),
@@ -254,6 +258,8 @@ class FilesParams(Sized):
         *_named(u64, "frame_limit skip_reference skip_encodes"),
         *_named(c_char_p, "scaler reference_filter encode_filter"),
         *_named(u32, "reference_stream encode_stream"),
+        *_named(Rectangle, "crop encode_crop"),
+        *_named(u32, "width height"),
         *_named(POINTER(c_char_p), "models features plugins"),
         *_named(u32, "model_count feature_count plugin_count scorer_flags"),
         *_named(u32, "subsample batch shape verify"),

@@ -46,6 +46,10 @@ class FileOptions(TypedDict, total=False):
     encode_stream: int | None
     no_film_grain: bool | None
     raw_semiplanar: bool | None
+    crop: tuple[int, int, int, int] | Literal["auto"] | None  # width, height, x, y
+    encode_crop: tuple[int, int, int, int] | None
+    size: tuple[int, int] | Literal["model"] | None
+    allow_mismatch: bool | None
     align: bool | None
     preset: str | None
     verify: int | None
@@ -61,6 +65,7 @@ _FIELDS = {"report": "path", "report_format": "format"}
 # The C field and the bit of each switch.
 _BITS = {"align": ("flags", 1), "resume": ("flags", 4), "no_prediction": ("scorer_flags", 1)}
 _BITS |= {"no_film_grain": ("flags", 256), "raw_semiplanar": ("flags", 512)}
+_BITS |= {"allow_mismatch": ("flags", 32), "crop_bars": ("flags", 64), "model_size": ("flags", 128)}
 
 
 def _native_condition(condition: Condition) -> "ctypes._Pointer[_native.Condition]":
@@ -92,9 +97,30 @@ def _stream(number: int) -> int:
     return unsigned("a stream's number", number, 16) + 1
 
 
+def _rectangle(sides: tuple[int, ...]) -> _native.Rectangle:
+    if isinstance(sides, str) or len(sides) != 4:
+        raise OptionError(f"a crop is (width, height, x, y), not {sides!r}")
+    return _native.Rectangle(*(unsigned("a crop's number", side) for side in sides))
+
+
+def _spell_out_geometry(values: dict[str, Any]) -> None:
+    """Turns the keywords that take a word or numbers into those of the C fields."""
+    if values.get("crop") == "auto":
+        values.update(crop=None, crop_bars=True)
+    size = values.pop("size", None)
+    if size == "model":
+        values["model_size"] = True
+    elif size is not None:
+        if isinstance(size, str) or len(size) != 2:
+            raise OptionError(f'size is (width, height) or "model", not {size!r}')
+        values["width"], values["height"] = size
+
+
 # What makes the C value of each keyword that is not a number, a text or a list of texts.
 _CONVERTERS: dict[str, Any] = {
     "raw": native_format,
+    "crop": _rectangle,
+    "encode_crop": _rectangle,
     "report_format": _report_format,
     "conditions": _conditions,
     "reference_stream": _stream,
@@ -121,6 +147,7 @@ def make_params(values: Mapping[str, Any]) -> _native.FilesParams:
     A list also sets its count. The result keeps alive everything that it points to.
     """
     values = dict(values)
+    _spell_out_geometry(values)
     if (preset := values.pop("preset", None)) is not None:
         for field, added in zip(("models", "features"), find_preset(preset), strict=True):
             values[field] = [*values.get(field, ()), *added]
