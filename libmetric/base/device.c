@@ -4,7 +4,8 @@
 
 metric_device *metric_device_ref(metric_device *device)
 {
-    atomic_fetch_add(&device->references, 1);
+    if (device)
+        atomic_fetch_add(&device->references, 1);
     return device;
 }
 

@@ -34,6 +34,4 @@ struct metric_device {
     bool is_borrowed;
 };
 
-metric_device *metric_device_ref(metric_device *device);
-
 #endif

@@ -127,6 +127,8 @@ METRIC_API bool metric_device_matches(const struct metric_device_info *info, con
 METRIC_API metric_status metric_device_open(const struct metric_device_params *params,
                                             metric_device **device, metric_error *error);
 METRIC_API const struct metric_device_info *metric_device_get_info(const metric_device *device);
+/** Returns another reference, which needs a metric_device_close() of its own. */
+METRIC_API metric_device *metric_device_ref(metric_device *device);
 METRIC_API void metric_device_close(metric_device **device);
 
 /** Words a device for people, such as "NVIDIA H100 (NVIDIA 580.1, Vulkan 1.3)". The text is cut to

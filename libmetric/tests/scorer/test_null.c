@@ -49,6 +49,7 @@ static void devices_accept_null(void **state)
     assert_null(call(metric_device_get_info(NULL)));
     assert_false(call(metric_device_matches(NULL, NULL)));
     call(metric_device_describe(NULL, NULL, 0));
+    assert_null(call(metric_device_ref(NULL)));
     release_nothing(metric_device_close, metric_device);
     assert_false(call(metric_vulkan_enable_features(NULL)));
     assert_refuses(metric_vulkan_device_open, NULL, NULL, &device);
