@@ -57,7 +57,7 @@ LIBRARY_USERS = {
     r"lib(av\w+|swscale)/.*": ("libmetric/media/",),
     r"(spirv|spirv-tools|shaderc)/.*": ("libmetric/plugin/",),
     r"immintrin\.h": ("features/common/simd.h",),
-    r"(expat|jansson|jpeglib|jerror|libyuv|png|zlib)(/.*|\.h)": ("libmetric/", "tools/"),
+    r"(expat|jansson|jpeglib|jerror|lcms2|libyuv|png|zlib)(/.*|\.h)": ("libmetric/", "tools/"),
 }
 MAY_USE_ANY_HEADER = "libmetric/os/", "resource/examples/"
 

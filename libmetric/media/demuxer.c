@@ -1,12 +1,28 @@
 #include "media/demuxer.h"
 
+#include "media/boxes.h"
+#include "media/film_grain.h"
+#include "media/tiles.h"
+
+#include <libavutil/avstring.h>
+
 enum {
     IO_BYTES = 1 << 16
 };
 
+// Of numbered images libav sees only the first, from which it learns their format.
+static uint64_t visible_size(const struct stream *stream)
+{
+    const struct segments *segments = stream->segments;
+    return segments && segments->are_images ? segments->all[0].range.size : stream->size;
+}
+
 static int read_bytes(void *context, uint8_t *to, int size)
 {
     struct stream *stream = context;
+    if (stream->segments)
+        size = (int)MIN((uint64_t)size,
+                        visible_size(stream) - MIN(stream->position, visible_size(stream)));
     const size_t got = metric_stream_read(stream, to, (size_t)size);
     return got ? (int)got : stream->failure ? AVERROR(stream->failure) : AVERROR_EOF;
 }
@@ -16,8 +32,8 @@ static int64_t seek_bytes(void *context, int64_t offset, int whence)
     struct stream *stream = context;
     whence &= ~AVSEEK_FORCE;
     if (whence == AVSEEK_SIZE)
-        return (int64_t)stream->size;
-    const uint64_t base = whence == SEEK_END   ? stream->size
+        return (int64_t)visible_size(stream);
+    const uint64_t base = whence == SEEK_END   ? visible_size(stream)
                           : whence == SEEK_CUR ? stream->position
                                                : 0;
     // A damaged index can point anywhere, and the system refuses a read that ends past INT64_MAX.
@@ -40,19 +56,48 @@ static bool index_came_late(const struct demuxer *demuxer)
     return false;
 }
 
-// Picks the first video stream. Cover art is taken only if there is no other.
+// These are the ffmpeg command's preferences: a stream that has packets, then the most pixels, with
+// a bonus for the default stream. Cover art comes last.
+static int64_t rank_video(const AVStream *stream)
+{
+    if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        return 0;
+    return 1 + (int64_t)stream->codecpar->width * stream->codecpar->height +
+           (stream->event_flags & AVSTREAM_EVENT_FLAG_NEW_PACKETS ? 100000000 : 0) +
+           (stream->disposition & AV_DISPOSITION_DEFAULT ? 5000000 : 0);
+}
+
+static AVStream *nth_video(const AVFormatContext *container, uint32_t number)
+{
+    for (unsigned i = 0; i < container->nb_streams; i++) {
+        if (container->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && !number--)
+            return container->streams[i];
+    }
+    return NULL;
+}
+
 static metric_status choose_video(struct demuxer *demuxer, metric_error *error)
 {
-    for (unsigned i = 0; i < demuxer->container->nb_streams; i++) {
-        AVStream *stream = demuxer->container->streams[i];
-        stream->discard = AVDISCARD_ALL;
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-            (!demuxer->video || demuxer->video->disposition & AV_DISPOSITION_ATTACHED_PIC))
-            demuxer->video = stream;
+    const AVFormatContext *container = demuxer->container;
+    const struct reading *reading = demuxer->reading;
+    uint32_t count = 0, first = 0; // The first that is no cover art.
+    for (const AVStream *stream; (stream = nth_video(container, count)); count++) {
+        if (rank_video(stream) > rank_video(nth_video(container, demuxer->best_video)))
+            demuxer->best_video = count;
+        first = rank_video(nth_video(container, first)) || !rank_video(stream) ? first : count;
     }
-    if (!demuxer->video)
-        return FAIL(error, METRIC_ERR_INPUT, "it has no video stream");
-    demuxer->video->discard = AVDISCARD_DEFAULT;
+    demuxer->video_count = count;
+    // Among a playlist's segments the choice has been made already.
+    TRY(metric_reading_choose(demuxer->bytes->segments ? &(struct reading){0} : reading, count,
+                              reading->as_stored ? first : demuxer->best_video,
+                              &demuxer->video_number, error));
+    AVStream *tile =
+        reading->stream || !demuxer->bytes->seekable ? NULL : metric_tiles_first(container);
+    demuxer->tiled = tile;
+    demuxer->video = tile ? tile : nth_video(container, demuxer->video_number);
+    for (unsigned i = 0; i < container->nb_streams; i++)
+        container->streams[i]->discard =
+            container->streams[i] == demuxer->video ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
     return METRIC_OK;
 }
 
@@ -101,7 +146,49 @@ static bool allocate_contexts(struct demuxer *demuxer)
     return demuxer->container->protocol_whitelist;
 }
 
-// libav sees our bytes and no name, so a name is never taken for a protocol or a pattern.
+// An older libav takes the description of a grid for a picture, and finds no format in it.
+static bool has_unreadable_tiles(const struct demuxer *demuxer, const AVInputFormat *format)
+{
+    const AVStream *video = demuxer->container ? nth_video(demuxer->container, 0) : NULL;
+    return LIBAVFORMAT_VERSION_MAJOR < 61 && strstr(format->name, "mp4") &&
+           demuxer->bytes->seekable && (!video || video->codecpar->format < 0) &&
+           metric_boxes_search(demuxer->bytes, 0, 0).tiled;
+}
+
+// Targa and a few other image formats have no signature. They go by their extension, for which
+// this makes a harmless name. It returns NULL for any other file.
+static const AVInputFormat *find_by_extension(const struct stream *bytes, char *name, size_t size)
+{
+    const char *extension = strrchr(metric_path_name(bytes->path), '.');
+    if (!extension || !bytes->seekable || strchr(extension, '%'))
+        return NULL;
+    snprintf(name, size, "image%s", extension);
+    uint8_t nothing[1 + AVPROBE_PADDING_SIZE] = {0};
+    const AVInputFormat *format =
+        av_probe_input_format(&(AVProbeData){.filename = name, .buf = nothing, .buf_size = 1}, 1);
+    // libav counts raw planes among its images, but their size is unknown.
+    return format && !strcmp(format->name, "image2") && !av_match_ext(name, "y,raw") ? format
+                                                                                     : NULL;
+}
+
+// Otherwise libav sees our bytes and no name, so a name is never taken for a protocol or a pattern.
+static metric_status find_format(struct demuxer *demuxer, const AVInputFormat **format, char *name,
+                                 size_t size, metric_error *error)
+{
+    const int score = av_probe_input_buffer2(demuxer->io, format, "", demuxer->container, 0, 0);
+    if (score == AVERROR(ENOMEM))
+        return FAIL_MEMORY(error);
+    TRY(metric_stream_check(demuxer->bytes, error));
+    if (score <= AVPROBE_SCORE_RETRY && !(*format = find_by_extension(demuxer->bytes, name, size)))
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "its format is not recognised. Raw video needs -w, -h, -p and -b");
+    if (av_match_name((*format)->name, "concat,dash,hls,imf"))
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "it refers to other files, which only an HLS or DASH playlist may do, and "
+                    "not from within a segment");
+    return METRIC_OK;
+}
+
 metric_status metric_demuxer_open(struct demuxer *demuxer, struct stream *bytes,
                                   const struct reading *reading, metric_error *error)
 {
@@ -109,16 +196,10 @@ metric_status metric_demuxer_open(struct demuxer *demuxer, struct stream *bytes,
     if (!allocate_contexts(demuxer))
         return FAIL_MEMORY(error);
     const AVInputFormat *format = NULL;
-    const int score = av_probe_input_buffer2(demuxer->io, &format, "", demuxer->container, 0, 0);
-    if (score == AVERROR(ENOMEM))
-        return FAIL_MEMORY(error);
-    if (score <= AVPROBE_SCORE_RETRY) {
-        TRY(metric_stream_check(bytes, error));
-        return FAIL(error, METRIC_ERR_INPUT,
-                    "its format is not recognised. Raw video needs -w, -h, -p and -b");
-    }
+    char name[16] = "";
+    TRY(find_format(demuxer, &format, name, sizeof name, error));
     demuxer->container->pb = demuxer->io;
-    int result = avformat_open_input(&demuxer->container, "", format, NULL);
+    int result = avformat_open_input(&demuxer->container, name, format, NULL);
     if (result >= 0 && index_came_late(demuxer))
         return FAIL(error, METRIC_ERR_INPUT,
                     "an MP4 with its index at the end cannot be read from a pipe. Name the "
@@ -126,14 +207,41 @@ metric_status metric_demuxer_open(struct demuxer *demuxer, struct stream *bytes,
     if (result >= 0)
         result = find_stream_info(demuxer->container);
     TRY(metric_stream_check(bytes, error));
+    if (result != AVERROR(ENOMEM) && has_unreadable_tiles(demuxer, format))
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "it is a grid of tiles, which needs the libav of FFmpeg 7 or later; convert it "
+                    "to PNG first");
     if (result < 0)
         return FAIL(error, status_of_libav(result),
                     "this %s file is damaged or incomplete, or refers to other files: %s",
                     format->long_name ? format->long_name : format->name, av_err2str(result));
+    if (demuxer_reads_numbered_images(demuxer) && !demuxer_is_for_images(demuxer))
+        return FAIL(error, METRIC_ERR_INPUT, "numbered files must be still images, not %s",
+                    format->long_name ? format->long_name : format->name);
     return choose_video(demuxer, error);
 }
 
-metric_status metric_demuxer_read(struct demuxer *demuxer, metric_error *error)
+// Each of the numbered images is one packet. It has no position, so nothing seeks to it.
+static metric_status read_image(struct demuxer *demuxer, metric_error *error)
+{
+    const struct segments *images = demuxer->bytes->segments;
+    AVPacket *packet = demuxer->packet;
+    av_packet_unref(packet);
+    if (demuxer->packets_read == images->count)
+        return METRIC_END;
+    const struct segment *image = &images->all[demuxer->packets_read];
+    if (image->range.size > INT_MAX / 2 || av_new_packet(packet, (int)image->range.size) < 0)
+        return FAIL_MEMORY(error);
+    packet->pts = packet->dts = (int64_t)demuxer->packets_read;
+    packet->duration = 1;
+    packet->flags = AV_PKT_FLAG_KEY;
+    packet->stream_index = demuxer->video->index;
+    return in_context(
+        metric_stream_read_at(demuxer->bytes, packet->data, image->range.size, image->start, error),
+        image->path, error);
+}
+
+static metric_status read_from_container(struct demuxer *demuxer, metric_error *error)
 {
     AVPacket *packet = demuxer->packet;
     int result;
@@ -153,6 +261,28 @@ metric_status metric_demuxer_read(struct demuxer *demuxer, metric_error *error)
         av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL) != NULL;
     demuxer->damaged = result < 0 ? result != AVERROR_EOF : packet->flags & AV_PKT_FLAG_CORRUPT;
     return result < 0 ? METRIC_END : METRIC_OK;
+}
+
+static void inspect_first_packet(struct demuxer *demuxer)
+{
+    const AVCodecParameters *video = demuxer->video->codecpar;
+    const AVPacket *packet = demuxer->packet;
+    const enum AVCodecID codec = video->codec_id;
+    if (codec == AV_CODEC_ID_APNG)
+        metric_image_tags_read(video->extradata, (size_t)video->extradata_size, &demuxer->tags);
+    if (codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_WEBP)
+        metric_image_tags_read(packet->data, (size_t)packet->size, &demuxer->tags);
+    demuxer->has_film_grain =
+        codec == AV_CODEC_ID_AV1 && metric_av1_has_film_grain(packet->data, (size_t)packet->size);
+}
+
+metric_status metric_demuxer_read(struct demuxer *demuxer, metric_error *error)
+{
+    TRY(demuxer_reads_numbered_images(demuxer) ? read_image(demuxer, error)
+                                               : read_from_container(demuxer, error));
+    if (!demuxer->packets_read++)
+        inspect_first_packet(demuxer);
+    return METRIC_OK;
 }
 
 void metric_demuxer_close(struct demuxer *demuxer)

@@ -2,6 +2,10 @@
 // done to each of its frames.
 #include "media/describe.h"
 
+#include "media/boxes.h"
+#include "media/profile.h"
+#include "media/tiles.h"
+
 #include <libavcodec/version.h>
 #include <libavutil/pixdesc.h>
 #include <math.h>
@@ -21,17 +25,24 @@ static const uint8_t *stream_side_data(const AVStream *stream, enum AVPacketSide
 #endif
 }
 
-static void find_orientation(const struct source *source, const struct demuxer *demuxer,
-                             const AVFrame *frame)
+static const int32_t *find_display_matrix(const AVStream *stream, const AVFrame *frame)
 {
     const size_t needed = 9 * sizeof(int32_t);
     const AVFrameSideData *own = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    const int32_t *matrix =
-        (const void *)(own && own->size >= needed
-                           ? own->data
-                           : stream_side_data(demuxer->video, AV_PKT_DATA_DISPLAYMATRIX, needed));
-    if (!matrix)
+    return (const void *)(own && own->size >= needed
+                              ? own->data
+                              : stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, needed));
+}
+
+static void find_orientation(const struct source *source, const int32_t *matrix, uint32_t exif)
+{
+    static const struct orientation by_exif[] = {
+        [2] = {true, 180}, [3] = {false, 180}, [4] = {true, 0},   [5] = {true, 90},
+        [6] = {false, 90}, [7] = {true, 270},  [8] = {false, 270}};
+    if (!matrix) {
+        source->unpacking->orientation = by_exif[exif];
         return;
+    }
     const long degrees = (lround(atan2(matrix[1], matrix[0]) * 180 / M_PI) + 360) % 360;
     if (degrees % 90)
         metric_warn(source->log, "%s asks for a rotation that is no right angle; it is ignored",
@@ -71,7 +82,7 @@ metric_status metric_describe_frame(struct source *source, const AVFrame *frame,
                                            .chroma_location = frame->chroma_location};
     input->hdr =
         frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
-    input->rotated = orientation.flip || orientation.degrees;
+    input->rotated |= orientation.flip || orientation.degrees;
     input->interlaced = is_interlaced(frame);
     input->pixel_aspect = 0;
     if (pixel_aspect.num > 0 && pixel_aspect.den > 0)
@@ -90,9 +101,127 @@ static void describe_time(struct source *source, const struct demuxer *demuxer)
     source->frames = stream->nb_frames > 0
                          ? (uint64_t)stream->nb_frames
                          : (uint64_t)MIN(seconds * source->input.frame_rate + 0.5, 1e12);
-    // libav names its demuxers of still images "png_pipe" and so on.
-    if (demuxer_is(demuxer, "_pipe") && source->stream.seekable)
+    if (demuxer_is_for_images(demuxer) && source->stream.seekable)
         source->frames = 1;
+    if (demuxer_reads_numbered_images(demuxer)) {
+        const struct segments *images = source->stream.segments;
+        source->frames = images->count;
+        source->input.frame_rate = 0;
+        metric_warn(source->log, "%s is read as %u numbered images, from %s to %s",
+                    source->input.name, images->count, metric_path_name(images->all[0].path),
+                    metric_path_name(images->all[images->count - 1].path));
+    }
+}
+
+// libav tells of a container's crop from FFmpeg 7.1 on.
+static struct margins find_crop(const AVStream *stream, const AVFrame *frame)
+{
+    const uint8_t *sides = NULL;
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 10, 100)
+    sides = stream_side_data(stream, AV_PKT_DATA_FRAME_CROPPING, 4 * sizeof(uint32_t));
+#endif
+    (void)stream;
+    uint32_t crop[4] = {0};
+    for (size_t i = 0; sides && i < COUNT_OF(crop); i++)
+        crop[i] = (uint32_t)read_number(sides + 4 * i, 4, false);
+    const bool fits =
+        (int64_t)crop[0] + crop[1] < frame->height && (int64_t)crop[2] + crop[3] < frame->width;
+    return fits ? (struct margins){crop[0], crop[1], crop[2], crop[3]} : (struct margins){0};
+}
+
+// Applies the container's crop if it can, and warns of what changes the picture but is not read.
+static void describe_container(struct source *source, const struct demuxer *demuxer,
+                               const AVFrame *frame)
+{
+    const char *name = source->input.name;
+    const uint32_t width = (uint32_t)frame->width, height = (uint32_t)frame->height;
+    struct box_findings found = {0};
+    if (demuxer_is(demuxer, "mp4") && source->stream.seekable)
+        found = metric_boxes_search(&source->stream, width, height);
+    const struct margins crop =
+        demuxer->tiled ? (struct margins){0} : find_crop(demuxer->video, frame);
+    if (crop.top || crop.bottom || crop.left || crop.right) {
+        found.crop_width = width - crop.left - crop.right;
+        found.crop_height = height - crop.top - crop.bottom;
+        if (!source->reading.as_stored) {
+            source->unpacking->crop = crop;
+            metric_warn(source->log, "%s is cropped from %ux%u to %ux%u, as its container asks",
+                        name, width, height, found.crop_width, found.crop_height);
+            found.crop_width = 0;
+        }
+    }
+    // VP8 and VP9 keep their alpha in a second stream, which libav's own decoders leave out.
+    const AVDictionaryEntry *mode = av_dict_get(demuxer->video->metadata, "alpha_mode", NULL, 0);
+    found.alpha |= mode && !strcmp(mode->value, "1");
+    found.alpha &= !(av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA);
+    found.tiled &= !demuxer->tiled && !source->reading.stream;
+    if (found.crop_width)
+        metric_warn(source->log,
+                    "%s asks for a crop from %ux%u to %ux%u (its clean aperture), which is not "
+                    "applied; give it with --crop or --encode-crop, and --allow-mismatch",
+                    name, width, height, found.crop_width, found.crop_height);
+    if (found.tiled)
+        metric_warn(source->log,
+                    "%s is a grid of tiles, which this libav does not assemble, so only a part of "
+                    "it is scored; convert it to PNG first",
+                    name);
+    if (found.alpha)
+        metric_warn(source->log,
+                    "%s keeps its alpha apart, where it is not read, so transparent pixels are "
+                    "scored as opaque; convert it to PNG first",
+                    name);
+    source->input.doubtful = found.crop_width || found.tiled || found.alpha;
+}
+
+// A PNG's cICP chunk comes before its profile, and that before its gamma.
+static metric_status describe_profile(struct source *source, const struct image_tags *tags,
+                                      const AVFrame *frame, metric_error *error)
+{
+    struct metric_input *input = &source->input;
+    if (tags->transfer) {
+        input->colour.transfer = colour_tag(tags->transfer);
+        input->colour.primaries = colour_tag(tags->primaries);
+        input->hdr = tags->transfer == METRIC_TRANSFER_PQ || tags->transfer == METRIC_TRANSFER_HLG;
+    }
+    if (tags->transfer || input->hdr)
+        return METRIC_OK;
+    const AVFrameSideData *icc = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
+    struct profile **profile = &source->unpacking->profile;
+    metric_error cause;
+    const metric_status status =
+        metric_profile_create(icc ? icc->data : NULL, icc ? icc->size : 0, tags, profile, &cause);
+    if (status == METRIC_ERR_MEMORY)
+        return FAIL_MEMORY(error);
+    if (status != METRIC_OK || (*profile && source->reading.as_stored)) {
+        metric_warn(source->log, "the colour profile of %s is ignored%s%s", input->name,
+                    *profile ? "" : ": ", *profile ? "" : cause.message);
+        metric_profile_destroy(profile);
+    }
+    input->profile = *profile ? metric_profile_checksum(*profile) : 0;
+    // Later versions of libav make tags of the gamma chunk, which has been dealt with here.
+    if (*profile || tags->gamma)
+        input->colour.transfer = input->colour.primaries = 0;
+    return METRIC_OK;
+}
+
+static void announce_reading(const struct source *source, const struct demuxer *demuxer)
+{
+    const char *name = source->input.name;
+    const struct reading *reading = &source->reading;
+    if (demuxer->tiled)
+        metric_warn(source->log, "%s is assembled from its tiles", name);
+    else if (!reading->stream && demuxer->video_number != demuxer->best_video)
+        metric_warn(source->log,
+                    "the first video stream of %s is scored, but players show stream %u; --stream "
+                    "chooses",
+                    name, demuxer->best_video);
+    else if (!source->stream.segments || demuxer->video_count > 1)
+        metric_source_announce_stream(source, demuxer->video_count, demuxer->video_number);
+    if (demuxer->has_film_grain && !reading->no_film_grain)
+        metric_warn(source->log,
+                    "%s has synthetic film grain, which is counted as error; --no-film-grain "
+                    "leaves it out",
+                    name);
 }
 
 metric_status metric_describe_video(struct source *source, const struct demuxer *demuxer,
@@ -100,9 +229,21 @@ metric_status metric_describe_video(struct source *source, const struct demuxer 
 {
     AVStream *stream = demuxer->video;
     TRY(ALLOCATE(source->unpacking, 1, error));
-    find_orientation(source, demuxer, frame);
-    TRY(metric_describe_frame(
-        source, frame, av_guess_sample_aspect_ratio(demuxer->container, stream, frame), error));
+    struct unpacking *unpacking = source->unpacking;
+    unpacking->time_base = stream->time_base;
+    unpacking->pixel_aspect = av_guess_sample_aspect_ratio(demuxer->container, stream, frame);
+    const int32_t *matrix = find_display_matrix(stream, frame);
+    if (demuxer->tiled) {
+        TRY(metric_tiles_assemble(demuxer, unpacking, &matrix, error));
+        frame = unpacking->whole;
+    }
+    find_orientation(source, matrix, demuxer->tags.orientation);
+    announce_reading(source, demuxer);
+    describe_container(source, demuxer, frame);
+    TRY(metric_describe_frame(source, frame, unpacking->pixel_aspect, error));
+    TRY(describe_profile(source, &demuxer->tags, frame, error));
+    if (!source->reading.filter)
+        metric_unpack_notice_alpha(source, frame);
     // Some codecs do not mark their frames, and leave that to the container.
     source->input.interlaced |= stream->codecpar->field_order > AV_FIELD_PROGRESSIVE;
     source->input.codec = avcodec_get_name(stream->codecpar->codec_id);

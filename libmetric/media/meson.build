@@ -1,5 +1,5 @@
 libav = []
-foreach name : ['libavformat', 'libavcodec', 'libavutil', 'libswscale']
+foreach name : ['libavformat', 'libavcodec', 'libavfilter', 'libavutil', 'libswscale']
   libav += dependency(name, required: get_option('libav'))
 endforeach
 have_libav = true
@@ -22,10 +22,14 @@ files_sources += files(
   'y4m.c',
 )
 files_dependencies += [cc.find_library('yuv', has_headers: 'libyuv.h')]
+files_sources += files('dash.c', 'hls.c', 'playlist.c', 'segments.c', 'xml_tree.c')
+files_dependencies += dependency('expat')
 if have_libav
   files_sources += files('decoder.c', 'demuxer.c', 'keyframe_index.c', 'seeking.c', 'unpack.c')
   # These find out what a file holds, and give its frames as a player shows them.
-  files_sources += files('describe.c')
+  files_sources += files('boxes.c', 'describe.c', 'film_grain.c', 'filter.c')
+  files_sources += files('image_tags.c', 'profile.c', 'recolour.c', 'tiles.c')
+  files_dependencies += dependency('lcms2')
   files_dependencies += libav
 endif
 files_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]

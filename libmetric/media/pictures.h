@@ -12,6 +12,9 @@ struct target {
     struct converters *converters;
 };
 
+// A target for pictures in plain memory that keep their own layout and every plane.
+static const struct target all_planes = {.planes = METRIC_PLANES_ALL};
+
 // How a stored picture is made upright.
 struct orientation {
     bool flip;   // Whether it is first flipped from top to bottom.

@@ -15,6 +15,7 @@ static const char marker[] = "FRAME";
 
 struct planar {
     bool y4m, quarter_chroma;
+    bool semiplanar; // Whether the second plane has Cb and Cr in turns, and there is no third.
     size_t row_bytes[3], rows[3], frame_bytes;
     uint64_t frames; // How many have been found so far.
 };
@@ -86,6 +87,17 @@ static bool read_in_order(struct source *source, const metric_picture *picture)
     return metric_stream_read(&source->stream, NULL, left) == left;
 }
 
+// Semiplanar frames are first read into a 4:4:4 picture, whose second plane has room for theirs.
+static metric_status get_picture(const struct source *source, const struct target *target,
+                                 metric_picture **picture, metric_error *error)
+{
+    struct metric_format format = source->input.format;
+    if (!((const struct planar *)source->state)->semiplanar)
+        return metric_target_get(target, format, picture, error);
+    format.layout = METRIC_LAYOUT_444;
+    return metric_pictures_allocate(&format, METRIC_PLANES_ALL, picture, error);
+}
+
 static metric_status advance(struct source *source, const struct target *target,
                              struct pending_frame *pending, metric_error *error)
 {
@@ -93,7 +105,7 @@ static metric_status advance(struct source *source, const struct target *target,
     TRY(read_marker(source, error));
     *pending = (struct pending_frame){.position = source->stream.position, .seconds = -1};
     if (target && !source->stream.seekable)
-        TRY(metric_target_get(target, source->input.format, &pending->picture, error));
+        TRY(get_picture(source, target, &pending->picture, error));
     if (!read_in_order(source, pending->picture)) {
         metric_picture_unref(&pending->picture);
         return end_inside_frame(source, error);
@@ -120,6 +132,25 @@ static void double_columns(const struct metric_format *format, const struct metr
     }
 }
 
+// Replaces the picture that holds a semiplanar frame with a planar one.
+static metric_status split_chroma(const struct source *source, const struct target *target,
+                                  metric_picture **picture, metric_error *error)
+{
+    const struct metric_format *format = &source->input.format;
+    const bool same_layout = metric_target_adapt(target, *format).layout == format->layout;
+    metric_picture *stored = *picture, *view = NULL;
+    *picture = NULL;
+    metric_status status = metric_picture_wrap_semiplanar(format, metric_picture_planes(stored),
+                                                          NULL, NULL, &view, error);
+    if (status == METRIC_OK)
+        status = metric_target_get(same_layout ? target : &all_planes, *format, picture, error);
+    if (status == METRIC_OK)
+        status = metric_picture_copy(view, *picture, error);
+    metric_picture_unref(&view);
+    metric_picture_unref(&stored);
+    return status;
+}
+
 static metric_status complete(struct source *source, const struct target *target,
                               struct pending_frame *pending, void **workspace, metric_error *error)
 {
@@ -127,13 +158,13 @@ static metric_status complete(struct source *source, const struct target *target
     const struct planar *planar = source->state;
     const struct metric_format *format = &source->input.format;
     if (source->stream.seekable)
-        TRY(metric_target_get(target, *format, &pending->picture, error));
+        TRY(get_picture(source, target, &pending->picture, error));
     uint64_t position = pending->position;
     for (int p = 0; p < 3; p++) {
         const struct metric_plane *plane = &metric_picture_planes(pending->picture)[p];
         const size_t size = planar->row_bytes[p] * planar->rows[p];
         position += size;
-        if (!plane->data)
+        if (!plane->data || !size)
             continue;
         if (source->stream.seekable)
             TRY(metric_stream_read_at(&source->stream, plane->data, size, position - size, error));
@@ -141,6 +172,8 @@ static metric_status complete(struct source *source, const struct target *target
         if (p && planar->quarter_chroma)
             double_columns(format, plane);
     }
+    if (planar->semiplanar)
+        return split_chroma(source, target, &pending->picture, error);
     return metric_pictures_check_depth(pending->picture, error);
 }
 
@@ -208,11 +241,13 @@ metric_status metric_planar_start(struct source *source, const struct metric_for
     struct planar *planar;
     TRY(ALLOCATE(planar, 1, error));
     planar->y4m = !raw;
+    planar->semiplanar = raw && source->reading.semiplanar;
     planar->quarter_chroma = header.quarter_chroma;
     for (uint32_t p = 0; p < 3; p++) {
         uint32_t width, height;
         metric_plane_size(&header.format, p, &width, &height);
         width = p && header.quarter_chroma ? (width + 1) / 2 : width;
+        width = p && planar->semiplanar ? (p == 1 ? 2 * width : 0) : width;
         planar->row_bytes[p] = width * sample_bytes(&header.format);
         planar->rows[p] = height;
         planar->frame_bytes += planar->row_bytes[p] * height * (!p && header.alpha ? 2 : 1);
@@ -223,6 +258,7 @@ metric_status metric_planar_start(struct source *source, const struct metric_for
     source->input.frame_rate = header.frame_rate;
     source->input.pixel_aspect = header.pixel_aspect;
     source->input.interlaced = header.scan && strchr("tbm", header.scan);
+    source->bottom_field_first = header.scan == 'b';
     const uint64_t size = source->stream.size - MIN(source->stream.size, source->stream.position);
     source->frames = size / (planar->frame_bytes + (raw ? 0 : sizeof marker));
     source->ops = &ops;

@@ -114,7 +114,6 @@ static metric_status find_frame(struct reader *reader, const struct target *targ
 // A new matrix needs the chroma, even if only luma is scored.
 static const struct target *target_for_source(const struct reader *reader)
 {
-    static const struct target all_planes = {.planes = METRIC_PLANES_ALL};
     return reader->params.preparation->new_matrix ? &all_planes : reader->params.target;
 }
 
@@ -123,6 +122,7 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
 {
     const struct reader_params *params = &reader->params;
     struct source *source = params->source;
+    pending->to_srgb = true;
     pending->rgb_matrix = params->preparation->rgb_matrix;
     TRY(source->ops->complete(source, target_for_source(reader), pending, &workspace->source,
                               &slot->error));

@@ -2,6 +2,7 @@
 #include "media/source.h"
 
 #include "media/ascii.h"
+#include "media/playlist.h"
 #include "media/y4m.h"
 
 #include <metric/files.h>
@@ -28,7 +29,40 @@ metric_status metric_source_open(struct source *source, const char *path, const 
                                         .path = path,
                                         .name = strcmp(path, "-") != 0 ? path : "standard input"},
                               .log = log};
-    return metric_stream_open(&source->stream, path, cancel, error);
+    struct segments *images = NULL;
+    metric_status status = metric_segments_find_numbered(path, &images, error);
+    if (status == METRIC_OK)
+        status =
+            metric_stream_open(&source->stream, images ? images->all[0].path : path, cancel, error);
+    if (status == METRIC_OK && images)
+        metric_stream_use_segments(&source->stream, images);
+    else
+        metric_segments_destroy(&images);
+    return status;
+}
+
+metric_status metric_reading_choose(const struct reading *reading, uint32_t count, uint32_t best,
+                                    uint32_t *chosen, metric_error *error)
+{
+    if (!count)
+        return FAIL(error, METRIC_ERR_INPUT, "it has no video stream");
+    // One number serves all the encodes, or all the files, and some of them may have one stream.
+    *chosen = reading->stream && count > 1 ? reading->stream - 1 : best;
+    if (*chosen >= count)
+        return FAIL(error, METRIC_ERR_INPUT, "it has no video stream %u, only 0 to %u", *chosen,
+                    count - 1);
+    return METRIC_OK;
+}
+
+void metric_source_announce_stream(const struct source *source, uint32_t count, uint32_t chosen)
+{
+    if (count > 1)
+        metric_warn(source->log, "%s has %u video streams, and stream %u is scored%s",
+                    source->input.name, count, chosen,
+                    source->reading.stream ? "" : "; --stream chooses another, from 0");
+    else if (source->reading.stream > 1)
+        metric_warn(source->log, "%s has only one video stream, so --stream does not apply to it",
+                    source->input.name);
 }
 
 // Looks for signatures and extensions that raw video would not have by chance. A demuxer's guess is
@@ -40,10 +74,10 @@ static bool is_surely_compressed(const char *path, const uint8_t *head, size_t s
         const char *bytes;
     } signatures[] = {{4, "ftyp"}, {0, "\x1a\x45\xdf\xa3"}, {8, "AVI "},    {8, "WEBP"},
                       {0, "DKIF"}, {0, "\x89PNG"},          {0, "nut/mul"}, {6, "JFIF"}};
-    static const char *const extensions[] = {".264",  ".265",  ".266",  ".av1",  ".bmp",  ".flv",
-                                             ".gif",  ".h264", ".h265", ".hevc", ".jpeg", ".jpg",
-                                             ".m2ts", ".m2v",  ".mov",  ".mp4",  ".mpg",  ".mts",
-                                             ".mxf",  ".obu",  ".tif",  ".tiff", ".ts",   ".wmv"};
+    static const char *const extensions[] = {
+        ".264",  ".265",  ".266",  ".av1", ".bmp", ".flv", ".gif", ".h264", ".h265", ".hevc",
+        ".jpeg", ".jpg",  ".m2ts", ".m2v", ".mov", ".mp4", ".mpg", ".mts",  ".mxf",  ".obu",
+        ".tif",  ".tiff", ".ts",   ".wmv", ".dpx", ".exr", ".tga", ".m3u8", ".mpd"};
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
         const size_t length = strlen(signatures[i].bytes);
         if (size >= signatures[i].at + length &&
@@ -58,9 +92,10 @@ static bool is_surely_compressed(const char *path, const uint8_t *head, size_t s
     return false;
 }
 
-metric_status metric_source_probe(struct source *source, const struct metric_format *raw,
+metric_status metric_source_start(struct source *source, const struct metric_format *raw,
                                   uint32_t threads, metric_error *error)
 {
+    TRY(metric_playlist_follow(source, error));
     const uint8_t *head;
     const size_t size = metric_stream_peek(&source->stream, 12, &head);
     TRY(metric_stream_check(&source->stream, error));
@@ -77,6 +112,18 @@ metric_status metric_source_probe(struct source *source, const struct metric_for
     return FAIL(error, METRIC_ERR_INPUT,
                 "it is not Y4M, and this build has no libav to read compressed video or a "
                 "container. Raw video needs -w, -h, -p and -b");
+#endif
+}
+
+metric_status metric_source_probe(struct source *source, const struct metric_format *raw,
+                                  uint32_t threads, metric_error *error)
+{
+    if (!source->reading.filter)
+        return metric_source_start(source, raw, threads, error);
+#if HAVE_LIBAV
+    return metric_filter_start(source, raw, threads, error);
+#else
+    return FAIL(error, METRIC_ERR_INPUT, "this build has no libav to run a filter");
 #endif
 }
 

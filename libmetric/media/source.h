@@ -25,6 +25,7 @@ struct source {
     struct metric_input input; // The probe fills it in. Its `damaged` is not used.
     uint64_t frames;           // An estimate of the file's frames, or 0 if there is none.
     atomic_bool damaged;       // The file was cut off inside a frame, or decoded with errors.
+    bool bottom_field_first;   // A Y4M header says so; decoded frames tell for themselves.
     struct stream stream;
     const struct log *log;
     const struct source_ops *ops;
@@ -40,6 +41,7 @@ struct pending_frame {
     void *decoded;           // The decoder's frame, for compressed video.
     metric_range range;      // The frame's own range, or 0 if all frames have the same.
     uint32_t rgb_matrix;     // The metric_matrix that converts an RGB file; the reader sets it.
+    bool to_srgb;            // Whether to convert from the file's profile; likewise.
     double seconds; // The time from the first frame; negative if only the frame rate tells.
     uint64_t coded_bytes, coded_frames; // The compressed data up to and including this frame.
 };
@@ -80,6 +82,17 @@ metric_status metric_source_probe(struct source *source, const struct metric_for
 metric_status metric_source_measure(struct source *source, metric_error *error);
 void metric_source_close(struct source *source);
 
+// Picks one of a file's `count` video streams: the user's choice, or else `best`.
+metric_status metric_reading_choose(const struct reading *reading, uint32_t count, uint32_t best,
+                                    uint32_t *chosen, metric_error *error);
+// Says which stream is read, if there was a choice.
+void metric_source_announce_stream(const struct source *source, uint32_t count, uint32_t chosen);
+
+// Probes the file as metric_source_probe() does, but leaves out any filter.
+metric_status metric_source_start(struct source *source, const struct metric_format *raw,
+                                  uint32_t threads, metric_error *error);
+metric_status metric_filter_start(struct source *source, const struct metric_format *raw,
+                                  uint32_t threads, metric_error *error);
 // The probe calls one of these. With a NULL `raw`, the first reads a Y4M header.
 metric_status metric_planar_start(struct source *source, const struct metric_format *raw,
                                   metric_error *error);

@@ -43,7 +43,7 @@ static void record_failure(struct stream *stream, int cause)
 metric_status metric_stream_open(struct stream *stream, const char *path,
                                  const struct cancel *cancel, metric_error *error)
 {
-    *stream = (struct stream){.cancel = cancel};
+    *stream = (struct stream){.path = path, .cancel = cancel};
     int cause = metric_input_open(path, &stream->descriptor);
     stream->is_open = !cause;
     if (!cause)
@@ -66,17 +66,38 @@ metric_status metric_stream_open(struct stream *stream, const char *path,
 
 struct stream metric_stream_borrow(const struct stream *file)
 {
-    return (struct stream){.descriptor = file->descriptor,
+    return (struct stream){.path = file->path,
+                           .descriptor = file->descriptor,
+                           .segments = file->segments,
                            .seekable = true,
                            .start = file->start,
                            .size = file->size,
                            .cancel = file->cancel};
 }
 
+void metric_stream_use_segments(struct stream *stream, struct segments *segments)
+{
+    stream->segments = segments;
+    stream->size = segments->size;
+    metric_stream_seek(stream, 0);
+}
+
+void metric_stream_move(struct stream *from, struct stream *to)
+{
+    *to = *from;
+    *from = metric_stream_borrow(to);
+    from->seekable = to->seekable;
+    from->info = to->info;
+    for (uint32_t i = 0; i < to->sibling_count; i++)
+        to->siblings[i] = to->siblings[i] == from ? to : to->siblings[i];
+}
+
 void metric_stream_close(struct stream *stream)
 {
-    if (stream->is_open)
+    if (stream->is_open) {
         metric_input_close(stream->descriptor);
+        metric_segments_destroy(&stream->segments);
+    }
     metric_tee_close(&stream->tee);
     free(stream->held);
     *stream = (struct stream){0};
@@ -106,15 +127,23 @@ static uint8_t *room_for(struct stream *stream, size_t size)
     return stream->held + stream->held_to;
 }
 
+static int read_file_at(const struct stream *stream, void *to, size_t size, uint64_t position,
+                        size_t *got)
+{
+    return stream->segments
+               ? metric_segments_read_at(stream->segments, to, size, position, got)
+               : metric_input_read_at(stream->descriptor, to, size, stream->start + position, got);
+}
+
 // Reads the bytes that follow the held ones, with one call to the system.
 static size_t fetch(struct stream *stream, void *to, size_t size)
 {
-    const uint64_t offset = stream->start + stream->position + held_size(stream);
+    const uint64_t position = stream->position + held_size(stream);
     size_t got;
-    const int cause =
-        stream->seekable ? metric_input_read_at(stream->descriptor, to, size, offset, &got)
-        : stream->tee    ? metric_tee_read(stream->tee, stream->descriptor, to, size, &got)
-                         : metric_input_read(stream->descriptor, to, size, &got);
+    const int cause = stream->seekable ? read_file_at(stream, to, size, position, &got)
+                      : stream->tee
+                          ? metric_tee_read(stream->tee, stream->descriptor, to, size, &got)
+                          : metric_input_read(stream->descriptor, to, size, &got);
     if (cause && cause != EAGAIN)
         stream->failure = cause;
     stream->drained = (!cause && !got) || stream->failure;
@@ -229,8 +258,8 @@ metric_status metric_stream_read_at(const struct stream *stream, void *to, size_
                                     uint64_t position, metric_error *error)
 {
     for (size_t done = 0, got; done < size; done += got) {
-        const int cause = metric_input_read_at(stream->descriptor, (uint8_t *)to + done,
-                                               size - done, stream->start + position + done, &got);
+        const int cause =
+            read_file_at(stream, (uint8_t *)to + done, size - done, position + done, &got);
         if (!got && cause != EAGAIN)
             return fail_to_read(cause ? cause : ENODATA, error);
     }

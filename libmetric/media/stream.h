@@ -3,6 +3,7 @@
 #define METRIC_MEDIA_STREAM_H
 
 #include "base/memory.h"
+#include "media/segments.h"
 #include "media/tee.h"
 #include "os/path.h"
 
@@ -18,8 +19,10 @@ static inline bool cancel_requested(const struct cancel *cancel)
 }
 
 struct stream {
+    const char *path;
     int descriptor;
-    bool is_open; // Whether closing the stream closes the descriptor.
+    struct segments *segments; // If there are any, the bytes are theirs and not the descriptor's.
+    bool is_open;              // Whether closing the stream closes the descriptor and the segments.
     struct file_info info;
     bool seekable;
     uint64_t start, size; // The part of its file that a seekable stream covers.
@@ -43,12 +46,18 @@ struct stream {
     uint32_t sibling_count;
 };
 
-// "-" is standard input. This does not wait for a pipe's writer. Close the stream even if it fails.
+// "-" is standard input. This does not wait for a pipe's writer. `path` must outlive the stream.
+// Close it even if this fails.
 metric_status metric_stream_open(struct stream *stream, const char *path,
                                  const struct cancel *cancel, metric_error *error);
 // Gives a second stream over the bytes of a seekable one, from their start. It needs no closing as
 // long as it never peeks.
 struct stream metric_stream_borrow(const struct stream *file);
+// Takes the segments over, and gives their bytes from now on. The stream must be an open file's.
+void metric_stream_use_segments(struct stream *stream, struct segments *segments);
+// Moves an open stream, also in the list of its siblings. If it is seekable, `from` can still be
+// read as a borrowed one.
+void metric_stream_move(struct stream *from, struct stream *to);
 // A stream of zeros can be closed too.
 void metric_stream_close(struct stream *stream);
 

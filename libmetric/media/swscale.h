@@ -5,6 +5,7 @@
 #include "media/pictures.h"
 
 #include <libswscale/swscale.h>
+#include <metric/colour.h>
 
 // These flags make libswscale give the same samples on every processor.
 #define SWSCALE_EXACT (SWS_ACCURATE_RND | SWS_BITEXACT)
@@ -22,6 +23,14 @@ static inline struct swscale_planes swscale_planes_of(const metric_picture *pict
         planes.strides[p] = (int)metric_picture_planes(picture)[p].stride;
     }
     return planes;
+}
+
+// Gives libswscale's name for a metric_matrix. Any matrix but these is taken for BT.601.
+static inline int swscale_matrix(uint32_t matrix)
+{
+    if (matrix == METRIC_MATRIX_BT2020_NCL || matrix == METRIC_MATRIX_BT2020_CL)
+        return SWS_CS_BT2020;
+    return matrix == METRIC_MATRIX_BT709 ? SWS_CS_ITU709 : SWS_CS_ITU601;
 }
 
 // There are no formats of 11, 13 or 15 bits; the next deeper one serves.

@@ -1,5 +1,6 @@
 #include "media/unpack.h"
 
+#include "media/recolour.h"
 #include "media/swscale.h"
 
 #include <libyuv.h>
@@ -20,14 +21,6 @@ static struct metric_format stored_format(const AVFrame *frame, struct orientati
     return format;
 }
 
-// Gives libswscale's name for a metric_matrix. Any matrix but these is taken for BT.601.
-static int swscale_matrix(uint32_t matrix)
-{
-    if (matrix == METRIC_MATRIX_BT2020_NCL || matrix == METRIC_MATRIX_BT2020_CL)
-        return SWS_CS_BT2020;
-    return matrix == METRIC_MATRIX_BT709 ? SWS_CS_ITU709 : SWS_CS_ITU601;
-}
-
 metric_range metric_unpack_range(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(frame->format);
@@ -37,12 +30,53 @@ metric_range metric_unpack_range(const AVFrame *frame)
 
 struct metric_format metric_unpack_format(const struct unpacking *unpacking, const AVFrame *frame)
 {
-    return turned(stored_format(frame, unpacking->orientation), unpacking->orientation);
+    struct metric_format format = stored_format(frame, unpacking->orientation);
+    format.width -= unpacking->crop.left + unpacking->crop.right;
+    format.height -= unpacking->crop.top + unpacking->crop.bottom;
+    return turned(format, unpacking->orientation);
 }
 
 bool metric_unpack_is_plain(const struct source *source)
 {
-    return !source->input.rotated;
+    const struct unpacking *unpacking = source->unpacking;
+    const struct margins *crop = &unpacking->crop;
+    return !source->input.rotated && !unpacking->whole && !unpacking->profile &&
+           !(crop->top || crop->bottom || crop->left || crop->right);
+}
+
+bool metric_unpack_notice_alpha(const struct source *source, const AVFrame *frame)
+{
+    const enum transparency transparency = metric_frame_transparency(frame);
+    const bool blends = transparency != OPAQUE && !source->reading.as_stored;
+    if (transparency == OPAQUE || atomic_exchange(&source->unpacking->met_alpha, true))
+        return blends;
+    metric_warn(source->log, "%s has transparent pixels, %s%s", source->input.name,
+                blends ? "and is blended onto mid-grey" : "but its alpha is ignored",
+                blends && transparency == WHOLLY_TRANSPARENT
+                    ? ". A whole frame is transparent; if its alpha means nothing, drop it with a "
+                      "filter such as format=rgb24"
+                    : "");
+    return blends;
+}
+
+metric_status metric_unpack_crop(const struct unpacking *unpacking, AVFrame **frame,
+                                 metric_error *error)
+{
+    if (unpacking->whole) {
+        av_frame_free(frame);
+        if (!(*frame = av_frame_clone(unpacking->whole)))
+            return FAIL_MEMORY(error);
+    }
+    const struct margins *crop = &unpacking->crop;
+    if (!(crop->top || crop->bottom || crop->left || crop->right))
+        return METRIC_OK;
+    (*frame)->crop_top = crop->top;
+    (*frame)->crop_bottom = crop->bottom;
+    (*frame)->crop_left = crop->left;
+    (*frame)->crop_right = crop->right;
+    return av_frame_apply_cropping(*frame, AV_FRAME_CROP_UNALIGNED) >= 0
+               ? METRIC_OK
+               : FAIL(error, METRIC_ERR_INPUT, "a frame is too small for its container's crop");
 }
 
 static bool is_planar_as(const AVFrame *frame, const struct metric_format *format)
@@ -86,12 +120,6 @@ static metric_status copy_semiplanar(const AVFrame *frame, const metric_picture 
     metric_picture_unref(&from);
     metric_picture_unref(&to);
     return status;
-}
-
-static metric_status refuse_pixel_format(const AVFrame *frame, metric_error *error)
-{
-    return FAIL(error, METRIC_ERR_INPUT, "its pixel format %s is not supported",
-                av_get_pix_fmt_name(frame->format));
 }
 
 // BT.601 in limited range, with factors of 8 bits. Luma is rounded and chroma is truncated, which
@@ -197,8 +225,30 @@ static void turn(const metric_picture *from, const metric_picture *to,
     }
 }
 
+// Gives the frame as a viewer shows it, still in RGB if it was, and the format that it will have.
+static metric_status clean(const struct source *source, const struct pending_frame *pending,
+                           AVFrame **frame, struct metric_format *format, metric_error *error)
+{
+    const struct unpacking *unpacking = source->unpacking;
+    TRY(metric_unpack_crop(unpacking, frame, error));
+    *format = stored_format(*frame, unpacking->orientation);
+    if (unpacking->profile && pending->to_srgb)
+        TRY(metric_recolour_to_srgb(unpacking->profile, frame, error));
+    return metric_unpack_notice_alpha(source, *frame) ? metric_recolour_blend(frame, error)
+                                                      : METRIC_OK;
+}
+
+void metric_unpack_free_workspace(void *workspace)
+{
+    sws_freeContext(workspace);
+}
+
 void metric_unpack_free(struct unpacking **unpacking)
 {
+    if (*unpacking) {
+        av_frame_free(&(*unpacking)->whole);
+        metric_profile_destroy(&(*unpacking)->profile);
+    }
     free(*unpacking);
     *unpacking = NULL;
 }
@@ -212,10 +262,17 @@ metric_status metric_unpack_frame(const struct source *source, struct pending_fr
     struct SwsContext **converter = (struct SwsContext **)workspace;
     AVFrame *frame = pending->decoded;
     pending->decoded = NULL;
-    const struct metric_format format = stored_format(frame, orientation);
+    struct metric_format format;
+    const metric_status cleaned = clean(source, pending, &frame, &format, error);
+    if (cleaned != METRIC_OK) {
+        av_frame_free(&frame);
+        return cleaned;
+    }
+    if (source->unpacking->whole)
+        pending->coded_bytes = source->unpacking->whole_bytes;
     const uint32_t matrix = input->rgb ? pending->rgb_matrix : input->colour.matrix;
     TRY(make_planar(frame, matrix, &format, converter, &pending->picture, error));
-    if (!input->rotated)
+    if (!orientation.flip && !orientation.degrees)
         return METRIC_OK;
     metric_picture *stored = pending->picture;
     pending->picture = NULL;

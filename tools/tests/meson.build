@@ -23,6 +23,7 @@ tool_environment = {
   'METRIC_SIMULATED_MANIFEST': simulated_driver_env['VK_DRIVER_FILES'],
   'METRIC_TOOLS': fs.parent(metric.full_path()),
   'METRIC_HAS_LIBAV': have_libav.to_int().to_string(),
+  'METRIC_LIBAVFORMAT': have_libav ? libav[0].version() : '0',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 if have_glsl
@@ -31,6 +32,7 @@ endif
 tool_tests = {'sweeps': ['sweeps.py']}
 tool_tests += {'released': ['-m', 'unittest', 'test_released']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
+tool_names += ['filters', 'images', 'playlists', 'streams']
 foreach name : tool_names + ['drivers', 'limits', 'pairs', 'parts', 'reports', 'seeking', 'shards', 'slips']
   tool_tests += {name: ['-m', 'unittest', '-v', 'test_' + name]}
 endforeach

@@ -13,6 +13,7 @@ from pathlib import Path
 TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
 TOOLS = Path(os.environ["METRIC_TOOLS"])
 HAS_LIBAV = os.environ["METRIC_HAS_LIBAV"] == "1"
+LIBAVFORMAT = tuple(map(int, os.environ["METRIC_LIBAVFORMAT"].split(".")))
 TOY = f"path={TESTDATA / 'toy_model.json'}"
 
 needs_ffmpeg = unittest.skipUnless(HAS_LIBAV and shutil.which("ffmpeg"), "needs libav and ffmpeg")
@@ -91,6 +92,19 @@ class ToolTest(unittest.TestCase):
         flags = "-m", TOY, "--feature", "psnr", "--precision", 17, "--json", "-o", "-"
         done = self.metric(*words, *flags, **more)
         return {**json.loads(done.out), "said": done.err}
+
+    def psnr(self, *words, **more):
+        """Each frame's lowest PSNR of any plane, which is 60 for equal 8-bit ones, and stderr."""
+        flags = "-n", "--feature", "psnr", "--backend", "cpu", "--json", "-o", "-"
+        done = self.metric(*words, *flags, **more)
+        return [min(frame.values()) for frame in scores(json.loads(done.out))], done.err
+
+    def sharded_psnr(self, *words):
+        """The same scores, merged from two shards."""
+        for index in 0, 1:
+            flags = "-n", "--feature", "psnr", "--backend", "cpu", "--shard", f"{index}/2"
+            self.metric(*words, *flags, "-o", f"{index}.part")
+        return self.psnr("--merge", "0.part", "1.part")[0]
 
     def ffmpeg(self, source, options, name):
         self.call("ffmpeg", "-v", "error", "-y", "-i", source, *options.split(), name)

@@ -1,0 +1,370 @@
+// A source whose frames are those of an inner source, passed through an FFmpeg filter graph. A
+// filter can keep state, or drop and add frames, so such a source is always read from its start.
+#include "media/describe.h"
+#include "media/swscale.h"
+
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
+#include <math.h>
+
+enum {
+    ASSUMED_RATE = 25,
+    MAX_RATE_TERM = 1001000
+};
+
+struct filter {
+    struct source inner;
+    void *inner_workspace;
+    AVFilterGraph *graph;
+    AVFilterContext *entry, *sink;
+    AVRational rate, time_base;   // Of the frames that enter.
+    int width, height, format;    // Likewise.
+    AVFrame *waiting;             // The first frame that came out, until it is asked for.
+    int64_t first_time, end_time; // Of the frames that have entered.
+    int64_t first_given_time;
+    bool ended; // Whether the graph has been told of the end.
+    uint64_t entered, given, coded_bytes;
+};
+
+static metric_status fail_to_filter(const struct source *source, int result, metric_error *error)
+{
+    return FAIL(error, status_of_libav(result), "the filter graph \"%.200s\" fails: %s",
+                source->reading.filter, av_err2str(result));
+}
+
+static void release_picture(void *context, uint8_t *data) // NOLINT(readability-non-const-parameter)
+{
+    (void)data;
+    metric_picture *picture = context;
+    metric_picture_unref(&picture);
+}
+
+static void copy_tags(const struct source *inner, AVFrame *frame)
+{
+    const struct metric_input *input = &inner->input;
+    frame->color_range = (enum AVColorRange)input->colour.range; // The numbers are the same.
+    frame->sample_aspect_ratio = av_d2q(input->pixel_aspect, MAX_RATE_TERM);
+    const bool top_first = input->interlaced && !inner->bottom_field_first;
+#ifdef AV_FRAME_FLAG_INTERLACED
+    frame->flags |= (input->interlaced ? AV_FRAME_FLAG_INTERLACED : 0) |
+                    (top_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+#else
+    frame->interlaced_frame = input->interlaced;
+    frame->top_field_first = top_first;
+#endif
+}
+
+// Makes a frame of a Y4M or raw picture, which it takes over unless it fails.
+static metric_status wrap_picture(const struct source *inner, metric_picture *picture,
+                                  AVFrame **wrapped, metric_error *error)
+{
+    const struct metric_format *format = metric_picture_format(picture);
+    const enum AVPixelFormat pixels = swscale_pixel_format(format);
+    if ((uint32_t)av_pix_fmt_desc_get(pixels)->comp[0].depth != format->depth)
+        return FAIL(error, METRIC_ERR_INPUT, "FFmpeg's filters take no samples of %u bits",
+                    format->depth);
+    AVFrame *frame = *wrapped = av_frame_alloc();
+    if (!frame)
+        return FAIL_MEMORY(error);
+    const struct swscale_planes planes = swscale_planes_of(picture);
+    memcpy(frame->data, planes.data, sizeof planes.data);
+    memcpy(frame->linesize, planes.strides, sizeof planes.strides);
+    frame->width = (int)format->width;
+    frame->height = (int)format->height;
+    frame->format = pixels;
+    copy_tags(inner, frame);
+    frame->buf[0] = av_buffer_create(planes.data[0], (size_t)planes.strides[0] * format->height,
+                                     release_picture, picture, AV_BUFFER_FLAG_READONLY);
+    return frame->buf[0] ? METRIC_OK : FAIL_MEMORY(error);
+}
+
+// Gives the inner source's next frame, or METRIC_END. The caller frees *frame even on a failure.
+static metric_status read_inner(struct source *source, AVFrame **frame, metric_error *error)
+{
+    struct filter *filter = source->state;
+    struct source *inner = &filter->inner;
+    struct pending_frame pending = {0};
+    metric_status status = inner->ops->advance(inner, &all_planes, &pending, error);
+    source->damaged = inner->damaged;
+    if (status != METRIC_OK)
+        return status;
+    filter->coded_bytes = pending.coded_bytes;
+    int64_t time = AV_NOPTS_VALUE;
+    if (inner->unpacking) {
+        *frame = pending.decoded;
+        time = (*frame)->best_effort_timestamp;
+        TRY(metric_unpack_crop(inner->unpacking, frame, error));
+        (*frame)->sample_aspect_ratio = inner->unpacking->pixel_aspect;
+    } else {
+        status =
+            inner->ops->complete(inner, &all_planes, &pending, &filter->inner_workspace, error);
+        if (status == METRIC_OK)
+            status = wrap_picture(inner, pending.picture, frame, error);
+        if (status != METRIC_OK) {
+            metric_picture_unref(&pending.picture);
+            return status;
+        }
+    }
+    const AVRational period = av_inv_q(filter->rate);
+    if (time == AV_NOPTS_VALUE)
+        time = av_rescale_q((int64_t)filter->entered, period, filter->time_base);
+    // FFmpeg too starts a file's time at 0, which filters such as trim rely on.
+    filter->first_time = filter->entered++ ? filter->first_time : time;
+    (*frame)->pts = av_sat_sub64(time, filter->first_time);
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    (*frame)->duration = inner->unpacking ? (*frame)->duration : 1;
+#endif
+    return METRIC_OK;
+}
+
+// These and the next functions return libav's results.
+static int create_entry(struct filter *filter, const AVFrame *first)
+{
+    filter->entry =
+        avfilter_graph_alloc_filter(filter->graph, avfilter_get_by_name("buffer"), "in");
+    AVBufferSrcParameters *parameters = filter->entry ? av_buffersrc_parameters_alloc() : NULL;
+    if (!parameters)
+        return AVERROR(ENOMEM);
+    parameters->format = filter->format = first->format;
+    parameters->width = filter->width = first->width;
+    parameters->height = filter->height = first->height;
+    parameters->time_base = filter->time_base;
+    parameters->frame_rate = filter->rate;
+    parameters->sample_aspect_ratio = first->sample_aspect_ratio;
+#if LIBAVFILTER_VERSION_MAJOR >= 10
+    parameters->color_space = first->colorspace;
+    parameters->color_range = first->color_range;
+#endif
+    const int result = av_buffersrc_parameters_set(filter->entry, parameters);
+    av_free(parameters);
+    return result < 0 ? result : avfilter_init_str(filter->entry, NULL);
+}
+
+static int append(AVFilterContext **last, const char *name, const char *options)
+{
+    AVFilterContext *before = *last;
+    const AVFilter *kind = avfilter_get_by_name(name);
+    const int result =
+        kind ? avfilter_graph_create_filter(last, kind, name, options, NULL, before->graph)
+             : AVERROR_FILTER_NOT_FOUND;
+    return result < 0 ? result : avfilter_link(before, 0, *last, 0);
+}
+
+// As in FFmpeg, the user's filters see the picture upright.
+static int append_turn(AVFilterContext **last, struct orientation orientation)
+{
+    int result = orientation.flip ? append(last, "vflip", NULL) : 0;
+    if (result >= 0 && orientation.degrees % 180)
+        return append(last, "transpose", orientation.degrees == 90 ? "clock" : "cclock");
+    if (result >= 0 && orientation.degrees)
+        result = append(last, "hflip", NULL);
+    return result >= 0 && orientation.degrees ? append(last, "vflip", NULL) : result;
+}
+
+static int append_users(AVFilterContext *last, const char *text, AVFilterContext *sink)
+{
+    AVFilterInOut *in = NULL, *out = NULL;
+    int result = avfilter_graph_parse2(last->graph, text, &in, &out);
+    if (result >= 0 && (!in || in->next || !out || out->next))
+        result = AVERROR(EPIPE);
+    if (result >= 0)
+        result = avfilter_link(last, 0, in->filter_ctx, (unsigned)in->pad_idx);
+    if (result >= 0)
+        result = avfilter_link(out->filter_ctx, (unsigned)out->pad_idx, sink, 0);
+    avfilter_inout_free(&in);
+    avfilter_inout_free(&out);
+    return result;
+}
+
+static metric_status build_graph(struct source *source, const AVFrame *first, metric_error *error)
+{
+    struct filter *filter = source->state;
+    AVFilterGraph *graph = filter->graph = avfilter_graph_alloc();
+    if (!graph || !(graph->scale_sws_opts = av_strdup("flags=bicubic+accurate_rnd+bitexact")))
+        return FAIL_MEMORY(error);
+    // Some filters give other samples when a picture is cut into another number of slices.
+    graph->nb_threads = 1;
+    int result = create_entry(filter, first);
+    AVFilterContext *last = filter->entry;
+    if (result >= 0 && filter->inner.unpacking)
+        result = append_turn(&last, filter->inner.unpacking->orientation);
+    if (result >= 0)
+        result = avfilter_graph_create_filter(&filter->sink, avfilter_get_by_name("buffersink"),
+                                              "out", NULL, NULL, graph);
+    if (result >= 0)
+        result = append_users(last, source->reading.filter, filter->sink);
+    if (result == AVERROR(EPIPE))
+        return FAIL(error, METRIC_ERR_INPUT, "a filter graph needs one input and one output");
+    if (result >= 0)
+        result = avfilter_graph_config(graph, NULL);
+    return result < 0 ? fail_to_filter(source, result, error) : METRIC_OK;
+}
+
+// Sends the graph the next frame, or tells it of the end. The first frame builds the graph.
+static metric_status feed(struct source *source, metric_error *error)
+{
+    struct filter *filter = source->state;
+    AVFrame *frame = NULL;
+    metric_status status = read_inner(source, &frame, error);
+    if (status == METRIC_OK && !filter->graph)
+        status = build_graph(source, frame, error);
+    if (status == METRIC_OK && (frame->width != filter->width || frame->height != filter->height ||
+                                frame->format != filter->format))
+        status = FAIL(error, METRIC_ERR_INPUT,
+                      "it changes its size or format in mid-stream, which a filter cannot follow");
+    if (status >= 0 && filter->graph) {
+        if (frame)
+            filter->end_time = av_sat_add64(
+                frame->pts, av_rescale_q(1, av_inv_q(filter->rate), filter->time_base));
+        const int result = frame ? av_buffersrc_add_frame(filter->entry, frame)
+                                 : av_buffersrc_close(filter->entry, filter->end_time, 0);
+        filter->ended = !frame;
+        status = result < 0 ? fail_to_filter(source, result, error) : METRIC_OK;
+    }
+    av_frame_free(&frame);
+    return status;
+}
+
+// Makes sure that a filtered frame is waiting, or gives METRIC_END.
+static metric_status look_ahead(struct source *source, metric_error *error)
+{
+    struct filter *filter = source->state;
+    if (!filter->waiting && !(filter->waiting = av_frame_alloc()))
+        return FAIL_MEMORY(error);
+    while (!filter->waiting->buf[0]) {
+        const int result = filter->graph ? av_buffersink_get_frame(filter->sink, filter->waiting)
+                                         : AVERROR(EAGAIN);
+        if (result == AVERROR_EOF || (result == AVERROR(EAGAIN) && filter->ended))
+            return METRIC_END;
+        if (result == AVERROR(EAGAIN)) {
+            TRY(metric_stream_check_cancel(&source->stream, error));
+            TRY(feed(source, error));
+        } else if (result < 0) {
+            return fail_to_filter(source, result, error);
+        }
+    }
+    return METRIC_OK;
+}
+
+static metric_status advance(struct source *source, const struct target *target,
+                             struct pending_frame *pending, metric_error *error)
+{
+    struct filter *filter = source->state;
+    TRY(look_ahead(source, error));
+    AVFrame *frame = filter->waiting;
+    filter->first_given_time = filter->given++ ? filter->first_given_time : frame->pts;
+    *pending = (struct pending_frame){.seconds = -1,
+                                      .coded_bytes = filter->coded_bytes,
+                                      .coded_frames = filter->coded_bytes ? filter->given : 0};
+    if (source->input.frame_rate && frame->pts != AV_NOPTS_VALUE)
+        pending->seconds = ((double)frame->pts - (double)filter->first_given_time) *
+                           av_q2d(av_buffersink_get_time_base(filter->sink));
+    if (!target) {
+        av_frame_unref(frame);
+        return METRIC_OK;
+    }
+    pending->range = source->input.colour.range ? metric_unpack_range(frame) : 0;
+    pending->decoded = frame;
+    filter->waiting = NULL;
+    return METRIC_OK;
+}
+
+static metric_status complete(struct source *source, const struct target *target,
+                              struct pending_frame *pending, void **workspace, metric_error *error)
+{
+    return metric_unpack_frame(source, pending, target, workspace, error);
+}
+
+// The rates give only an estimate, which is all that shards need.
+static void estimate_frames(struct source *source)
+{
+    const struct filter *filter = source->state;
+    const AVRational rate = av_buffersink_get_frame_rate(filter->sink);
+    const double ratio = rate.num > 0 && rate.den > 0 ? av_q2d(av_div_q(rate, filter->rate)) : 1;
+    source->frames = (uint64_t)MIN(ceil((double)filter->inner.frames * ratio), 1e12);
+}
+
+static metric_status measure(struct source *source, metric_error *error)
+{
+    struct filter *filter = source->state;
+    TRY(metric_source_measure(&filter->inner, error));
+    estimate_frames(source);
+    return METRIC_OK;
+}
+
+static metric_status seek(struct source *source, uint64_t frame, uint64_t *reached,
+                          metric_error *error)
+{
+    (void)source;
+    (void)frame;
+    (void)error;
+    *reached = 0;
+    return METRIC_OK;
+}
+
+static void close_filter(struct source *source)
+{
+    struct filter *filter = source->state;
+    av_frame_free(&filter->waiting);
+    avfilter_graph_free(&filter->graph);
+    if (filter->inner_workspace)
+        filter->inner.ops->free_workspace(filter->inner_workspace);
+    metric_source_close(&filter->inner);
+    free(filter);
+}
+
+static metric_status describe(struct source *source, metric_error *error)
+{
+    struct filter *filter = source->state;
+    const struct source *inner = &filter->inner;
+    const AVFrame *frame = filter->waiting;
+    source->input = inner->input;
+    TRY(ALLOCATE(source->unpacking, 1, error));
+    TRY(metric_describe_frame(source, frame, frame->sample_aspect_ratio, error));
+    if (!inner->input.colour.range && !frame->color_range && !source->input.rgb)
+        source->input.colour.range = METRIC_RANGE_UNKNOWN;
+    if (inner->input.profile)
+        source->input.colour.transfer = source->input.colour.primaries = 0;
+    if (inner->unpacking) {
+        source->unpacking->profile = inner->unpacking->profile;
+        inner->unpacking->profile = NULL;
+    }
+    const AVRational rate = av_buffersink_get_frame_rate(filter->sink);
+    if (inner->input.frame_rate && rate.num > 0 && rate.den > 0)
+        source->input.frame_rate = av_q2d(rate);
+    estimate_frames(source);
+    metric_warn(source->log, "%s is filtered with %s", source->input.name, source->reading.filter);
+    metric_unpack_notice_alpha(source, frame);
+    return METRIC_OK;
+}
+
+metric_status metric_filter_start(struct source *source, const struct metric_format *raw,
+                                  uint32_t threads, metric_error *error)
+{
+    static const struct source_ops ops = {.advance = advance,
+                                          .complete = complete,
+                                          .measure = measure,
+                                          .seek = seek,
+                                          .free_workspace = metric_unpack_free_workspace,
+                                          .close = close_filter};
+    struct filter *filter;
+    TRY(ALLOCATE(filter, 1, error));
+    source->ops = &ops;
+    source->state = filter;
+    struct source *inner = &filter->inner;
+    *inner =
+        (struct source){.reading = source->reading, .input = source->input, .log = source->log};
+    metric_stream_move(&source->stream, &inner->stream);
+    metric_status status = metric_source_start(inner, raw, threads, error);
+    if (status == METRIC_OK) {
+        const double rate = inner->input.frame_rate;
+        filter->rate = av_d2q(rate >= 1e-3 && rate <= 1e6 ? rate : ASSUMED_RATE, MAX_RATE_TERM);
+        filter->time_base = inner->unpacking ? inner->unpacking->time_base : av_inv_q(filter->rate);
+        status = look_ahead(source, error);
+    }
+    inner->stream.siblings = NULL;
+    inner->stream.sibling_count = 0;
+    if (status == METRIC_END)
+        return FAIL(error, METRIC_ERR_INPUT, "no frames come out of its filter graph");
+    return status == METRIC_OK ? describe(source, error) : status;
+}

@@ -1,0 +1,49 @@
+"""--reference-filter and --encode-filter give the frames that the ffmpeg command gives."""
+
+from support import ToolTest, needs_ffmpeg, pan, y4m
+
+
+@needs_ffmpeg
+class Filters(ToolTest):
+    def setUp(self):
+        super().setUp()
+        frames = [luma + luma[: len(luma) // 2] for luma in pan(8, speed=3)]
+        self.data = y4m(frames, tags="F25:1 Ib A1:1 C420jpeg")
+        self.clip = self.write("clip.y4m", self.data)
+
+    def test_graphs_that_change_scan_rate_and_size(self):
+        coded = self.ffmpeg(self.clip, "-flags +ildct+ilme -top 0 -c:v libx264 -qp 0 -g 2", "a.mkv")
+        graphs = {"yadif": 8, "yadif=1": 16, "yadif,fps=12.5": 4, "[in]yadif,crop=64:32[out]": 8}
+        for graph, count in graphs.items():
+            wanted = self.ffmpeg(self.clip, f"-vf {graph}", "wanted.y4m")
+            gate = "--fail-below", "psnr_y:min=60"
+            for source in self.clip, coded:
+                with self.subTest(graph=graph, source=source):
+                    psnr, said = self.psnr(source, wanted, "--reference-filter", graph, *gate)
+                    self.assertEqual(psnr, [60] * count)
+                    self.assertEqual(said.count("warning"), 1, said)
+            self.assertEqual(
+                self.sharded_psnr(wanted, coded, "--encode-filter", graph), [60] * count
+            )
+
+    def test_raw_video_and_a_pipe(self):
+        wanted = self.ffmpeg(self.clip, "-vf hflip,setfield=prog", "wanted.y4m")
+        raw = self.ffmpeg(self.clip, "-f rawvideo", "clip.yuv")
+        flags = "--encode-filter", "hflip,setfield=prog", "-w", 96, "-h", 64, "-p", 420, "-b", 8
+        self.assertEqual(self.psnr(wanted, raw, *flags)[0], [60] * 8)
+        self.assertEqual(self.psnr(wanted, "-", *flags, stdin=self.data)[0], [60] * 8)
+
+    def test_a_part_with_another_graph_is_foreign(self):
+        words = self.clip, self.clip, "-n", "--feature", "psnr"
+        self.metric(*words, "--shard", "0/2", "-o", "0", "--encode-filter", "null")
+        self.metric(*words, "--shard", "1/2", "-o", "1")
+        self.assertIn("differs in a filter", self.metric("--merge", "0", "1", code=1).err)
+
+    def test_wrong_graphs_are_refused(self):
+        for graph, cause in {
+            "no_such_filter": "no_such_filter",
+            "split": "one input and one output",
+            "select=0": "no frames come out",
+        }.items():
+            said = self.metric(self.clip, self.clip, "--encode-filter", graph, code=1).err
+            self.assertIn(cause, said)
