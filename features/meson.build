@@ -1,5 +1,21 @@
 # The registry. A new feature is a folder here, one in shaders/, and its name in this list.
-feature_names = ['adm', 'cambi', 'ciede', 'convert', 'linear', 'map', 'motion', 'psnr', 'psnr_hvs', 'speed', 'ssim', 'vif']
+feature_names = [
+  'adm',
+  'butteraugli',
+  'cambi',
+  'ciede',
+  'cones',
+  'convert',
+  'linear',
+  'map',
+  'motion',
+  'psnr',
+  'psnr_hvs',
+  'speed',
+  'ssim',
+  'ssimulacra2',
+  'vif',
+]
 
 feature_sources = []
 feature_simd_sources = []

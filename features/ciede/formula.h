@@ -5,6 +5,8 @@
 #ifndef CIEDE_FORMULA_H
 #define CIEDE_FORMULA_H
 
+#include "common/roots.h"
+
 #ifndef VULKAN
 typedef struct lab lab;
 typedef struct pair pair;
@@ -21,15 +23,6 @@ struct pair {
 };
 
 // ---- Roots: a guess from the bit pattern, then Newton's steps ----
-
-FORMULA vfloat inverse_square_root(vfloat value)
-{
-    vfloat x = larger(value, splat(8.6736174e-19F)); // 2^-60
-    vfloat w = from_bits(0x5f375a86U - (bits_of(x) >> 1));
-    w = w + (w * 0.5F) * (1.0F - x * (w * w));
-    w = w + (w * 0.5F) * (1.0F - x * (w * w));
-    return w + (w * 0.5F) * (1.0F - x * (w * w));
-}
 
 FORMULA vfloat root(vfloat x)
 {

@@ -9,6 +9,7 @@
 #include <math.h>
 
 #define FORMULA SPECIALISED
+#define PROCEDURE SPECIALISED void
 
 #if defined(FEATURE_ISA_avx2) || defined(FEATURE_ISA_avx512)
 
@@ -31,6 +32,9 @@ typedef vec vmask;
 #define at_most(value, limit) vec_min(value, vec_all(limit))
 #define true_lanes vec_lanes
 #define to_truncated_vint floats_truncate
+#define lane_positions(first) (vec_index() + (first))
+#define even_lanes(first, second) ((vfloat)vec_evens((vec)(first), (vec)(second)))
+#define odd_lanes(first, second) even_lanes(vec_odds((vec)(first)), vec_odds((vec)(second)))
 
 // Reads both floats of each lane's entry in a table of pairs.
 SPECIALISED void look_up_pairs(const float *table, vint index, vfloat *first, vfloat *second)
@@ -64,6 +68,9 @@ typedef int32_t vmask;
 #define at_most MIN
 #define true_lanes(condition) ((uint32_t)(condition))
 #define to_truncated_vint(value) ((vint)(value))
+#define lane_positions(first) (first)
+#define even_lanes(first, second) (first)
+#define odd_lanes(first, second) (second)
 
 SPECIALISED void look_up_pairs(const float *table, vint index, vfloat *first, vfloat *second)
 {
@@ -105,6 +112,31 @@ SPECIALISED bits bits_of(vfloat value)
 SPECIALISED vfloat from_bits(bits value)
 {
     return (union lanes){.as_bits = value}.as_vfloat;
+}
+
+SPECIALISED vfloat absolute(vfloat value)
+{
+    return from_bits(bits_of(value) & 0x7fffffffU);
+}
+
+// A sum in each lane, of up to 2^16 terms. Keeping the terms' halves apart avoids 64-bit lanes.
+struct lane_sum {
+    bits low, high;
+};
+
+SPECIALISED void lane_sum_add(struct lane_sum *sum, vint term)
+{
+    sum->low += (bits)term & 0xffffU;
+    sum->high += (bits)term >> 16;
+}
+
+SPECIALISED uint64_t lane_sum_total(const struct lane_sum *sum)
+{
+    const union lanes low = {.as_bits = sum->low}, high = {.as_bits = sum->high};
+    uint64_t total = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        total += low.words[lane] + ((uint64_t)high.words[lane] << 16);
+    return total;
 }
 
 #endif

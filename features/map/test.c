@@ -71,11 +71,13 @@ static void check_damage(const struct metric_map *map, int left, int top)
                 worst = map->higher_is_better ? map->min : map->max;
     const int block = (int)map->block, columns = (int)map->columns;
     float least = INFINITY, most = -INFINITY;
+    // SSIMULACRA 2 blurs samples that are 16 pixels apart.
+    const int reach = strcmp(map->name, "ssimulacra2") == 0 ? 80 : 48;
     for (int i = 0; i < columns * (int)map->rows; i++) {
         const int x = i % columns * block, y = i / columns * block;
         const int gap =
             MAX(MAX(left - x - block, x - left - PATCH), MAX(top - y - block, y - top - PATCH));
-        if ((gap > 48 && fabsf(map->values[i] - best) > 0.002F) ||
+        if ((gap > reach && fabsf(map->values[i] - best) > 0.002F) ||
             (gap > 0 && map->values[i] == worst))
             fail_msg("%s in blocks of %d is %g at %d, %d, and the damage is at %d, %d", map->name,
                      block, map->values[i], x, y, left, top);

@@ -10,11 +10,6 @@ enum {
     SPAN = CHAINS * LANES
 };
 
-SPECIALISED vec_float load_lanes(const float *from)
-{
-    return (vec_float)vec_load(from);
-}
-
 struct sums {
     vec_float high[CHAINS], low[CHAINS];
 };
@@ -40,7 +35,7 @@ SPECIALISED void sums_add(struct sums *sums, int chain, vec_float term)
 SPECIALISED void sums_add_span(struct sums *sums, float weight, const float *from)
 {
     for (int c = 0; c < CHAINS; c++)
-        sums_add(sums, c, weight * load_lanes(from + c * LANES));
+        sums_add(sums, c, weight * load_floats(from + c * LANES));
 }
 
 SPECIALISED void sums_store(const struct sums *sums, float offset, float *to)
@@ -66,7 +61,7 @@ static void multiply_row(const struct ssim_tile *tile, int moment, int y, float 
     const float *first = tile->samples[moment % 2][y];
     const float *second = moment == SSIM_XY ? tile->samples[SSIM_Y][y] : first;
     for (int x = 0; x < SSIM_TILE_PITCH; x += LANES)
-        vec_store(to + x, (vec)(load_lanes(first + x) * load_lanes(second + x)));
+        vec_store(to + x, (vec)(load_floats(first + x) * load_floats(second + x)));
 }
 
 static void average(struct ssim_tile *tile, int moment)
@@ -99,7 +94,7 @@ SPECIALISED void add_losses(struct ssim_tile *tile, bool with_luminance,
             const vec inside = vec_index() < tile->width - x;
             vec_float moments[SSIM_MOMENTS];
             for (int m = 0; m < SSIM_MOMENTS; m++)
-                moments[m] = load_lanes(&tile->moments[m][y][x]);
+                moments[m] = load_floats(&tile->moments[m][y][x]);
             const losses found = find_losses(moments, with_luminance);
             if (similarities)
                 vec_store((float *)plane_row(similarities, y) + x,

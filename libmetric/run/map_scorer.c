@@ -64,6 +64,17 @@ static metric_status add_if_it_suits(struct map_scorer *self, metric_device *cpu
     return METRIC_OK;
 }
 
+// The colour metrics' maps are costly and depend on colour tags, so a run must score with them.
+static bool is_drawn_by_default(const struct metric_scorer_params *run, const char *feature)
+{
+    static const char *const colour_metrics[] = {"butteraugli", "cvvdp", "ssimulacra2"};
+    for (size_t i = 0; i < COUNT_OF(colour_metrics); i++) {
+        if (strcmp(feature, colour_metrics[i]) == 0)
+            return any_request_names(run->features, run->feature_count, feature);
+    }
+    return true;
+}
+
 static metric_status add_all_that_suit(struct map_scorer *self, metric_device *cpu,
                                        const struct log *log, metric_error *error)
 {
@@ -72,6 +83,8 @@ static metric_status add_all_that_suit(struct map_scorer *self, metric_device *c
         const metric_plugin *plugin = p ? run->plugins[p - 1] : NULL;
         const char *feature, *name;
         for (uint32_t f = 0; (feature = metric_plugin_feature_name(plugin, f)); f++) {
+            if (!is_drawn_by_default(run, feature))
+                continue;
             for (uint32_t m = 0; (name = metric_plugin_feature_map(plugin, feature, m)); m++)
                 TRY(add_if_it_suits(self, cpu, name, log, error));
         }

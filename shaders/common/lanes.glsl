@@ -6,6 +6,10 @@
 #include "metric/rounded.glsl"
 
 #define FORMULA precise
+#define PROCEDURE void
+
+// spirv-opt drops `precise` from the loops that it unrolls. It leaves this bound to the driver.
+#define SPECIALISED(count) ((count) + 0 * THREADS)
 
 #define vfloat float
 #define vint int
@@ -21,6 +25,8 @@
 #define to_vfloat float
 #define bits_of floatBitsToUint
 #define from_bits uintBitsToFloat
+#define absolute abs
+#define to_truncated_vint int
 
 // By adding 2^23, from where floats are whole. Lavapipe's roundEven() takes ties away from zero when
 // its vectors are wider than the processor's.

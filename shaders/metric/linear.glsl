@@ -167,7 +167,7 @@ void metric_linear_quad(metric_linear_args args, plane table, metric_picture fro
             cr = ivec4(cr.yzw, chroma.y);
         }
     }
-    [[unroll]] for (int i = 0; i < 4; i++)
+    [[unroll]] for (int i = 0; i < 4 + 0 * THREADS; i++)
         rgb[i] = metric_linear_from(args, table, metric_sample(from.y, xs[i], ys[i], wide),
                                     ivec2(cb[i], cr[i]));
 }

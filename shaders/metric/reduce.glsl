@@ -30,6 +30,12 @@ void metric_sum_add_own(uint index, uint64_t value)
         atomicAdd(sum.high, high);
 }
 
+// For a maximum of 32 bits in the place of a sum.
+void metric_sum_raise(uint index, uint value)
+{
+    atomicMax(metric_sum_halves(METRIC_SLOT.sums + uint64_t(8u * index)).low, value);
+}
+
 // The low half of a sum that an earlier pass has completed.
 uint metric_sum_read(uint index)
 {

@@ -2,14 +2,11 @@
 #ifndef SSIM_FILTER_GLSL
 #define SSIM_FILTER_GLSL
 
-#include "metric/float.glsl"
 #include "metric/pass.glsl"
+#include "common/lanes.glsl"
 #include "ssim/layout.h"
 
 layout(constant_id = METRIC_ID_PASS) const int SAMPLE_BYTES = 1;
-
-// spirv-opt drops `precise` from the loops that it unrolls. It leaves this bound to the driver.
-#define SPECIALISED(count) ((count) + 0 * THREADS)
 
 // Mirrors with the edge repeated. Far outside, it gives some index that is safe to load.
 int reflect_index(int i, int size)

@@ -1,0 +1,3 @@
+sources = files('butteraugli.c', 'rows.c', 'weights.c')
+simd_sources = files('rows.c')
+shaders = ['adapt', 'distance', 'powers', 'separate']
