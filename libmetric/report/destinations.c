@@ -98,13 +98,31 @@ metric_status metric_reports_name(const struct metric_report_params *params,
                 "with several encodes, the path after -o needs %s in it", placeholder);
 }
 
+// Where a report goes, and the flag that says so.
+struct destination {
+    const char *flag, *path;
+};
+enum {
+    WHOLE_RUN_FILES = 3
+};
+
+// The index-th of all reports but the table. The encodes' own come first. Its path may be NULL.
+static struct destination destination_at(const struct metric_report_params *params,
+                                         const struct texts *paths, uint32_t index)
+{
+    const struct destination whole[WHOLE_RUN_FILES] = {
+        {"--html", params->html}, {"--summary", params->summary}, {"--junit", params->junit}};
+    return index < paths->count ? (struct destination){"-o", paths->items[index]}
+                                : whole[index - paths->count];
+}
+
 // The table gives way to a report of the same path, but would replace one that is spelled
 // otherwise.
 static metric_status check_table_apart(const struct metric_report_params *params,
                                        const struct texts *paths, metric_error *error)
 {
-    for (uint32_t p = 0; p <= paths->count; p++) {
-        const char *path = p < paths->count ? paths->items[p] : params->html;
+    for (uint32_t p = 0; p < paths->count + WHOLE_RUN_FILES; p++) {
+        const char *path = destination_at(params, paths, p).path;
         bool same = false;
         if (path && strcmp(path, params->table) != 0)
             TRY(metric_output_is_same(params->table, path, &same, error));
@@ -115,26 +133,42 @@ static metric_status check_table_apart(const struct metric_report_params *params
     return METRIC_OK;
 }
 
+static metric_status check_apart(struct destination a, struct destination b, metric_error *error)
+{
+    if (!b.path)
+        return METRIC_OK;
+    bool same = !strcmp(a.path, b.path);
+    if (!same)
+        TRY(metric_output_is_same(a.path, b.path, &same, error));
+    if (same)
+        return FAIL(error, METRIC_ERR_IO, "%s and %s name the same output, %s", a.flag, b.flag,
+                    a.path);
+    return METRIC_OK;
+}
+
 metric_status metric_reports_check(const struct metric_report_params *params,
                                    const struct texts *paths, const char *const inputs[],
                                    uint32_t input_count, metric_error *error)
 {
-    const char *html = params->html;
-    for (uint32_t p = 0; p < paths->count; p++) {
-        const char *path = paths->items[p];
-        bool same = html && !strcmp(path, html);
-        TRY(metric_output_check(path, inputs, input_count, error));
-        if (html && !same)
-            TRY(metric_output_is_same(path, html, &same, error));
-        if (same)
-            return FAIL(error, METRIC_ERR_IO, "-o and --html name the same output, %s", path);
+    const uint32_t count = paths->count + WHOLE_RUN_FILES;
+    for (uint32_t p = 0; p < count; p++) {
+        const struct destination destination = destination_at(params, paths, p);
+        if (!destination.path)
+            continue;
+        TRY(metric_output_check(destination.path, inputs, input_count, error));
+        for (uint32_t later = MAX(p + 1, paths->count); later < count; later++)
+            TRY(check_apart(destination, destination_at(params, paths, later), error));
     }
-    if (html)
-        TRY(metric_output_check(html, inputs, input_count, error));
     if (!params->table || !strcmp(params->table, "-"))
         return METRIC_OK;
     TRY(check_table_apart(params, paths, error));
     return metric_output_check(params->table, inputs, input_count, error);
+}
+
+static output_fn choose_summary_writer(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot, ".csv") ? metric_write_summary_csv : metric_write_summary_json;
 }
 
 static metric_report_format choose_format(const struct metric_report_params *params)
@@ -154,8 +188,8 @@ static metric_report_format choose_format(const struct metric_report_params *par
 static bool is_table_displaced(const struct metric_report_params *params, const struct texts *paths)
 {
     bool displaced = false;
-    for (uint32_t p = 0; p <= paths->count; p++) {
-        const char *path = p < paths->count ? paths->items[p] : params->html;
+    for (uint32_t p = 0; p < paths->count + WHOLE_RUN_FILES; p++) {
+        const char *path = destination_at(params, paths, p).path;
         displaced |= path && (metric_output_is_stdout(path) ? metric_output_is_stdout(params->table)
                                                             : !strcmp(path, params->table));
     }
@@ -175,6 +209,11 @@ metric_status metric_reports_write(const struct metric_report_params *params,
     }
     if (status == METRIC_OK && params->html)
         status = metric_output_write(&set, params->html, metric_write_html, result, error);
+    if (status == METRIC_OK && params->summary)
+        status = metric_output_write(&set, params->summary, choose_summary_writer(params->summary),
+                                     &(struct summary){result, params->precision}, error);
+    if (status == METRIC_OK && params->junit)
+        status = metric_output_write(&set, params->junit, metric_write_junit, result, error);
     // The table comes after the others are in place, so that a closed terminal does not cost them.
     TRY(metric_output_finish(&set, status, error));
     if (params->table && !is_table_displaced(params, paths))

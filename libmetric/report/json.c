@@ -21,17 +21,32 @@ json_t *metric_json_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *metric_json_append(json_t *list, json_t *item)
+{
+    if (!json_array_append_new(list, item))
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
 json_t *metric_json_list(const void *subject, uint32_t count,
                          json_t *(*pack)(const void *subject, uint32_t index))
 {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < count; i++) {
-        if (json_array_append_new(list, pack(subject, i))) {
-            json_decref(list);
-            return NULL;
-        }
-    }
+    for (uint32_t i = 0; list && i < count; i++)
+        list = metric_json_append(list, pack(subject, i));
     return list;
+}
+
+json_t *metric_json_add(json_t *object, const char *key, json_t *value)
+{
+    char *repaired = metric_repair_utf8(key);
+    const bool added = !json_object_set_new(object, repaired, value);
+    free(repaired);
+    if (added)
+        return object;
+    json_decref(object);
+    return NULL;
 }
 
 json_t *metric_json_join(json_t *object, json_t *more)

@@ -18,6 +18,9 @@ json_t *metric_json_list(const void *subject, uint32_t count,
                          json_t *(*pack)(const void *subject, uint32_t index));
 // Adds the members of `more` to `object`. It takes both over, and gives NULL if either is NULL.
 json_t *metric_json_join(json_t *object, json_t *more);
+// Likewise these two add one member, whose key can be a user's text, and one item.
+json_t *metric_json_add(json_t *object, const char *key, json_t *value);
+json_t *metric_json_append(json_t *list, json_t *item);
 
 // Writes the document with Jansson's `flags`, and releases it. Each line after the first gets
 // `indent` more spaces. The text is safe in a terminal and inside an HTML script element.

@@ -1,15 +1,19 @@
 files_sources += vmaf_format_sources
 files_sources += files(
+  'baseline.c',
   'destinations.c',
   'font.c',
   'html.c',
   'jpeg.c',
   'json.c',
+  'junit.c',
   'map_files.c',
   'map_image.c',
   'output.c',
   'pair_report.c',
   'provenance.c',
+  'summary.c',
+  'summary_csv.c',
   'text_table.c',
 )
 files_sources += custom_target(

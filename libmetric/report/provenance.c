@@ -89,6 +89,11 @@ static json_t *pack_model(const void *subject, uint32_t index)
                      metric_json_text(model->text));
 }
 
+json_t *metric_pack_models(const struct metric_result *result)
+{
+    return metric_json_list(result, result->model_count, pack_model);
+}
+
 static json_t *pack_device(const void *subject, uint32_t index)
 {
     const struct metric_device_info *device =
@@ -115,7 +120,7 @@ json_t *metric_pack_provenance(const struct metric_result *result, const struct 
     object = metric_json_join(
         object,
         json_pack("{sb so so}", "range_converted", pair->encode->preparation->new_range != 0,
-                  "models", metric_json_list(result, result->model_count, pack_model), "features",
+                  "models", metric_pack_models(result), "features",
                   metric_json_texts(result->features, result->feature_count)));
     if (result->device_count)
         object = metric_json_join(object, pack_device(result, 0));

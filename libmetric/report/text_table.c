@@ -1,13 +1,24 @@
-// The table of scores that people read in a terminal.
+// The tables of scores that people read in a terminal.
 #include "base/memory.h"
+#include "os/path.h"
 #include "report/escape.h"
 #include "report/writers.h"
+#include "result/encodes.h"
+#include "result/frame_numbers.h"
+#include "result/names.h"
 #include "result/statistics.h"
 
 #include <inttypes.h>
 
 enum {
-    WORST_SECONDS = 3
+    WORST_COUNT = 3
+};
+
+struct layout {
+    FILE *out;
+    const struct metric_result *result;
+    int width;       // Of the first column.
+    int group_width; // 0 if there are no groups.
 };
 
 static int character_count(const char *text)
@@ -24,52 +35,173 @@ static void put_padded(FILE *out, const char *text, int width)
     fprintf(out, "%*s", MAX(width - character_count(text), 0), "");
 }
 
-static metric_status write_scores(FILE *out, const struct metric_result *result, uint32_t output,
-                                  int width, metric_error *error)
+static void put_labels(const struct layout *layout, const char *name, const char *group)
 {
-    const char *key = result->pairs[0]->outputs[output]->name;
-    put_padded(out, key, width);
-    fprintf(out, " %11s %9s %7s %9s %9s %9s %9s %9s\n", "size", "kbit/s", "frames", "mean",
-            "harmonic", "p5", "p1", "min");
-    for (uint32_t p = 0; p < result->pair_count; p++) {
-        const struct metric_pair *pair = result->pairs[p];
-        const struct metric_input *input = pair->encode->input;
-        struct digest digest;
-        output = metric_pair_find_output(pair, key);
-        if (output == pair->output_count)
-            continue;
-        TRY(metric_pair_digest(pair, output, &digest, error));
-        char size[32], rate[32] = "-";
-        snprintf(size, sizeof size, "%ux%u", input->format.width, input->format.height);
-        if (pair->kilobits_per_second > 0)
-            snprintf(rate, sizeof rate, "%.0f", pair->kilobits_per_second);
-        put_padded(out, input->name, width);
-        fprintf(out, " %11s %9s %7" PRIu64 " %9.3f %9.3f %9.3f %9.3f %9.3f\n", size, rate,
-                pair->frames, digest.pooled.mean, digest.pooled.harmonic_mean, digest.p5, digest.p1,
-                digest.pooled.min);
-    }
-    fputc('\n', out);
-    return METRIC_OK;
+    put_padded(layout->out, name, layout->width);
+    if (!layout->group_width)
+        return;
+    fputs("  ", layout->out);
+    put_padded(layout->out, group, layout->group_width);
 }
 
-static void write_worst_seconds(FILE *out, const struct metric_result *result, int width)
+static bool is_on_hull(const struct metric_result *result, const char *key, uint32_t encode)
 {
-    fputs("Worst seconds (mean, worst frame)", out);
-    if (result->pairs[0]->reference->input->frame_rate <= 0)
-        fputs(", assuming 25 frames/s", out);
+    for (uint32_t c = 0; c < result->curve_count; c++) {
+        const struct metric_curve *curve = result->curves[c];
+        for (uint32_t p = 0; p < curve->hull_count; p++) {
+            if (curve->hull[p] == encode && !strcmp(curve->key, key))
+                return true;
+        }
+    }
+    return false;
+}
+
+// The last three columns show the worse end of the scores.
+static void write_scores(const struct layout *layout, const struct metric_figures *kind)
+{
+    const struct metric_result *result = layout->result;
+    const bool high = kind->lower_is_better;
+    FILE *out = layout->out;
+    put_labels(layout, kind->key, "group");
+    fprintf(out, " %11s %9s %7s %9s %9s %9s %9s %9s%s%s\n", "size",
+            result->by_bits_per_pixel ? "bit/pixel" : "kbit/s",
+            result->pairs[0]->folder ? "images" : "frames", "mean", "harmonic", high ? "p95" : "p5",
+            high ? "p99" : "p1", high ? "max" : "min", layout->group_width ? "  hull" : "",
+            high ? "  (lower is better)" : "");
+    for (uint32_t e = 0; e < result->encode_count; e++) {
+        const struct metric_encode *encode = result->encodes[e];
+        const struct metric_figures *own = metric_encode_figures(encode, kind->key);
+        if (!own)
+            continue;
+        char size[32] = "various", rate[32] = "-";
+        if (encode->width)
+            snprintf(size, sizeof size, "%ux%u", encode->width, encode->height);
+        if (encode_rate(result, encode) > 0)
+            snprintf(rate, sizeof rate, "%.*f", result->by_bits_per_pixel ? 3 : 0,
+                     encode_rate(result, encode));
+        put_labels(layout, encode->name, encode->group);
+        fprintf(out, " %11s %9s %7" PRIu64 " %9.3f %9.3f %9.3f %9.3f %9.3f%s\n", size, rate,
+                encode->frames, own->mean, own->harmonic_mean, high ? own->p95 : own->p5,
+                high ? own->p99 : own->p1, high ? own->max : own->min,
+                layout->group_width && is_on_hull(result, kind->key, e) ? "   yes" : "");
+    }
     fputc('\n', out);
-    for (uint32_t p = 0; p < result->pair_count; p++) {
-        const struct metric_pair *pair = result->pairs[p];
-        struct moment moments[WORST_SECONDS];
-        const size_t count = metric_pair_worst_seconds(pair, moments, WORST_SECONDS);
-        put_padded(out, pair->encode->input->name, width);
-        for (size_t m = 0; m < count; m++) {
-            const long long second = (long long)moments[m].second;
-            fprintf(out, "   %lld:%02lld:%02lld (%.2f, #%" PRIu64 ")", second / 3600,
-                    second / 60 % 60, second % 60, moments[m].mean,
-                    pair->first_frame + moments[m].worst_row * pair->step);
+}
+
+static void write_bd_rates(const struct layout *layout)
+{
+    const struct metric_result *result = layout->result;
+    FILE *out = layout->out;
+    bool started = false;
+    for (uint32_t c = 0; c < result->curve_count; c++) {
+        const struct metric_curve *curve = result->curves[c];
+        const struct metric_figures *kind = metric_encode_figures(result->encodes[0], curve->key);
+        if (!curve->anchor || !kind || !kind->is_headline)
+            continue;
+        if (!started) {
+            fputs("BD-rate against ", out);
+            metric_put_plain_text(out, curve->anchor, "");
+            fputs(" (below 0 means fewer bits for the same score)\n", out);
+        }
+        started = true;
+        put_labels(layout, curve->key, curve->group);
+        if (curve->refusal) {
+            fputs("  none: ", out);
+            metric_put_plain_text(out, curve->refusal, "");
+        } else {
+            fprintf(out, " %+9.2f %%", curve->bd_rate);
         }
         fputc('\n', out);
+    }
+    fputs(started ? "\n" : "", out);
+}
+
+static void put_time(FILE *out, double seconds)
+{
+    const long long second = (long long)fmin(fmax(seconds, 0), 1e15);
+    fprintf(out, "   %lld:%02lld:%02lld", second / 3600, second / 60 % 60, second % 60);
+}
+
+// Ends a heading, and says whose frame numbers follow wherever the two files' differ.
+static void finish_heading(const struct layout *layout)
+{
+    const struct metric_result *result = layout->result;
+    bool shifted = false;
+    for (uint32_t p = 0; p < result->pair_count; p++) {
+        const struct metric_preparation *a = result->pairs[p]->reference->preparation;
+        const struct metric_preparation *b = result->pairs[p]->encode->preparation;
+        shifted |= a->skip || b->skip || a->frame_step || b->frame_step;
+    }
+    if (result->pairs[0]->reference->input->frame_rate <= 0)
+        fputs(", assuming 25 frames/s", layout->out);
+    fputs(shifted ? ", counted from the start of the reference's file\n" : "\n", layout->out);
+}
+
+static void write_worst_seconds(const struct layout *layout)
+{
+    const struct metric_result *result = layout->result;
+    fputs("Worst seconds (mean, worst frame)", layout->out);
+    finish_heading(layout);
+    for (uint32_t p = 0; p < result->pair_count; p++) {
+        const struct metric_pair *pair = result->pairs[p];
+        struct moment moments[WORST_COUNT];
+        const size_t count =
+            metric_pair_worst_seconds(pair, pair->main_output, moments, WORST_COUNT);
+        put_padded(layout->out, pair->encode->input->name, layout->width);
+        for (size_t m = 0; m < count; m++) {
+            put_time(layout->out, moments[m].second);
+            fprintf(layout->out, " (%.2f, #%" PRIu64 ")", moments[m].mean,
+                    reference_frame_of(pair, moments[m].worst_row));
+        }
+        fputc('\n', layout->out);
+    }
+}
+
+static void write_worst_shots(const struct layout *layout)
+{
+    const struct metric_result *result = layout->result;
+    fprintf(layout->out, "\nWorst shots of %u (mean, frames)", result->shot_count);
+    finish_heading(layout);
+    for (uint32_t p = 0; p < result->pair_count; p++) {
+        const struct metric_pair *pair = result->pairs[p];
+        struct moment moments[WORST_COUNT];
+        const size_t count =
+            metric_pair_worst_shots(result, pair, pair->main_output, moments, WORST_COUNT);
+        put_padded(layout->out, pair->encode->input->name, layout->width);
+        for (size_t m = 0; m < count; m++) {
+            const struct metric_shot *shot = result->shots[moments[m].index];
+            put_time(layout->out, shot->start);
+            fprintf(layout->out, " (%.2f, #%" PRIu64 "-%" PRIu64 ")", moments[m].mean,
+                    shot->first_frame, shot->first_frame + shot->frames - 1);
+        }
+        fputc('\n', layout->out);
+    }
+}
+
+static void write_worst_images(const struct layout *layout)
+{
+    const struct metric_result *result = layout->result;
+    fputs("Worst images\n", layout->out);
+    for (uint32_t e = 0; e < result->encode_count; e++) {
+        const struct metric_encode *encode = result->encodes[e];
+        struct moment moments[WORST_COUNT];
+        size_t count = 0;
+        for (uint32_t p = encode->first_pair; p < encode->first_pair + encode->pair_count; p++) {
+            const struct metric_pair *pair = result->pairs[p];
+            const struct moment image = {.mean = metric_pair_pool(pair, pair->main_output).mean,
+                                         .index = p};
+            count = metric_moments_insert(moments, count, WORST_COUNT, image,
+                                          pair->outputs[pair->main_output]);
+        }
+        put_padded(layout->out, encode->name, layout->width);
+        for (size_t m = 0; m < count; m++) {
+            fputs("   ", layout->out);
+            metric_put_plain_text(
+                layout->out, metric_path_name(result->pairs[moments[m].index]->encode->input->name),
+                "");
+            fprintf(layout->out, " (%.2f)", moments[m].mean);
+        }
+        fputc('\n', layout->out);
     }
 }
 
@@ -85,27 +217,41 @@ static void write_speed(FILE *out, const struct metric_result *result)
     fputc('\n', out);
 }
 
+static struct layout lay_out(FILE *out, const struct metric_result *result)
+{
+    struct layout layout = {.out = out, .result = result};
+    for (uint32_t e = 0; e < result->encode_count; e++) {
+        const struct metric_encode *encode = result->encodes[e];
+        layout.width = MAX(layout.width, character_count(encode->name));
+        if (encode->group)
+            layout.group_width = MAX(MAX(layout.group_width, character_count("group")),
+                                     character_count(encode->group));
+    }
+    const struct metric_figures *kind;
+    for (struct key_cursor at = {0}; (kind = metric_result_next_key(result, &at));)
+        layout.width = MAX(layout.width, kind->is_headline ? character_count(kind->key) : 0);
+    return layout;
+}
+
 metric_status metric_write_table(FILE *out, const void *subject, metric_error *error)
 {
+    (void)error;
     const struct metric_result *result = subject;
-    const struct metric_pair *first = result->pairs[0];
-    int width = 0;
-    for (uint32_t p = 0; p < result->pair_count; p++)
-        width = MAX(width, character_count(result->pairs[p]->encode->input->name));
-    for (uint32_t o = 0; o < first->output_count; o++) {
-        if (metric_pair_is_headline(result, first, o))
-            width = MAX(width, character_count(first->outputs[o]->name));
-    }
+    const struct layout layout = lay_out(out, result);
     // The models' scores come before the features'.
     for (int models = 1; models >= 0; models--) {
-        for (uint32_t o = 0; o < first->output_count; o++) {
-            if (metric_pair_is_headline(result, first, o) &&
-                models == (first->outputs[o]->model >= 0))
-                TRY(write_scores(out, result, o, width, error));
+        const struct metric_figures *kind;
+        for (struct key_cursor at = {0}; (kind = metric_result_next_key(result, &at));) {
+            if (kind->is_headline && models == kind->is_model)
+                write_scores(&layout, kind);
         }
     }
-    if (first->output_count)
-        write_worst_seconds(out, result, width);
+    write_bd_rates(&layout);
+    if (result->pairs[0]->output_count) {
+        (result->pairs[0]->folder ? write_worst_images : write_worst_seconds)(&layout);
+        if (result->shot_count > 1)
+            write_worst_shots(&layout);
+    }
     write_speed(out, result);
     return METRIC_OK;
 }

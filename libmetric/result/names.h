@@ -49,6 +49,12 @@ static inline bool same_size(const struct metric_format *a, const struct metric_
     return a->width == b->width && a->height == b->height;
 }
 
+// Either may be NULL.
+static inline bool same_text(const char *a, const char *b)
+{
+    return a && b ? !strcmp(a, b) : a == b;
+}
+
 // Whether a request, which is "name" or "name=option=value:...", is for this feature.
 static inline bool request_names(const char *request, const char *feature)
 {

@@ -20,6 +20,7 @@ void metric_result_destroy(struct metric_result **result)
         metric_picture_unref(&self->pictures[p]);
     free(self->pictures);
     free(self->pairs);
+    free(self->histories);
     free(self->devices);
     metric_storage_free(&self->storage);
     free(self);
@@ -84,10 +85,25 @@ static void describe_whole_run(struct metric_pair *pair, struct storage *storage
     pair->sync_errors = track->sync_errors;
     pair->mismatched = track->input.damaged || tracks[0].input.damaged ||
                        !tracks_match_in_length(track, &tracks[0]);
-    if (track->coded.frames > track->skipped.frames && track->coded.bytes >= track->skipped.bytes)
-        pair->kilobits_per_second = (double)(track->coded.bytes - track->skipped.bytes) * 8 / 1000 *
-                                    assumed_frame_rate(&track->input) /
-                                    (double)(track->coded.frames - track->skipped.frames);
+    pair->aggregates_lower_is_better =
+        metric_storage_copy(storage, table->aggregates_lower_is_better, count * sizeof(bool));
+    pair->kilobits_per_second = coded_rate(track->skipped, track->coded, &track->input);
+    pair->bytes = pair->kilobits_per_second > 0 ? track->coded.bytes - track->skipped.bytes : 0;
+    pair->source_checksum = table->source_checksums[encode];
+}
+
+// Returns what the histories of the table's pairs have in common.
+static struct history store_history(struct storage *storage, struct table *table)
+{
+    struct history history = {.cuts = table->cuts, .stride = table->encodes};
+    if (table->cuts.frames)
+        history.cuts.frames = metric_storage_adopt(storage, table->cuts.frames);
+    table->cuts = (struct cuts){0};
+    if (table->coded && !table->coded_unknown) {
+        history.coded = metric_storage_adopt(storage, table->coded);
+        table->coded = NULL;
+    }
+    return history;
 }
 
 metric_status metric_result_add_pairs(struct result *result, struct table *table,
@@ -95,10 +111,12 @@ metric_status metric_result_add_pairs(struct result *result, struct table *table
 {
     struct storage *storage = &result->storage;
     struct metric_pair common = store_table(storage, table);
+    const struct history history = store_history(storage, table);
     common.reference = store_side(storage, &tracks[0]);
     for (uint32_t e = 0; e < table->encodes; e++) {
         struct metric_pair pair = common;
         pair.encode = store_side(storage, &tracks[1 + e]);
+        pair.group = metric_storage_text(storage, tracks[1 + e].group);
         pair.frames = tracks[1 + e].frames;
         pair.rows = table_rows_before(table, table->first_frame + pair.frames) -
                     table_rows_before(table, table->first_frame);
@@ -110,6 +128,10 @@ metric_status metric_result_add_pairs(struct result *result, struct table *table
             if (!APPEND(result->pairs, result->view.pair_count))
                 return FAIL_MEMORY(error);
         }
+        TRY(RESIZE(result->histories, result->view.pair_count, error));
+        result->histories[position] =
+            (struct history){history.cuts, tracks[1 + e].skipped,
+                             history.coded ? history.coded + e : NULL, history.stride};
         result->pairs[position] = metric_storage_copy(storage, &pair, sizeof pair);
         result->view.pairs = (const struct metric_pair *const *)result->pairs;
     }

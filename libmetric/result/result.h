@@ -7,16 +7,12 @@
 
 #include <metric/result.h>
 
-// An amount of compressed video.
-struct coded_data {
-    uint64_t bytes, frames;
-};
-
 // What is known of one file in a run. In an array of tracks the reference comes first.
 struct track {
     struct metric_input input;
     struct metric_preparation preparation;
     uint32_t position; // An encode's place among those that the caller gave.
+    const char *group; // An encode's, or NULL.
     uint64_t frames;   // How many were scored, before subsampling.
     uint64_t length;   // As in metric_pair_side.
     bool length_known;
@@ -38,10 +34,30 @@ static inline double assumed_frame_rate(const struct metric_input *input)
     return input->frame_rate > 0 ? input->frame_rate : 25;
 }
 
+// The kbit/s between two totals of a file's data, or 0 if no frame lies between them.
+static inline double coded_rate(struct coded_data from, struct coded_data to,
+                                const struct metric_input *input)
+{
+    if (to.frames <= from.frames || to.bytes < from.bytes)
+        return 0;
+    return (double)(to.bytes - from.bytes) * 8 / 1000 * assumed_frame_rate(input) /
+           (double)(to.frames - from.frames);
+}
+
+// What a result keeps of a pair's frames, until it is divided into shots.
+struct history {
+    struct cuts cuts;
+    struct coded_data skipped;
+    const struct coded_data *coded; // The data up to and with frame f is at [f * stride]; or NULL.
+    size_t stride;
+};
+
 // The public struct, and all that it points to.
 struct result {
     struct metric_result view;
     struct metric_pair **pairs; // The view lists the same, as constants.
+    struct metric_encode **encodes; // Likewise.
+    struct history *histories;      // One for each pair.
     struct metric_device_info *devices;
     struct storage storage;
     metric_picture **pictures; // The stills' references.

@@ -32,13 +32,15 @@ void metric_table_add_scores(struct table *table, const void *scores)
            table_stride(table) * sizeof(double));
 }
 
-metric_status metric_table_add_aggregate(struct table *table, const char *name,
+metric_status metric_table_add_aggregate(struct table *table, const struct metric_output *output,
                                          const double *values, metric_error *error)
 {
     const size_t used = (size_t)table->aggregate_names.count * table->encodes;
     TRY(RESIZE(table->aggregates, used + table->encodes, error));
     memcpy(table->aggregates + used, values, table->encodes * sizeof *values);
-    return metric_texts_add(&table->aggregate_names, name, error);
+    TRY(RESIZE(table->aggregates_lower_is_better, table->aggregate_names.count + 1, error));
+    table->aggregates_lower_is_better[table->aggregate_names.count] = output->lower_is_better;
+    return metric_texts_add(&table->aggregate_names, output->name, error);
 }
 
 void metric_table_free(struct table *table)
@@ -48,5 +50,8 @@ void metric_table_free(struct table *table)
     free(table->seconds);
     metric_texts_free(&table->aggregate_names);
     free(table->aggregates);
+    free(table->aggregates_lower_is_better);
+    free(table->coded);
+    free(table->cuts.frames);
     *table = (struct table){0};
 }

@@ -2,7 +2,13 @@
 #ifndef METRIC_RESULT_TABLE_H
 #define METRIC_RESULT_TABLE_H
 
+#include "result/shot_list.h"
 #include "result/storage.h"
+
+// An amount of compressed video.
+struct coded_data {
+    uint64_t bytes, frames;
+};
 
 // A row holds one frame's scores: each encode's outputs in turn. Its time is added when the frame
 // is sent, and its scores when they come back.
@@ -16,6 +22,14 @@ struct table {
     double *scores, *seconds;
     struct texts aggregate_names;
     double *aggregates; // Aggregate a of encode e is at [a * encodes + e].
+    bool *aggregates_lower_is_better;
+
+    // These are noted for every frame, whether it has a row or not.
+    size_t frames;
+    struct coded_data *coded; // Encode e's data up to and with frame f is at [f * encodes + e].
+    bool coded_unknown;       // A part of the first release does not tell it.
+    struct cuts cuts;
+    uint32_t source_checksums[METRIC_MAX_ENCODES];
 };
 
 static inline size_t table_stride(const struct table *table)
@@ -36,7 +50,7 @@ metric_status metric_table_add_time(struct table *table, double seconds, metric_
 // `scores` need not be aligned.
 void metric_table_add_scores(struct table *table, const void *scores);
 // `values` has one value for each encode.
-metric_status metric_table_add_aggregate(struct table *table, const char *name,
+metric_status metric_table_add_aggregate(struct table *table, const struct metric_output *output,
                                          const double *values, metric_error *error);
 void metric_table_free(struct table *table);
 

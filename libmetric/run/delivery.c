@@ -2,6 +2,7 @@
 
 #include "report/destinations.h"
 #include "report/output.h"
+#include "result/encodes.h"
 
 metric_status metric_delivery_name(struct delivery *delivery, const struct options *options,
                                    const char *reference, const char *const encodes[],
@@ -9,6 +10,10 @@ metric_status metric_delivery_name(struct delivery *delivery, const struct optio
 {
     for (uint32_t i = 0; i <= count; i++)
         TRY(metric_texts_add(&delivery->read_files, i ? encodes[i - 1] : reference, error));
+    if (options->params.shots)
+        TRY(metric_texts_add(&delivery->read_files, options->params.shots, error));
+    if (options->params.baseline)
+        TRY(metric_texts_add(&delivery->read_files, options->params.baseline, error));
     if (options->params.shard_count)
         return METRIC_OK;
     return metric_reports_name(&options->reports, encodes, count, &delivery->report_paths, error);
@@ -49,9 +54,11 @@ metric_status metric_delivery_finish(struct delivery *delivery, struct options *
     ours->view.file_count = files->count;
     for (uint32_t p = 0; p < paths->count; p++)
         ours->pairs[p]->report = metric_storage_text(&ours->storage, paths->items[p]);
+    if (!ours->view.is_shard)
+        TRY(metric_decisions_make(&delivery->decisions, options, ours, error));
     TRY(copy_warnings(ours, options, error));
     if (!ours->view.is_shard) {
-        TRY(metric_gate_judge(&options->gate, ours, error));
+        TRY(metric_result_share_warnings(ours, error));
         TRY(metric_options_poll(options, error));
         TRY(metric_reports_write(&options->reports, paths, &ours->view, error));
     }
@@ -64,6 +71,7 @@ void metric_delivery_free(struct delivery *delivery)
 {
     struct metric_result *result = delivery->result ? &delivery->result->view : NULL;
     metric_result_destroy(&result);
+    metric_decisions_free(&delivery->decisions);
     metric_texts_free(&delivery->read_files);
     metric_texts_free(&delivery->report_paths);
 }

@@ -3,6 +3,7 @@
 #include "base/total.h"
 #include "run/announce.h"
 #include "run/devices.h"
+#include "run/recorder.h"
 #include "run/requests.h"
 #include "run/sync_check.h"
 
@@ -21,6 +22,7 @@ struct merge {
     struct table table;
     struct totals totals;
     struct sync_check *sync_check;
+    struct recorder recorder;
     struct devices_used devices;
     double seconds;
 };
@@ -54,6 +56,7 @@ static metric_status describe_run(struct merge *merge, metric_error *error)
         merge->tracks[i].input = first->inputs[i].track.input;
         merge->tracks[i].input.damaged = false;
         merge->tracks[i].position = first->inputs[i].track.position;
+        merge->tracks[i].group = first->inputs[i].track.group;
         merge->tracks[i].preparation = first->inputs[i].track.preparation;
     }
     bool read = true;
@@ -68,17 +71,33 @@ static metric_status describe_run(struct merge *merge, metric_error *error)
     return ALLOCATE(merge->totals.values, totals_value_count(&merge->totals), error);
 }
 
+static metric_status check_gate(const struct merge *merge, metric_error *error)
+{
+    // A part without frames names no aggregates.
+    struct texts aggregates = {0};
+    metric_status status = METRIC_OK;
+    for (uint32_t p = 0; status == METRIC_OK && !aggregates.count && p < merge->parts->count; p++)
+        status = copy_texts(part_section(&merge->parts->all[p].part, merge->section)->aggregates,
+                            &aggregates, error);
+    if (status == METRIC_OK)
+        status = metric_gate_check(&merge->options->gate, &merge->table, &aggregates, error);
+    metric_texts_free(&aggregates);
+    return status;
+}
+
 static metric_status open_delivery(const struct merge merges[], uint32_t count,
                                    struct delivery *delivery, metric_error *error)
 {
     const struct options *options = merges[0].options;
     const struct metric_files_params *params = &options->params;
-    const char *encodes[METRIC_MAX_ENCODES];
+    const char *encodes[METRIC_MAX_ENCODES], *groups[METRIC_MAX_ENCODES];
     uint32_t encode_count = 0;
     for (const struct merge *merge = merges; merge < merges + count; merge++) {
-        for (uint32_t i = 1; i < merge->count; i++, encode_count++)
+        for (uint32_t i = 1; i < merge->count; i++, encode_count++) {
             encodes[merge->tracks[i].position] = merge->tracks[i].input.path;
-        TRY(metric_gate_check(&options->gate, &merge->table, error));
+            groups[merge->tracks[i].position] = merge->tracks[i].group;
+        }
+        TRY(check_gate(merge, error));
     }
     TRY(metric_delivery_name(delivery, options, merges[0].tracks[0].input.path, encodes,
                              encode_count, error));
@@ -86,7 +105,9 @@ static metric_status open_delivery(const struct merge merges[], uint32_t count,
         TRY(metric_texts_add(&delivery->read_files, params->parts[p], error));
     for (uint32_t p = 0; p < params->plugin_count; p++)
         TRY(metric_texts_add(&delivery->read_files, params->plugins[p], error));
-    return metric_delivery_open(delivery, options, error);
+    TRY(metric_delivery_open(delivery, options, error));
+    return metric_decisions_open(&delivery->decisions, options, encodes, groups, encode_count,
+                                 error);
 }
 
 // Each kind of device is named once, however many parts it has scored.
@@ -111,11 +132,21 @@ static const void *item_of(const struct part *part, size_t block, size_t index, 
     return (const char *)part->blocks[block].bytes + index * size;
 }
 
-static metric_status check_sync(struct merge *merge, const struct part *part, metric_error *error)
+// Hands each frame to the sync check and to the recorder, as a whole run does.
+static metric_status replay_frames(struct merge *merge, const struct part *part,
+                                   metric_error *error)
 {
     struct thumbnail *aligned;
     TRY(ALLOCATE(aligned, merge->count, error));
-    for (uint64_t frame = 0; frame < part->inputs[0].track.frames; frame++) {
+    const size_t coded_size = merge->table.encodes * sizeof(struct coded_data);
+    const bool has_coded = part->blocks[PART_CODED].size;
+    for (uint32_t i = 1; !has_coded && i < merge->count; i++)
+        merge->table.coded_unknown |= part->inputs[i].track.coded.frames > 0;
+    metric_status status = METRIC_OK;
+    for (uint64_t frame = 0; status == METRIC_OK && frame < part->inputs[0].track.frames; frame++) {
+        struct coded_data coded[METRIC_MAX_ENCODES] = {0};
+        if (has_coded)
+            memcpy(coded, item_of(part, PART_CODED, frame, coded_size), coded_size);
         const struct thumbnail *thumbnails[1 + METRIC_MAX_ENCODES] = {0};
         for (uint32_t i = 0; i < merge->count; i++) {
             if (frame < part->inputs[i].track.frames)
@@ -124,9 +155,10 @@ static metric_status check_sync(struct merge *merge, const struct part *part, me
                            sizeof *aligned);
         }
         metric_sync_check_add(merge->sync_check, thumbnails);
+        status = metric_recorder_add(&merge->recorder, &merge->table, thumbnails, coded, error);
     }
     free(aligned);
-    return METRIC_OK;
+    return status;
 }
 
 static void add_track(struct track *whole, const struct track *shard, const struct log *log)
@@ -163,7 +195,7 @@ static metric_status add_part(struct merge *merge, const struct part *part, metr
     if (part->inputs[0].track.frames)
         TRY(add_devices(&merge->devices, part, error));
     merge->seconds += part->seconds;
-    return check_sync(merge, part, error);
+    return replay_frames(merge, part, error);
 }
 
 static bool is_same_part(const struct part *part, const struct part *other)
@@ -210,6 +242,7 @@ static metric_status add_parts(struct merge *merge, metric_error *error)
                         merge->tracks[i].input.name);
     }
     metric_sync_check_finish(merge->sync_check);
+    TRY(metric_recorder_finish(&merge->recorder, error));
     metric_announce_lengths(merge->tracks, merge->count, log);
     return metric_merge_aggregates(merge->parts, merge->section, merge->options, &merge->totals,
                                    &merge->table, error);
@@ -253,6 +286,7 @@ static metric_status merge_parts(const struct parts *parts, const struct options
     const metric_status status = merge_sections(merges, count, delivery, error);
     for (struct merge *merge = merges; merge < merges + count; merge++) {
         free(merge->sync_check);
+        free(merge->recorder.finder);
         metric_totals_free(&merge->totals);
         metric_table_free(&merge->table);
         metric_texts_free(&merge->features);

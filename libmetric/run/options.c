@@ -104,6 +104,24 @@ static metric_status check_geometry(const struct metric_files_params *params, me
     return METRIC_OK;
 }
 
+static metric_status check_decisions(const struct options *options, metric_error *error)
+{
+    const struct metric_files_params *params = &options->params;
+    for (uint32_t e = 0; params->groups && e < params->encode_count; e++) {
+        if (!params->groups[e])
+            return WRONG("%s is in no group; put --group NAME before it", params->encodes[e]);
+        if (!params->groups[e][0])
+            return WRONG("--group needs a name");
+    }
+    if (options->gate.needs_baseline && !params->baseline)
+        return WRONG("--max-drop needs --baseline, with an earlier summary");
+    if (params->baseline && !options->gate.needs_baseline)
+        return WRONG("--baseline needs --max-drop, which says how much worse a score may become");
+    if (options->reports.junit && !params->condition_count)
+        return WRONG("--junit needs a gate: --fail-below, --fail-above or --max-drop");
+    return METRIC_OK;
+}
+
 static metric_status check_shard(const struct options *options, metric_error *error)
 {
     const struct metric_files_params *params = &options->params;
@@ -112,9 +130,13 @@ static metric_status check_shard(const struct options *options, metric_error *er
                      METRIC_MAX_SHARDS);
     if (!params->part)
         return WRONG("--shard needs -o for its part");
-    if (params->condition_count || options->reports.html)
-        return WRONG("%s is about the whole run, so give it to --merge and not to a shard",
-                     params->condition_count ? "--fail-below" : "--html");
+    const char *whole = params->condition_count    ? metric_condition_flag(options->gate.conditions)
+                        : options->reports.html    ? "--html"
+                        : options->reports.summary ? "--summary"
+                        : params->shots            ? "--shots"
+                                                   : NULL;
+    if (whole)
+        return WRONG("%s is about the whole run, so give it to --merge and not to a shard", whole);
     if (options_want_worst_maps(options))
         return WRONG("a shard cannot tell the worst frames; list some with --map-frames");
     if (options->maps.folder && params->flags & METRIC_FILES_RESUME)
@@ -160,6 +182,7 @@ metric_status metric_options_init(struct options *options, const struct metric_f
     options->device.warn_context = options->log.context;
 
     TRY(check_lists(options, error));
+    TRY(check_decisions(options, error));
     if (!params->shard_count && params->flags & METRIC_FILES_RESUME)
         return WRONG("--resume needs --shard");
     if (!params->shard_count && (params->part || params->shard_index))

@@ -2,33 +2,12 @@
 
 #include <math.h>
 
-// A product that should be a whole number must not fall just short of it.
-#define ROUNDING_SLACK 1e-6
 // Closer rates are one rate with another label, or the average of a clip that has lost frames. This
 // still tells 24 from 25.
 #define LEAST_RATIO 1.035
 // Durations agree if they differ by no more than this many frames, or this share.
 #define DURATION_FRAMES 1.5
 #define DURATION_SHARE 0.02
-
-uint64_t metric_pairing_frame(const struct metric_preparation *preparation, uint64_t index)
-{
-    if (!preparation->frame_step)
-        return preparation->skip + index;
-    return preparation->skip + (uint64_t)((double)index * preparation->frame_step +
-                                          preparation->frame_phase + ROUNDING_SLACK);
-}
-
-uint64_t metric_pairing_length(const struct metric_preparation *preparation, uint64_t frames)
-{
-    uint64_t length = frames - MIN(frames, preparation->skip);
-    if (!preparation->frame_step)
-        return length;
-    length = (uint64_t)((double)length / preparation->frame_step) + 2;
-    while (length && metric_pairing_frame(preparation, length - 1) >= frames)
-        length--;
-    return length;
-}
 
 bool metric_pairing_rates_differ(const struct metric_input *a, const struct metric_input *b)
 {

@@ -3,12 +3,8 @@
 #ifndef METRIC_RUN_PAIRING_H
 #define METRIC_RUN_PAIRING_H
 
+#include "result/frame_numbers.h"
 #include "run/preparation.h"
-
-// The number in its file of the frame that has this index in the scores.
-uint64_t metric_pairing_frame(const struct metric_preparation *preparation, uint64_t index);
-// How many frames a file of this many gives to the scores.
-uint64_t metric_pairing_length(const struct metric_preparation *preparation, uint64_t frames);
 
 // Whether both files state a frame rate, and those differ by more than timestamps may.
 bool metric_pairing_rates_differ(const struct metric_input *a, const struct metric_input *b);

@@ -90,6 +90,7 @@ static bool find_blocks(struct part *part, const uint8_t *body, uint64_t size)
         [PART_TOTALS] = {encodes, json_array_size(part->totals) * sizeof(struct metric_total)},
         [PART_SECONDS] = {part->rows, sizeof(double)},
         [PART_SCORES] = {part->rows, encodes * json_array_size(part->keys) * sizeof(double)},
+        [PART_CODED] = {part->inputs[0].track.frames, encodes * sizeof(struct coded_data)},
     };
     for (uint32_t i = 0; i < part->input_count; i++) {
         shapes[PART_THUMBNAILS + i].count = part->inputs[i].track.frames;
@@ -98,7 +99,7 @@ static bool find_blocks(struct part *part, const uint8_t *body, uint64_t size)
     for (size_t b = 0; b < PART_MAX_BLOCKS; b++) {
         size_t bytes;
         if (__builtin_mul_overflow(shapes[b].count, shapes[b].size, &bytes) || bytes > size)
-            return false;
+            return b == PART_CODED;
         part->blocks[b] = (struct part_block){body, bytes};
         body += bytes;
         size -= bytes;
@@ -115,7 +116,7 @@ static bool are_values_in_range(const struct part *part)
                sizeof seconds);
         fit &= fabs(seconds) < MAX_SECONDS;
     }
-    for (size_t b = PART_THUMBNAILS; b < PART_MAX_BLOCKS; b++) {
+    for (size_t b = PART_THUMBNAILS; b < PART_CODED; b++) {
         for (size_t at = 0; at < part->blocks[b].size; at += sizeof(int16_t)) {
             int16_t cell;
             memcpy(&cell, (const char *)part->blocks[b].bytes + at, sizeof cell);

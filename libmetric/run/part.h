@@ -23,7 +23,8 @@ enum {
     PART_SECONDS,
     PART_SCORES,
     PART_THUMBNAILS,
-    PART_MAX_BLOCKS = PART_THUMBNAILS + 1 + METRIC_MAX_ENCODES
+    PART_CODED = PART_THUMBNAILS + 1 + METRIC_MAX_ENCODES, // This one may be left out.
+    PART_MAX_BLOCKS
 };
 
 struct part_block {

@@ -1,5 +1,5 @@
-// The members of a part's header that describe a pair's tags and preparation beyond its size and
-// range. They are optional: one that is missing has its default.
+// The members of a part's header that describe a pair's tags, group and preparation beyond its size
+// and range. They are optional: one that is missing has its default.
 #include "report/json.h"
 #include "result/names.h"
 #include "run/part.h"
@@ -33,7 +33,8 @@ json_t *metric_part_pack_preparation(const struct track *track, bool is_encode)
     if (memcmp(coded, &usual, sizeof usual) != 0)
         members = metric_json_join(
             members, json_pack("{s[iii]}", "coded", coded->width, coded->height, coded->depth));
-    return members;
+    return track->group ? metric_json_add(members, "group", metric_json_text(track->group))
+                        : members;
 }
 
 bool metric_part_read_preparation(json_t *video, bool is_encode, struct track *track)
@@ -48,6 +49,7 @@ bool metric_part_read_preparation(json_t *video, bool is_encode, struct track *t
                     &preparation->rgb_matrix, "coded", &coded->width, &coded->height,
                     &coded->depth))
         return false;
+    track->group = json_string_value(json_object_get(video, "group"));
     const bool crop_fits = !crop->width || (crop->height && crop->width <= METRIC_MAX_SIDE &&
                                             crop->height <= METRIC_MAX_SIDE);
     const bool step_fits =

@@ -19,6 +19,9 @@ void metric_run_init(struct run *run, const metric_files *files, struct inputs *
         .table = {.encodes = encodes, .step = MAX(files->options.params.subsample, 1)},
         .totals = {.encodes = encodes},
     };
+    const char *const *groups = files->options.params.groups;
+    for (uint32_t i = 1; groups && i < ladder->count; i++)
+        ladder->tracks[i].group = groups[ladder->tracks[i].position];
 }
 
 uint64_t metric_run_expected_frames(const struct run *run)
@@ -93,6 +96,21 @@ metric_status metric_run_open(struct run *run, const struct devices *devices,
     return metric_maps_open(&run->maps, run->inputs, read_files, run->devices->all[0], error);
 }
 
+metric_status metric_run_check_gate(const struct run *run, metric_error *error)
+{
+    const metric_scorer *scorer = metric_multi_device_scorer(run->scorers);
+    struct texts aggregates = {0};
+    metric_status status = METRIC_OK;
+    for (const struct metric_output *output;
+         status == METRIC_OK &&
+         (output = metric_scorer_aggregate_output(scorer, aggregates.count));)
+        status = metric_texts_add(&aggregates, output->name, error);
+    if (status == METRIC_OK)
+        status = metric_gate_check(&run->files->options.gate, &run->table, &aggregates, error);
+    metric_texts_free(&aggregates);
+    return status;
+}
+
 static double frame_seconds(const struct inputs *inputs, uint64_t index)
 {
     const struct track *reference = &inputs->tracks[0];
@@ -106,9 +124,12 @@ static metric_status send_frame(struct run *run, uint64_t index, metric_error *e
 {
     const struct inputs *inputs = run->inputs;
     const struct thumbnail *thumbnails[MAX_INPUTS];
+    struct coded_data coded[MAX_INPUTS];
     for (uint32_t i = 0; i < inputs->count; i++) {
         const struct reader_frame *frame = &inputs->all[i]->frame;
         thumbnails[i] = frame->picture ? &frame->thumbnail : NULL;
+        coded[i] = frame->picture ? (struct coded_data){frame->coded_bytes, frame->coded_frames}
+                                  : (struct coded_data){0};
         if (run->notes)
             TRY(metric_shard_notes_add(&run->notes[i], frame, index, run->begin, run->end, error));
     }
@@ -116,6 +137,7 @@ static metric_status send_frame(struct run *run, uint64_t index, metric_error *e
         return metric_multi_device_send(run->scorers, inputs->pictures, true, error);
     if (run->sync_check)
         metric_sync_check_add(run->sync_check, thumbnails);
+    TRY(metric_recorder_add(&run->recorder, &run->table, thumbnails, coded + 1, error));
     if (index % run->table.step == 0)
         TRY(metric_table_add_time(&run->table, frame_seconds(inputs, index), error));
     TRY(metric_maps_add_frame(&run->maps, index, error));
@@ -200,6 +222,7 @@ metric_status metric_run_finish(struct run *run, metric_error *error)
                                  metric_devices_scorer_uses_gpu(scorer), &run->devices_used,
                                  error));
     TRY(metric_totals_aggregate(&run->totals, scorer, &run->table, error));
+    TRY(metric_recorder_finish(&run->recorder, error));
     return finish_tracks(run, error);
 }
 
@@ -225,6 +248,7 @@ void metric_run_close(struct run *run)
         free(run->notes[i].thumbnails);
     free(run->notes);
     free(run->sync_check);
+    free(run->recorder.finder);
     free(run->part.header);
     metric_table_free(&run->table);
     metric_totals_free(&run->totals);

@@ -6,6 +6,7 @@
 #include "run/maps.h"
 #include "run/multi_device.h"
 #include "run/part.h"
+#include "run/recorder.h"
 #include "run/shard_notes.h"
 #include "run/sync_check.h"
 
@@ -18,6 +19,7 @@ struct run {
     // the sync check instead.
     struct shard_notes *notes;
     struct sync_check *sync_check;
+    struct recorder recorder;
 
     const struct devices *devices; // All the runs of one call share them.
     struct multi_device *scorers;
@@ -43,6 +45,8 @@ uint64_t metric_run_workload(const struct run *run);
 // `read_files`.
 metric_status metric_run_open(struct run *run, const struct devices *devices,
                               const struct texts *read_files, metric_error *error);
+// Fails if one of the gate's conditions names nothing that the open run gives.
+metric_status metric_run_check_gate(const struct run *run, metric_error *error);
 
 metric_status metric_run_start(struct run *run, metric_error *error);
 // Sends one frame or, after the last, waits for the scores and sets `ended`.

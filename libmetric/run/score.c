@@ -58,7 +58,7 @@ static metric_status open_runs(struct scoring *scoring, metric_error *error)
     for (uint32_t r = 0; r < scoring->run_count; r++) {
         TRY(metric_run_open(&scoring->runs[r], &scoring->devices, &scoring->delivery.read_files,
                             error));
-        TRY(metric_gate_check(&options->gate, &scoring->runs[r].table, error));
+        TRY(metric_run_check_gate(&scoring->runs[r], error));
     }
     return METRIC_OK;
 }
@@ -68,6 +68,8 @@ static metric_status score(struct scoring *scoring, metric_error *error)
     const struct options *options = &scoring->files->options;
     const struct requests *requests = &scoring->files->requests;
     TRY(metric_delivery_open(&scoring->delivery, options, error));
+    TRY(metric_decisions_open(&scoring->delivery.decisions, options, options->params.encodes,
+                              options->params.groups, options->params.encode_count, error));
     struct result *result = scoring->delivery.result;
     TRY(metric_files_probe(scoring->files, error));
     TRY(plan_runs(scoring, error));

@@ -94,6 +94,11 @@ metric_status metric_shard_describe(struct run *run, metric_error *error)
     for (uint32_t i = 0; i < run->inputs->count; i++)
         run->part.blocks[PART_THUMBNAILS + i] = (struct part_block){
             run->notes[i].thumbnails, sizeof(struct thumbnail) * run->notes[i].frames};
+    for (uint32_t i = 1; i < run->inputs->count; i++) {
+        if (run->inputs->tracks[i].coded.frames)
+            run->part.blocks[PART_CODED] = (struct part_block){
+                table->coded, sizeof *table->coded * table->frames * table->encodes};
+    }
     return run->part.header ? check_readable(run->part.header, error) : FAIL_MEMORY(error);
 }
 

@@ -42,7 +42,8 @@ metric_status metric_totals_aggregate(const struct totals *totals, metric_scorer
         }
         if (!name)
             return METRIC_OK;
-        TRY(metric_table_add_aggregate(table, name, values, error));
+        TRY(metric_table_add_aggregate(table, metric_scorer_aggregate_output(scorer, a), values,
+                                       error));
     }
 }
 

@@ -198,6 +198,14 @@ const char *metric_scorer_aggregate(const metric_scorer *scorer, uint32_t encode
     return scorer->outputs.aggregates[index].info.name;
 }
 
+const struct metric_output *metric_scorer_aggregate_output(const metric_scorer *scorer,
+                                                           uint32_t index)
+{
+    return scorer && index < scorer->outputs.aggregate_count
+               ? &scorer->outputs.aggregates[index].info
+               : NULL;
+}
+
 const char *metric_scorer_total(const metric_scorer *scorer, uint32_t encode, uint32_t index,
                                 struct metric_total *total)
 {

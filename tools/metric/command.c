@@ -27,11 +27,6 @@ static const struct flag run_flags[] = {
     {"sub", 0, FLAG_CONSTANT, AT(reports.format), NULL, "likewise", .value = METRIC_REPORT_SUB},
     {"precision", 0, FLAG_NUMBER, AT(reports.precision), "N", "significant digits; 17 round-trips"},
     {"html", 0, FLAG_TEXT, AT(reports.html), "FILE", "a page with charts and the worst moments"},
-    {"fail-below", 0, FLAG_CALL, WHOLE, "STAT=X",
-     "exit 3 unless mean, harmonic_mean, min or pN is X or more", .parse = command_parse_condition},
-    {"allow-mismatch", 0, FLAG_BITS, AT(settings.params.flags), NULL,
-     "let pairs that are stored differently pass a gate", .release = 1,
-     .value = METRIC_FILES_ALLOW_MISMATCH},
     {"align", 0, FLAG_BITS, AT(settings.params.flags), NULL, "find a constant offset and apply it",
      .value = METRIC_FILES_ALIGN},
     {"shard", 0, FLAG_CALL, WHOLE, "I/N", "score range I of N, from 0, into the part that -o names",
@@ -41,12 +36,37 @@ static const struct flag run_flags[] = {
     {"no-seek", 0, FLAG_BITS, AT(settings.params.flags), NULL,
      "reach the range by reading from the start", .value = METRIC_FILES_NO_SEEK},
     {"merge", 0, FLAG_SWITCH, AT(merge), NULL, "make the whole run's reports from its parts"},
-    {"quiet", 'q', FLAG_SWITCH, AT(quiet), NULL, "no summary and no progress; warnings stay"},
+    {"quiet", 'q', FLAG_SWITCH, AT(quiet), NULL, "no table and no progress; warnings stay"},
     {"list-devices", 0, FLAG_SWITCH, AT(list_devices), NULL, "show what can score"},
     {"list-features", 0, FLAG_SWITCH, AT(list_features), NULL,
      "show features, options and built-in models"},
     // libvmaf's command takes -c with a value, and does nothing with it.
     {"ignored", 'c', FLAG_IGNORED, .argument = "X"},
+    {0},
+};
+
+static const struct flag decision_flags[] = {
+    {"summary", 0, FLAG_TEXT, AT(reports.summary), "FILE",
+     "all encodes, shots and BD-rates in JSON, or in a .csv", .release = 1},
+    {"group", 0, FLAG_CALL, WHOLE, "NAME", "of the encodes after it; the first anchors BD-rates",
+     .release = 1, .parse = command_parse_group},
+    {"shots", 0, FLAG_TEXT, AT(settings.params.shots), "FILE",
+     "each shot's first frame, one a line; default: find them", .release = 1},
+    {"fail-below", 0, FLAG_CALL, WHOLE, "STAT=X",
+     "exit 3 if [KEY:]mean, harmonic_mean, min, max or pN is below X",
+     .parse = command_parse_condition},
+    {"fail-above", 0, FLAG_CALL, WHOLE, "STAT=X", "exit 3 if it is above X", .release = 1,
+     .parse = command_parse_condition},
+    {"max-drop", 0, FLAG_CALL, WHOLE, "STAT=X",
+     "exit 3 if it is more than X worse than in the baseline", .release = 1,
+     .parse = command_parse_condition},
+    {"baseline", 0, FLAG_TEXT, AT(settings.params.baseline), "FILE",
+     "an earlier summary in JSON, for --max-drop", .release = 1},
+    {"allow-mismatch", 0, FLAG_BITS, AT(settings.params.flags), NULL,
+     "let pairs that are stored differently pass a gate", .release = 1,
+     .value = METRIC_FILES_ALLOW_MISMATCH},
+    {"junit", 0, FLAG_TEXT, AT(reports.junit), "FILE", "the gate's verdicts as JUnit XML",
+     .release = 1},
     {0},
 };
 
@@ -70,6 +90,7 @@ void command_print_help(FILE *out)
 {
     fputs(introduction, out);
     flags_print_help(out, run_flags);
+    flags_print_help(out, decision_flags);
     flags_print_help(out, map_flags);
     flags_print_help(out, settings_flags);
 }
@@ -91,6 +112,8 @@ metric_status command_init(struct command *command, const struct metric_files_pa
     command->borrowed_conditions = params->condition_count;
     for (uint32_t c = 0; c < params->condition_count; c++)
         TRY(command_add_condition(command, params->conditions[c], error));
+    if (params->groups)
+        TRY(string_list_add_all(&command->groups, params->groups, params->encode_count, error));
     command->merge = params->parts;
     return string_list_add_all(&command->settings.positional, params->parts, params->part_count,
                                error);
@@ -101,6 +124,8 @@ void command_free(struct command *command)
     for (uint32_t c = command->borrowed_conditions; c < command->condition_count; c++)
         free((void *)command->conditions[c]);
     free(command->conditions);
+    free(command->group_starts);
+    free(command->groups.items);
     free(command->map_ranges);
     free(command->map_names.items);
     settings_free(&command->settings);
@@ -110,8 +135,11 @@ void command_free(struct command *command)
 metric_status command_parse(struct command *command, const char *const arguments[], uint32_t count,
                             const struct log *log, metric_error *error)
 {
-    const struct flag_table tables[] = {
-        {run_flags, command}, {map_flags, command}, {settings_flags, &command->settings}, {0}};
+    const struct flag_table tables[] = {{run_flags, command},
+                                        {decision_flags, command},
+                                        {map_flags, command},
+                                        {settings_flags, &command->settings},
+                                        {0}};
     const struct flag_parser parser = {tables, &command->settings.positional,
                                        command->skips_unknown_flags ? log : NULL};
     struct c_locale locale;
@@ -141,6 +169,36 @@ static metric_status finish_maps(struct command *command, metric_error *error)
     return METRIC_OK;
 }
 
+// Gives each encode the last group that was named before it. The first `flagged` encodes came after
+// -d, and the others are the last of the other arguments.
+static metric_status finish_groups(struct command *command, uint32_t flagged, metric_error *error)
+{
+    struct settings *settings = &command->settings;
+    const uint32_t count = settings->encodes.count;
+    if (!command->group_start_count && !command->groups.count)
+        return METRIC_OK;
+    for (uint32_t e = command->groups.count; e < count; e++) {
+        const char *name = NULL;
+        for (uint32_t g = 0; g < command->group_start_count; g++) {
+            const struct group_start *start = &command->group_starts[g];
+            if (e < flagged ? start->encodes <= e
+                            : start->positional <= settings->positional.count - (count - e))
+                name = start->name;
+        }
+        TRY(string_list_add(&command->groups, name, error));
+    }
+    settings->params.groups = command->groups.items;
+    for (uint32_t g = 0; g < command->group_start_count; g++) {
+        bool used = false;
+        for (uint32_t e = 0; e < count; e++)
+            used |= command->groups.items[e] == command->group_starts[g].name;
+        if (!used)
+            return FAIL(error, METRIC_ERR_ARGUMENT, "--group %s has no encodes; they come after it",
+                        command->group_starts[g].name);
+    }
+    return METRIC_OK;
+}
+
 metric_status command_finish(struct command *command, const struct log *log, metric_error *error)
 {
     struct settings *settings = &command->settings;
@@ -153,8 +211,14 @@ metric_status command_finish(struct command *command, const struct log *log, met
         params->part = command->reports.path;
         command->reports.path = NULL;
     }
-    if (!command->merge)
-        return settings_finish(settings, log, error);
+    if (!command->merge) {
+        const uint32_t flagged = settings->encodes.count;
+        TRY(settings_finish(settings, log, error));
+        return finish_groups(command, flagged, error);
+    }
+    if (command->group_start_count)
+        return FAIL(error, METRIC_ERR_ARGUMENT,
+                    "--group names encodes, so give it to the shards and not to --merge");
     // The library knows a merge by its `parts`, so they are not NULL even if there are none.
     static const char *const no_parts[] = {NULL};
     params->parts = settings->positional.count ? settings->positional.items : no_parts;

@@ -9,6 +9,12 @@
 
 #include "common/settings.h"
 
+// A --group flag, and how many encodes after -d and other arguments came before it.
+struct group_start {
+    const char *name;
+    uint32_t encodes, positional;
+};
+
 // It points into itself, so it must not be copied or moved.
 struct command {
     struct settings settings;
@@ -21,6 +27,9 @@ struct command {
     struct string_list map_names;
     struct metric_frame_range *map_ranges;
     bool has_map_frames;
+    struct group_start *group_starts;
+    uint32_t group_start_count;
+    struct string_list groups; // One for each encode.
     const struct metric_condition **conditions;
     uint32_t condition_count;
     uint32_t borrowed_conditions; // This many conditions, at the front, belong to the caller.

@@ -10,11 +10,14 @@
 
 static bool parse_statistic(struct metric_condition *condition, const char *name, const char *end)
 {
-    // The names are in the order of metric_statistic.
-    static const char *const names[] = {"mean", "harmonic_mean", "min"};
+    static const char *const names[] = {[METRIC_STATISTIC_MEAN] = "mean",
+                                        [METRIC_STATISTIC_HARMONIC_MEAN] = "harmonic_mean",
+                                        [METRIC_STATISTIC_MIN] = "min",
+                                        [METRIC_STATISTIC_MAX] = "max"};
     for (uint32_t i = 0; i < COUNT_OF(names); i++) {
         condition->statistic = i;
-        if (strlen(names[i]) == (size_t)(end - name) && !strncmp(name, names[i], strlen(names[i])))
+        if (names[i] && strlen(names[i]) == (size_t)(end - name) &&
+            !strncmp(name, names[i], strlen(names[i])))
             return true;
     }
     condition->statistic = METRIC_STATISTIC_PERCENTILE;
@@ -25,29 +28,48 @@ static bool parse_statistic(struct metric_condition *condition, const char *name
     return after == end && condition->percent >= 0 && condition->percent <= 100;
 }
 
+// Returns false for a malformed text. `key_end` is set to NULL if it has no key.
+static bool parse_condition(struct metric_condition *condition, const char **key_end)
+{
+    // A key may hold any character, so the text is taken apart from its end.
+    const char *text = condition->text, *equals = strrchr(text, '='), *colon = strrchr(text, ':');
+    char *end = NULL;
+    if (equals)
+        condition->limit = strtod(equals + 1, &end);
+    if (!equals || end == equals + 1 || *end || !isfinite(condition->limit) || colon == text)
+        return false;
+    *key_end = colon;
+    if (parse_statistic(condition, colon ? colon + 1 : text, equals))
+        return true;
+    // A lone word that is no statistic is the key of an aggregate, unless it is like a percentile.
+    condition->statistic = METRIC_STATISTIC_AGGREGATE;
+    condition->percent = 0;
+    *key_end = equals;
+    return !colon && equals != text && !(text[0] == 'p' && strchr("-0123456789=", text[1]));
+}
+
 metric_status command_parse_condition(void *target, const char *name, const char *text,
                                       metric_error *error)
 {
     struct command *command = target;
-    struct metric_condition condition = *METRIC_CONDITION(.text = text);
-    // A key may hold any character, so the text is taken apart from its end.
-    const char *equals = strrchr(text, '='), *colon = strrchr(text, ':');
-    char *end = NULL;
-    if (equals)
-        condition.limit = strtod(equals + 1, &end);
-    if (!equals || end == equals + 1 || *end || !isfinite(condition.limit) || colon == text ||
-        !parse_statistic(&condition, colon ? colon + 1 : text, equals))
+    struct metric_condition condition =
+        *METRIC_CONDITION(.text = text, .bound = !strcmp(name, "fail-below") ? METRIC_BOUND_AT_LEAST
+                                                 : !strcmp(name, "fail-above")
+                                                     ? METRIC_BOUND_AT_MOST
+                                                     : METRIC_BOUND_MAX_DROP);
+    const char *key_end;
+    if (!parse_condition(&condition, &key_end))
         return FAIL(error, METRIC_ERR_ARGUMENT,
-                    "--%s needs [KEY:]STAT=VALUE, where STAT is mean, harmonic_mean, min or p0 to "
-                    "p100, not \"%s\"",
+                    "--%s needs [KEY:]STAT=VALUE, where STAT is mean, harmonic_mean, min, max or "
+                    "p0 to p100, or AGGREGATE=VALUE, not \"%s\"",
                     name, text);
     // The key is stored behind its condition, so that one free() releases both.
-    const size_t key_length = colon ? (size_t)(colon - text) : 0;
+    const size_t key_length = key_end ? (size_t)(key_end - text) : 0;
     struct metric_condition *stored = calloc(1, sizeof *stored + key_length + 1);
     if (!stored)
         return FAIL_MEMORY(error);
     *stored = condition;
-    stored->key = colon ? memcpy(stored + 1, text, key_length) : NULL;
+    stored->key = key_end ? memcpy(stored + 1, text, key_length) : NULL;
     const metric_status status = command_add_condition(command, stored, error);
     if (status != METRIC_OK)
         free(stored);
@@ -62,6 +84,19 @@ metric_status command_add_condition(struct command *command,
     if (!added)
         return FAIL_MEMORY(error);
     *added = condition;
+    return METRIC_OK;
+}
+
+metric_status command_parse_group(void *target, const char *name, const char *text,
+                                  metric_error *error)
+{
+    (void)name;
+    struct command *command = target;
+    struct group_start *start = APPEND(command->group_starts, command->group_start_count);
+    if (!start)
+        return FAIL_MEMORY(error);
+    *start = (struct group_start){text, command->settings.encodes.count,
+                                  command->settings.positional.count};
     return METRIC_OK;
 }
 

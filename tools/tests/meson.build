@@ -16,9 +16,11 @@ stalled_metric = executable(
 )
 
 jobs = executable('jobs', 'jobs.c', dependencies: command_dep)
+bd_rate = executable('bd-rate', 'bd_rate.c', dependencies: files_dep)
 corners_plugin = shared_module('corners', 'corners.c', include_directories: public_include, name_prefix: '')
 
 tool_environment = {
+  'METRIC_BD_RATE': bd_rate.full_path(),
   'METRIC_EXAMPLE_PLUGIN': gmsd_plugin.full_path(),
   'METRIC_SIMULATED_MANIFEST': simulated_driver_env['VK_DRIVER_FILES'],
   'METRIC_TOOLS': fs.parent(metric.full_path()),
@@ -33,6 +35,9 @@ tool_tests = {'sweeps': ['sweeps.py']}
 tool_tests += {'released': ['-m', 'unittest', 'test_released']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
 tool_names += ['filters', 'images', 'playlists', 'streams']
+tool_names += ['bd_rate', 'summary']
+# The distribution's SciPy belongs to its own interpreter, which need not be the first in the path.
+tool_pythons = {'bd_rate': find_program('/usr/bin/python3', 'python3')}
 foreach name : tool_names + ['drivers', 'limits', 'pairs', 'parts', 'reports', 'seeking', 'shards', 'slips']
   tool_tests += {name: ['-m', 'unittest', '-v', 'test_' + name]}
 endforeach
@@ -48,12 +53,12 @@ foreach name, arguments : tool_tests
   endif
   test(
     'tools-' + name,
-    python,
+    tool_pythons.get(name, python),
     args: arguments,
     workdir: meson.current_source_dir(),
     env: tool_environment,
     depends: [
-      [metric, metric_diff, metric_bench, planted_diff, stalled_metric, jobs],
+      [metric, metric_diff, metric_bench, planted_diff, stalled_metric, jobs, bd_rate],
       [corners_plugin, gmsd_plugin, simulated_driver],
     ],
     suite: suites,

@@ -1,4 +1,6 @@
-"""--fail-below."""
+"""--fail-below, --fail-above, --max-drop and --junit."""
+
+from xml.etree import ElementTree
 
 from support import TOY, ToolTest, pan, spoil, y4m
 
@@ -55,3 +57,57 @@ class Gate(ToolTest):
         for condition in "80", "median=80", "p101=80", "mean=high", "mean=nan", "psnr:mean=30":
             self.assertIn("--fail-below", self.gate(condition, code=2))
         self.assertFalse((self.folder / "dis.xml").exists())
+
+    def write_errors(self, name, levels):
+        return self.write(name, y4m([bytes([n]) * (96 * 64) for n in levels]))
+
+    def test_ceilings_and_aggregates(self):
+        self.write_errors("ref.y4m", [0] * 5)
+        self.write_errors("dis.y4m", (3, 0, 4, 1, 2))
+        words = "ref.y4m", "dis.y4m", "-n", "--feature", "psnr=enable_mse=true:enable_apsnr=true"
+        # The mean squared error is 6, which is 40.35 dB.
+        for flag, condition, code in (
+            ("--fail-above", "mse_y:max=16", 0),
+            ("--fail-above", "mse_y:max=15.99", 3),
+            ("--fail-below", "mse_y:max=16.01", 3),
+            ("--fail-below", "apsnr_y=40.3", 0),
+            ("--fail-below", "apsnr_y:mean=40.4", 3),
+            ("--fail-above", "apsnr_y=40.3", 3),
+            ("--fail-below", "apsnr_y:min=1", 2),
+            ("--fail-below", "psnr_y=1", 2),
+        ):
+            with self.subTest(condition):
+                self.metric(*words, flag, condition, code=code)
+
+    def test_a_baseline(self):
+        (self.folder / "new").mkdir()
+        self.write("ref.y4m", y4m(FRAMES[:6]))
+        self.write("a&b.y4m", y4m(spoil(FRAMES[:6], 10)))
+        scoring = "-m", TOY, "--feature", "psnr=enable_mse=true"
+        self.metric("ref.y4m", "--group", "g", "a&b.y4m", *scoring, "--summary", "old.json")
+
+        def guard(condition, *more, code, source="ref.y4m", group="g", baseline="old.json"):
+            words = source, "--group", group, "new/a&b.y4m", *scoring, "--junit", "junit.xml"
+            gate = "--baseline", baseline, "--max-drop", condition
+            return self.metric(*words, *gate, *more, code=code).err
+
+        for strength, code in (10, 0), (5, 0), (11, 3):
+            self.write("new/a&b.y4m", y4m(spoil(FRAMES[:6], strength)))
+            guard("psnr_y:mean=0", code=code)
+            guard("mse_y:p95=0", code=code)
+        (failed,) = ElementTree.fromstring(self.read("junit.xml")).findall(".//failure/..")
+        self.assertEqual(failed.get("classname"), "g: new/a&b.y4m")
+        self.assertEqual(failed.get("name"), "--max-drop mse_y:p95=0")
+        guard("psnr_y:mean=2", code=0)
+
+        self.write("other.y4m", y4m(FRAMES[1:7]))
+        self.assertIn("another source", guard("mean=9", source="other.y4m", code=1))
+        self.assertIn("no encode", guard("mean=9", group="h", code=1))
+        self.assertIn("another model", guard("mean=9", "-m", f"{TOY}:name=two", code=1))
+        self.assertIn("subsample was 1, and is now 2", guard("mean=9", "--subsample", 2, code=1))
+        self.assertIn("not JSON", guard("mean=9", baseline=self.write("old.csv", b"name,group\n"), code=1))
+        guard("mean=9", "--summary", "old.json", code=1)
+        for condition in "p7=1", "mean=-1":
+            guard(condition, code=2)
+        for flags in ("--max-drop", "mean=1"), ("--baseline", "old.json"), ("--junit", "j.xml"):
+            self.assertIn("needs", self.metric("ref.y4m", "a&b.y4m", *flags, code=2).err)

@@ -68,6 +68,8 @@ struct metric_files_params {
     // What to read. "-" is standard input.
     const char *reference;
     const char *const *encodes;
+    /** Optional: the name of each encode's group. The first group is the anchor of BD-rates. */
+    const char *const *groups;
     uint32_t encode_count;    ///< 1 to METRIC_MAX_ENCODES
     uint32_t flags;           ///< METRIC_FILES_*
     struct metric_format raw; ///< of files that have no header; zeros if there are none
@@ -105,6 +107,8 @@ struct metric_files_params {
     // What to write and to require. Each is optional, and is checked before any frame is scored.
     const struct metric_report_params *reports; ///< a shard uses only its note_temporary
     const struct metric_map_params *maps;
+    const char *shots;    ///< the path of a list of first frames; NULL lets the run find the shots
+    const char *baseline; ///< the path of an earlier JSON summary, for METRIC_BOUND_MAX_DROP
     const struct metric_condition *const *conditions;
     uint32_t condition_count;
 
@@ -148,8 +152,8 @@ METRIC_API metric_status metric_files_score(const struct metric_files_params *pa
                                             struct metric_result **result, metric_error *error);
 
 /** Joins `parts` into the result that one whole run would have given, but without stills. The parts
- *  say what was scored and how, so only the plugins, reports, conditions, threads and callbacks are
- *  taken from the parameters.
+ *  say what was scored and how, so only the plugins, reports, shots, gate, threads and callbacks
+ *  are taken from the parameters.
  *  @return METRIC_ERR_PART or METRIC_ERR_SEAM if the parts do not make up one run. */
 METRIC_API metric_status metric_files_merge(const struct metric_files_params *params,
                                             struct metric_result **result, metric_error *error);

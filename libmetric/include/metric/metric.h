@@ -505,6 +505,10 @@ METRIC_API const struct metric_map *metric_scorer_map(metric_scorer *scorer, uin
 METRIC_API const char *metric_scorer_aggregate(const metric_scorer *scorer, uint32_t encode,
                                                uint32_t index, double *value);
 
+/** Describes the index-th of those values, at any time; NULL past the last. */
+METRIC_API const struct metric_output *metric_scorer_aggregate_output(const metric_scorer *scorer,
+                                                                      uint32_t index);
+
 /** An integer added up over frames. */
 struct metric_total {
     uint64_t low, high;

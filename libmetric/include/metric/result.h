@@ -140,6 +140,10 @@ struct metric_pair {
     const char *folder; ///< the folder of images that the encode is one of, as given; or NULL
     uint64_t bytes;     ///< of the compared frames, or of an image's file; 0 if not compressed
     const struct metric_shot_rows *const *shots; ///< one for each of the result's shots
+    const bool *aggregates_lower_is_better;      ///< one for each aggregate
+    /** A checksum of small copies of the reference's compared frames. It tells one source from
+     *  another, whatever their files are called. */
+    uint32_t source_checksum;
 };
 
 /** The statistics of one output. An aggregate has only a mean, and NaN for the others. */
@@ -238,6 +242,7 @@ typedef enum metric_statistic {
     METRIC_STATISTIC_MIN = 2,
     METRIC_STATISTIC_PERCENTILE = 3,
     METRIC_STATISTIC_MAX = 4,
+    METRIC_STATISTIC_AGGREGATE = 5, ///< in a condition: the key is an aggregate, such as "apsnr_y"
 } metric_statistic;
 
 /** A statistic of one output over a pair's rows. `percent` is read only for a percentile. */
@@ -245,8 +250,14 @@ METRIC_API metric_status metric_pair_statistic(const struct metric_pair *pair, u
                                                metric_statistic statistic, double percent,
                                                double *value, metric_error *error);
 
-/** One condition of a gate: a statistic that every encode must reach. An encode that is mismatched
- *  or out of step fails any gate. */
+typedef enum metric_bound {
+    METRIC_BOUND_AT_LEAST = 0,
+    METRIC_BOUND_AT_MOST = 1,
+    METRIC_BOUND_MAX_DROP = 2, ///< at most `limit` worse than in the baseline
+} metric_bound;
+
+/** One condition of a gate: a bound on a statistic, which every encode must keep. An encode that is
+ *  mismatched or out of step fails any gate. */
 struct metric_condition {
     size_t size;
     const char *key;  ///< the output; NULL means the first model's score
@@ -254,7 +265,7 @@ struct metric_condition {
     double percent;   ///< 0 to 100, for a percentile
     double limit;
     uint32_t statistic; ///< a metric_statistic
-    uint32_t reserved;
+    uint32_t bound;     ///< a metric_bound
 };
 #define METRIC_CONDITION(...)                                                                      \
     (&(struct metric_condition){.size = sizeof(struct metric_condition), __VA_ARGS__})
@@ -281,6 +292,8 @@ struct metric_report_params {
     const char *path;  ///< of each encode's scores; "{name}" stands for the encode's name
     const char *html;  ///< of one page for the whole run
     const char *table; ///< of the table that people read; left out if another report goes there
+    const char *summary; ///< of the whole run: CSV if the path ends in .csv, and otherwise JSON
+    const char *junit;   ///< of the gate's verdicts, as JUnit XML
     /** Optional. It is called before a temporary file is made, and again once that is gone, with
      *  the same pointer, so that a signal handler can remove it. */
     void (*note_temporary)(void *context, const char *path, bool exists);

@@ -203,6 +203,7 @@ static void a_missing_scorer_is_accepted(void **state)
     assert_null(call(metric_scorer_setting(NULL, 0, 0)));
     assert_null(call(metric_scorer_map(NULL, 0, 0)));
     assert_null(call(metric_scorer_aggregate(NULL, 0, 0, &(double){0})));
+    assert_null(call(metric_scorer_aggregate_output(NULL, 0)));
     assert_null(call(metric_scorer_total(NULL, 0, 0, &total)));
     assert_null(call(metric_scorer_pass(NULL, 0)));
     uint32_t before = 7, after = 7;

@@ -187,6 +187,8 @@ class Pair(Sized):
         *_named(c_char_p, "report group folder"),
         ("bytes", u64),
         ("shots", POINTER(POINTER(ShotRows))),
+        ("aggregates_lower_is_better", c_void_p),
+        ("source_checksum", u32),
     ]
 
 
@@ -230,13 +232,13 @@ class Condition(Sized):
     _fields_ = [
         *_named(c_char_p, "key text"),
         *_named(c_double, "percent limit"),
-        *_named(u32, "statistic reserved"),
+        *_named(u32, "statistic bound"),
     ]
 
 
 class ReportParams(Sized):
     _fields_ = [
-        *_named(c_char_p, "path html table"),
+        *_named(c_char_p, "path html table summary junit"),
         *_named(c_void_p, "note_temporary context"),
         *_named(u32, "format precision flags reserved"),
     ]
@@ -252,7 +254,7 @@ class Rectangle(ctypes.Structure):
 class FilesParams(Sized):
     _fields_ = [
         ("reference", c_char_p),
-        ("encodes", POINTER(c_char_p)),
+        *_named(POINTER(c_char_p), "encodes groups"),
         *_named(u32, "encode_count flags"),
         ("raw", Format),
         *_named(u64, "frame_limit skip_reference skip_encodes"),
@@ -271,6 +273,7 @@ class FilesParams(Sized):
         ("parts", POINTER(c_char_p)),
         ("reports", POINTER(ReportParams)),
         ("maps", c_void_p),
+        *_named(c_char_p, "shots baseline"),
         ("conditions", POINTER(POINTER(Condition))),
         *_named(u32, "condition_count frame_map_count frame_map_block reserved"),
         ("colours", c_void_p),
