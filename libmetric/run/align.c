@@ -1,35 +1,15 @@
 #include "run/align.h"
 
 #include "run/inputs.h"
+#include "run/offset_search.h"
 #include "run/pairing.h"
-#include "run/sync_check.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// More frames are read only while the start, such as a black leader, leaves the answer open.
-enum {
-    MAX_OFFSET = 150,
-    FIRST_FRAMES = 2 * MAX_OFFSET,
-    MOST_FRAMES = 8 * FIRST_FRAMES,
-    FOLLOWED_FRAMES = 2
-};
-
-// Gains are differences of metric_sync_mismatch(). An offset beats a smaller one if the frames gain
-// MARGIN on average, and the search ends once they gain CERTAIN together.
-#define MARGIN 0.05
-#define CERTAIN 10.0
-// No single frame decides: in a still scene, one can match by chance.
-#define MOST_GAIN 0.5
 // A frame that starts exactly in the middle of an interval is not before it.
 #define PHASE_SLACK 1e-4
-
-// The thumbnails of a file's first frames.
-struct opening {
-    struct thumbnail frames[MOST_FRAMES];
-    int count;
-};
 
 static metric_status read_opening(struct inputs *inputs, uint32_t input, struct opening *opening,
                                   int wanted, metric_error *error)
@@ -43,54 +23,6 @@ static metric_status read_opening(struct inputs *inputs, uint32_t input, struct 
         opening->frames[opening->count++] = inputs->all[input]->frame.thumbnail;
     }
     return METRIC_OK;
-}
-
-// How much better offset `rival` explains the encode's frames than `best` does, for each frame
-// that both can be tried on. Comparing the same frames keeps an easy scene from deciding.
-static double advantage(const struct opening *reference, const struct opening *encode, int rival,
-                        int best, int *frames)
-{
-    const int first = MAX(-MIN(rival, best), 0);
-    const int end = MIN(encode->count, reference->count - MAX(rival, best));
-    double sum = 0;
-    for (int i = first; i < end; i++) {
-        const double gain = metric_sync_mismatch(&encode->frames[i], &reference->frames[i + best]) -
-                            metric_sync_mismatch(&encode->frames[i], &reference->frames[i + rival]);
-        sum += MAX(MIN(gain, MOST_GAIN), -MOST_GAIN);
-    }
-    *frames = end - first;
-    return *frames > 1 ? sum / *frames : -INFINITY;
-}
-
-// A picture that sticks resembles some stretch of the reference best, but follows none. The two
-// must also overlap for a quarter of their length.
-static bool follows(const struct opening *reference, const struct opening *encode, int offset)
-{
-    const int end = MIN(encode->count, reference->count - offset);
-    if ((end - MAX(-offset, 0)) * 4 < MIN(encode->count, reference->count))
-        return false;
-    int frames = 0;
-    for (int i = MAX(-offset, 0) + 1; i < end && frames < FOLLOWED_FRAMES; i++)
-        frames += metric_thumbnails_move_alike(&encode->frames[i - 1], &encode->frames[i],
-                                               &reference->frames[i + offset - 1],
-                                               &reference->frames[i + offset]);
-    return frames == FOLLOWED_FRAMES;
-}
-
-static int find_offset(const struct opening *reference, const struct opening *encode, bool *certain)
-{
-    int best = 0, frames;
-    for (int step = 1; step <= 2 * MAX_OFFSET; step++) {
-        const int rival = step % 2 ? (step + 1) / 2 : -step / 2;
-        if (advantage(reference, encode, rival, best, &frames) > MARGIN &&
-            follows(reference, encode, rival))
-            best = rival;
-    }
-    for (int side = -1; side <= 1; side += 2) {
-        const double loss = -advantage(reference, encode, best + side, best, &frames);
-        *certain &= loss * frames > CERTAIN;
-    }
-    return best;
 }
 
 // The start of a ladder's files, read once more.
@@ -119,8 +51,14 @@ static metric_status start_search(struct search *search, const struct options *o
                                (struct read_range){.end = MOST_FRAMES}, error);
 }
 
-static void apply_offset(struct pair_plan *plan, int offset, const struct log *log)
+static void apply_offset(struct pair_plan *plan, struct found_offset found, const struct log *log)
 {
+    const int offset = found.offset;
+    if (found.hidden)
+        metric_warn(log,
+                    "%s is not aligned: no offset can be told, since only a change of light can be "
+                    "followed in it",
+                    plan->encode.input.name);
     struct metric_preparation *early =
         offset > 0 ? &plan->reference.preparation : &plan->encode.preparation;
     const uint64_t frames = metric_pairing_frame(early, (uint64_t)abs(offset)) - early->skip;
@@ -147,12 +85,11 @@ static metric_status find_offsets(struct search *search, const struct options *o
             if (settled[i])
                 continue;
             TRY(read_opening(search->inputs, i, &search->openings[i], wanted, error));
-            bool certain = true;
-            const int offset = find_offset(reference, &search->openings[i], &certain);
-            settled[i] = certain || reference->count < wanted || wanted == MOST_FRAMES;
+            const struct found_offset found = metric_offset_find(reference, &search->openings[i]);
+            settled[i] = found.certain || reference->count < wanted || wanted == MOST_FRAMES;
             open -= settled[i];
             if (settled[i])
-                apply_offset(plans[i - 1], offset, &options->log);
+                apply_offset(plans[i - 1], found, &options->log);
         }
     }
     return METRIC_OK;
@@ -181,9 +118,7 @@ static double phase_advantage(const struct opening *fast, const struct opening *
                        theirs = metric_pairing_frame(rival, (uint64_t)i);
         if (ours == theirs || MAX(ours, theirs) >= (uint64_t)fast->count)
             continue;
-        const double gain = metric_sync_mismatch(&slow->frames[i], &fast->frames[ours]) -
-                            metric_sync_mismatch(&slow->frames[i], &fast->frames[theirs]);
-        sum += MAX(MIN(gain, MOST_GAIN), -MOST_GAIN);
+        sum += metric_offset_gain(&slow->frames[i], &fast->frames[theirs], &fast->frames[ours]);
         differing++;
     }
     return differing ? sum / differing : 0;
@@ -204,7 +139,7 @@ static metric_status find_phase(struct search *search, const struct options *opt
     for (int whole = 0; whole < step; whole++) {
         rival.frame_phase = whole ? whole : step / 2 - PHASE_SLACK;
         if (phase_advantage(&search->openings[fast], &search->openings[!fast], &rival, &best) >
-            MARGIN)
+            GAIN_MARGIN)
             best = rival;
     }
     preparation->frame_phase = best.frame_phase;

@@ -16,6 +16,7 @@ files_sources += files(
   'merge.c',
   'merge_aggregates.c',
   'multi_device.c',
+  'offset_search.c',
   'options.c',
   'pairing.c',
   'part.c',

@@ -1,7 +1,8 @@
 // Each frame of an encode is compared with the reference's frames round it. Another offset gathers
 // evidence while it explains the frames clearly better than the present one does. In a still scene
 // all offsets match alike; in a poor encode all match badly, or the picture sticks and follows
-// none.
+// none. Animation holds each drawing for a few frames, and a frame says nothing about two offsets
+// that lead to one drawing.
 #include "run/sync_check.h"
 
 #include <assert.h>
@@ -14,16 +15,19 @@ enum {
     MAX_OFFSET = 64,
     OFFSETS = 2 * MAX_OFFSET + 1,
     MAX_WARNINGS = 5,
-    GLITCH_PATIENCE = 8
+    GLITCH_PATIENCE = 8, // In drawings.
+    MAX_HOLD = 8         // A picture that stays for more frames than this is a still.
 };
-// The rings hold all that the frame being judged can reach, and the frame before.
+// The rings hold all that the frame being judged can reach, and the drawing before.
 enum {
-    ENCODE_RING = MAX_OFFSET + 2,
-    REFERENCE_RING = OFFSETS + 1
+    ENCODE_RING = MAX_OFFSET + MAX_HOLD + 2,
+    REFERENCE_RING = OFFSETS + MAX_HOLD + 1
 };
 
-// Differences below this many squared levels are noise.
-#define NOISE_FLOOR 0.02
+// A frame holds the drawing before it if it differs by less than this many squared levels, and by
+// this many times less than a recent frame did.
+#define HOLD_MOST 0.1
+#define HOLD_RATIO 20
 // Evidence is the logarithm of a ratio of mismatches. A frame gives what it shows beyond the
 // threshold, up to the cap, and an offset is accepted once it has gathered the needed sum.
 #define EVIDENCE_THRESHOLD 0.5
@@ -47,11 +51,14 @@ struct tracker {
     int64_t since[OFFSETS]; // The frame at which each offset began to gather evidence.
     double last_mismatch;
     // A frame that shows its neighbour, or -1. It may yet turn out to start a change of offset.
-    int64_t glitch;
+    int64_t glitch, glitch_drawing;
 };
 
 struct sync_check {
     struct thumbnail references[REFERENCE_RING];
+    // Each of those frames' distance from the one before, and the number of its drawing.
+    double steps[REFERENCE_RING];
+    int64_t drawings[REFERENCE_RING];
     int64_t added, judged; // How many of the reference's frames have come, and have been judged.
     uint32_t encodes;
     struct tracker trackers[];
@@ -59,7 +66,7 @@ struct sync_check {
 
 double metric_sync_mismatch(const struct thumbnail *a, const struct thumbnail *b)
 {
-    return log(metric_thumbnail_distance(a, b) + NOISE_FLOOR);
+    return log(metric_thumbnail_distance(a, b) + SYNC_NOISE_FLOOR);
 }
 
 metric_status metric_sync_check_create(struct track tracks[], uint32_t count, const struct log *log,
@@ -129,13 +136,27 @@ static double mismatch_at(const struct sync_check *check, const struct tracker *
                                 &check->references[other % REFERENCE_RING]);
 }
 
+// The drawing that the judged frame shows at this offset, or -1 where the reference has none.
+static int64_t drawing_at(const struct sync_check *check, int offset)
+{
+    const int64_t other = check->judged + offset;
+    return abs(offset) > MAX_OFFSET || other < 0 || other >= check->added
+               ? -1
+               : check->drawings[other % REFERENCE_RING];
+}
+
+// Whether both files have changed alike since the reference's last drawing.
 static bool moves_alike(const struct sync_check *check, const struct tracker *tracker, int offset)
 {
     const int64_t frame = check->judged, other = frame + offset;
-    return frame && other &&
-           metric_thumbnails_move_alike(&tracker->frames[(frame - 1) % ENCODE_RING],
+    int64_t back = 1;
+    while (back < MIN(other, MAX_HOLD) &&
+           check->drawings[(other - back) % REFERENCE_RING] == drawing_at(check, offset))
+        back++;
+    return frame >= back && other >= back &&
+           metric_thumbnails_move_alike(&tracker->frames[(frame - back) % ENCODE_RING],
                                         &tracker->frames[frame % ENCODE_RING],
-                                        &check->references[(other - 1) % REFERENCE_RING],
+                                        &check->references[(other - back) % REFERENCE_RING],
                                         &check->references[other % REFERENCE_RING]);
 }
 
@@ -157,7 +178,7 @@ static int weigh_offsets(const struct sync_check *check, struct tracker *tracker
         const double other = others[offset + MAX_OFFSET];
         if (*evidence == 0)
             tracker->since[offset + MAX_OFFSET] = check->judged;
-        if (!isnan(other)) {
+        if (!isnan(other) && drawing_at(check, offset) != drawing_at(check, tracker->offset)) {
             const double gain = (other < plausible ? present - other : 0) - EVIDENCE_THRESHOLD;
             const bool fits =
                 gain > 0 && other - least < EVIDENCE_TIE && moves_alike(check, tracker, offset);
@@ -177,20 +198,26 @@ static int weigh_offsets(const struct sync_check *check, struct tracker *tracker
 static void judge(const struct sync_check *check, struct tracker *tracker)
 {
     const double present = mismatch_at(check, tracker, tracker->offset);
-    const double nearest = fmin(mismatch_at(check, tracker, tracker->offset - 1),
-                                mismatch_at(check, tracker, tracker->offset + 1));
+    const double before = mismatch_at(check, tracker, tracker->offset - 1),
+                 after = mismatch_at(check, tracker, tracker->offset + 1),
+                 nearest = fmin(before, after);
+    const int64_t drawing = drawing_at(check, tracker->offset);
+    const bool held = drawing == drawing_at(check, tracker->offset - 1) ||
+                      drawing == drawing_at(check, tracker->offset + 1);
     if (isnan(present))
         return;
-    if (check->judged - tracker->glitch > GLITCH_PATIENCE)
+    if (drawing - tracker->glitch_drawing > GLITCH_PATIENCE)
         report_glitch(tracker);
     if (tracker->confirmed && tracker->glitch < 0 && present > GLITCH_LEAST &&
-        present - fmax(nearest, tracker->last_mismatch) > GLITCH_RATIO)
+        present - fmax(nearest, tracker->last_mismatch) > GLITCH_RATIO) {
         tracker->glitch = check->judged;
+        tracker->glitch_drawing = drawing;
+    }
     tracker->last_mismatch = present;
 
     // The usual cases need no search: the frame fits far better than its neighbours, or perfectly.
     const bool clear = nearest - present > EVIDENCE_CAP;
-    if (clear || present - log(NOISE_FLOOR) < EVIDENCE_THRESHOLD) {
+    if (clear || (!held && present - log(SYNC_NOISE_FLOOR) < EVIDENCE_THRESHOLD)) {
         if (clear)
             tracker->confirmed = check->judged + 1;
         memset(tracker->evidence, 0, sizeof tracker->evidence);
@@ -202,7 +229,8 @@ static void judge(const struct sync_check *check, struct tracker *tracker)
         tracker->offset = best;
         tracker->glitch = -1;
         memset(tracker->evidence, 0, sizeof tracker->evidence);
-    } else if (best == tracker->offset && nearest - present > EVIDENCE_THRESHOLD) {
+    } else if (best == tracker->offset &&
+               (held ? fmax(before, after) : nearest) - present > EVIDENCE_THRESHOLD) {
         tracker->confirmed = check->judged + 1;
     }
 }
@@ -217,9 +245,22 @@ static void judge_next(struct sync_check *check)
     check->judged++;
 }
 
+static void add_reference(struct sync_check *check, const struct thumbnail *thumbnail)
+{
+    const int64_t frame = check->added, last = MAX(frame - 1, 0) % REFERENCE_RING;
+    const double step = frame ? metric_thumbnail_distance(&check->references[last], thumbnail) : 0;
+    double recent = 0;
+    for (int64_t back = 1; back < MIN(frame, MAX_HOLD); back++)
+        recent = MAX(recent, check->steps[(frame - back) % REFERENCE_RING]);
+    const bool held = step < HOLD_MOST && MAX(step * HOLD_RATIO, SYNC_NOISE_FLOOR) < recent;
+    check->drawings[frame % REFERENCE_RING] = check->drawings[last] + !held;
+    check->steps[frame % REFERENCE_RING] = step;
+    check->references[frame % REFERENCE_RING] = *thumbnail;
+}
+
 void metric_sync_check_add(struct sync_check *check, const struct thumbnail *const thumbnails[])
 {
-    check->references[check->added % REFERENCE_RING] = *thumbnails[0];
+    add_reference(check, thumbnails[0]);
     for (uint32_t e = 0; e < check->encodes; e++) {
         struct tracker *tracker = &check->trackers[e];
         if (thumbnails[1 + e])

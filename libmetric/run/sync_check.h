@@ -6,6 +6,9 @@
 #include "media/thumbnail.h"
 #include "result/result.h"
 
+// Differences of thumbnails below this many squared levels are noise.
+#define SYNC_NOISE_FLOOR 0.02
+
 struct sync_check;
 
 // Each error that it finds is a warning, and is counted in its track. Release it with free().

@@ -1,5 +1,7 @@
 """Encodes that are out of step with their reference, and some that only look so."""
 
+import random
+
 from support import TOY, ToolTest, needs_ffmpeg, pan, scores, spoil, y4m
 
 FRAMES = pan(200)
@@ -32,7 +34,7 @@ class Slips(ToolTest):
         rungs = [self.write(f"{n}.y4m", y4m(ENCODE[n:])) for n in (0, 4)]
         ref = self.write("r.y4m", y4m(FRAMES))
         self.metric(ref, *rungs, "-m", TOY, "--align", "-o", "{name}.csv")
-        for rung, name in zip(rungs, ("0.csv", "4.csv")):
+        for rung, name in zip(rungs, ("0.csv", "4.csv"), strict=True):
             self.metric(ref, rung, "-m", TOY, "--align", "-o", "alone.csv")
             self.assertEqual(self.read(name), self.read("alone.csv"))
         lines = [len(self.read(name).splitlines()) for name in ("0.csv", "4.csv")]
@@ -60,6 +62,29 @@ class Slips(ToolTest):
         fast = pan(40, speed=5)
         encode = spoil(fast[:20] + fast[19:20] + fast[21:], 4)
         self.assertIn("in place of frame 20", self.said(fast, encode))
+
+    def test_a_slip_in_animation(self):
+        for hold in 2, 3:
+            source, encode = ([clip[n - n % hold] for n in range(60)] for clip in (FRAMES, ENCODE))
+            self.assertEqual(self.said(source, encode), "")
+            for frames in encode, source:
+                said = self.said(source, frames[:21] + frames[20:-1])
+                self.assertRegex(said, r"^[^\n]*repeats 1 frame at about frame 2[0-4];[^\n]*\n$")
+            self.assertIn("drops 1 frame", self.said(source, encode[:20] + encode[21:]))
+
+    def test_align_where_only_the_light_changes(self):
+        def lit(gains):
+            return [FRAMES[0].translate(bytes(round(v * g) for v in range(256))) for g in gains]
+
+        # The encode is in step, but a little dark, so it looks like an earlier frame.
+        fade = [n / 60 for n in range(60)]
+        said = self.said(lit(fade), lit(max(gain - 0.05, 0) for gain in fade), "--align")
+        self.assertIn("is not aligned", said)
+        self.assertNotIn("aligned with", said)
+        chance = random.Random(3)
+        flicker = lit(chance.uniform(0.9, 1) for _ in range(60))
+        said = self.said(flicker, spoil(flicker[3:], 12), "--align")
+        self.assertIn("aligned with an offset of +3", said)
 
     def test_no_alarm_on_a_still_scene(self):
         still = spoil(FRAMES[:1] * 100, 3)
