@@ -29,6 +29,7 @@ diff_dependencies = [tools_dep, dependency('expat')]
 diff_sources = files(
   'diff/backends.c',
   'diff/comparison.c',
+  'diff/csv.c',
   'diff/diff_result.c',
   'diff/main.c',
   'diff/print.c',

@@ -91,7 +91,8 @@ void metric_put_xml_name(FILE *out, const char *text)
         fputs("_x0000_", out);
     for (bool first = true; *text; first = false) {
         const uint32_t code = next_character(&text), small = code | 0x20;
-        const bool letter = (small >= 'a' && small <= 'z') || code == '_';
+        const bool looks_escaped = text[0] == 'x' && strspn(text + 1, "0123456789ABCDEF") >= 4;
+        const bool letter = (small >= 'a' && small <= 'z') || (code == '_' && !looks_escaped);
         if (first ? letter && !reserved : letter || is_among(code, "0123456789.-"))
             fputc((int)code, out);
         else
@@ -125,6 +126,20 @@ static bool replace_in_plain(FILE *out, uint32_t code, const char *special)
 void metric_put_plain_text(FILE *out, const char *text, const char *special)
 {
     put_text(out, text, replace_in_plain, special);
+}
+
+void metric_replace_controls(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from;) {
+        const char *start = from;
+        const uint32_t code = next_character(&from);
+        const bool kept = code != REPLACEMENT && !is_control(code);
+        const size_t length = kept ? (size_t)(from - start) : 1;
+        memmove(to, kept ? start : "?", length);
+        to += length;
+    }
+    *to = '\0';
 }
 
 char *metric_repair_utf8(const char *text)

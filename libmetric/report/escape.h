@@ -15,6 +15,8 @@ void metric_put_csv_field(FILE *out, const char *text);
 // underscores.
 void metric_put_plain_text(FILE *out, const char *text, const char *special);
 
+// Turns each control character, and each byte that is not UTF-8, into a question mark.
+void metric_replace_controls(char *text);
 // Returns a valid UTF-8 copy for the caller to free, or NULL if memory runs out.
 char *metric_repair_utf8(const char *text);
 

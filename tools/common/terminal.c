@@ -1,5 +1,7 @@
 #include "common/terminal.h"
 
+#include "report/escape.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,11 +41,8 @@ static void print_message(const char *prefix, const char *message)
 {
     metric_error copy;
     metric_explain(&copy, "%s", message);
-    // Control characters in a file's name must not reach the terminal.
-    for (char *c = copy.message; *c; c++) {
-        if (((unsigned char)*c < ' ' && *c != '\n') || *c == 0x7f)
-            *c = '?';
-    }
+    // A file's name must neither steer the terminal nor start a line of its own.
+    metric_replace_controls(copy.message);
     flockfile(stderr);
     show_status("");
     fprintf(stderr, "%s%s\n", prefix, copy.message);

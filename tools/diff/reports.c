@@ -65,8 +65,8 @@ bool compare_reports(const char *first, const char *second, int places,
 {
     struct string_list keys = {0};
     struct saved saved[2] = {0};
-    const bool read =
-        saved_read(first, &keys, &saved[0], error) && saved_read(second, &keys, &saved[1], error);
+    const bool read = saved_read(first, &keys, NULL, &saved[0], error) &&
+                      saved_read(second, &keys, &saved[0], &saved[1], error);
     struct diff_result *result = results->all = allocate(results->count = 1, sizeof *result);
     *result = (struct diff_result){.subject = format_text("%s", first),
                                    .baseline = format_text("%s", second),

@@ -1,5 +1,6 @@
 #include "diff/saved.h"
 
+#include "diff/csv.h"
 #include "os/path.h"
 
 #include <errno.h>
@@ -20,15 +21,47 @@ struct reader {
     struct string_list *keys;
     struct saved *saved;
     metric_error *error;
-    bool failed; // Expat's callback cannot return a failure, so it sets this.
+    uint32_t earlier_keys; // How many of the keys the other report has brought.
+    bool earlier_is_exact; // Whether that report's format keeps every name as it is.
+    bool failed;           // Expat's callback cannot return a failure, so it sets this.
 };
+
+// Subtitles have an underscore in place of these characters.
+static char plain(char letter)
+{
+    return (unsigned char)letter < ' ' || strchr("|{}\x7f", letter) ? '_' : letter;
+}
+
+// Whether two names are the same but for what subtitles, or the padding of a CSV, cannot keep.
+static bool are_alike(const char *a, const char *b)
+{
+    a += strspn(a, " ");
+    b += strspn(b, " ");
+    for (; *a && *b && plain(*a) == plain(*b); a++)
+        b++;
+    return !a[strspn(a, " ")] && !b[strspn(b, " ")];
+}
+
+// Returns the number of keys if the name is new.
+static uint32_t find_key(const struct reader *reader, const char *name)
+{
+    const struct string_list *keys = reader->keys;
+    for (uint32_t key = 0; key < keys->count; key++) {
+        if (!strcmp(keys->items[key], name))
+            return key;
+    }
+    const bool exact = reader->earlier_is_exact && reader->saved->has_pooled;
+    for (uint32_t key = 0; !exact && key < reader->earlier_keys; key++) {
+        if (are_alike(keys->items[key], name))
+            return key;
+    }
+    return keys->count;
+}
 
 static bool add(struct reader *reader, const char *name, int64_t place, double value)
 {
     struct saved *saved = reader->saved;
-    uint32_t key = 0;
-    while (key < reader->keys->count && strcmp(reader->keys->items[key], name) != 0)
-        key++;
+    const uint32_t key = find_key(reader, name);
     if (key == MAX_KEYS)
         return TROUBLE(reader->error, "it has more than %d keys", MAX_KEYS);
     if (key == reader->keys->count)
@@ -117,6 +150,37 @@ static const char *attribute(const char **attributes, const char *name)
     return attributes[0] ? attributes[1] : "";
 }
 
+// Writes a character as UTF-8, and returns the place after it.
+static char *put_character(char *to, uint32_t code)
+{
+    const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *to++ = (char)((more ? 0xff80U >> more : 0) | code >> 6 * more);
+    for (int shift = 6 * (more - 1); shift >= 0; shift -= 6)
+        *to++ = (char)(0x80 | (code >> shift & 0x3f));
+    return to;
+}
+
+// An attribute's name has _xHHHH_ for each character that XML does not allow there.
+static bool add_attribute(struct reader *reader, const char *escaped, int64_t place,
+                          const char *text)
+{
+    char *name = format_text("%s", escaped), *to = name;
+    while (*escaped) {
+        const size_t digits =
+            strncmp(escaped, "_x", 2) ? 0 : strspn(escaped + 2, "0123456789ABCDEF");
+        if (digits < 4 || digits > 6 || escaped[2 + digits] != '_') {
+            *to++ = *escaped++;
+            continue;
+        }
+        to = put_character(to, (uint32_t)strtoul(escaped + 2, NULL, 16));
+        escaped += digits + 3;
+    }
+    *to = '\0';
+    const bool added = add_text(reader, name, place, text);
+    free(name);
+    return added;
+}
+
 static void read_element(void *context, const char *element, const char **attributes)
 {
     struct reader *reader = context;
@@ -131,7 +195,7 @@ static void read_element(void *context, const char *element, const char **attrib
         if (metric[0] && pooling_place(attributes[0]) != PLACE_AGGREGATE)
             reader->failed = !add_text(reader, metric, pooling_place(attributes[0]), attributes[1]);
         else if (!metric[0] && strcmp(attributes[0], "frameNum") != 0)
-            reader->failed = !add_text(reader, attributes[0], place, attributes[1]);
+            reader->failed = !add_attribute(reader, attributes[0], place, attributes[1]);
     }
 }
 
@@ -150,34 +214,32 @@ static bool read_xml(struct reader *reader, const char *text)
     return read && !reader->failed;
 }
 
-// Cuts the next field off the line and takes its quotes away. After the last, *line is NULL.
-static char *next_field(char **line)
+static bool read_csv_row(struct reader *reader, const struct string_list *row,
+                         const struct string_list *header, uint32_t frame_column)
 {
-    char *field = *line, *to = field, *from = field;
-    for (bool quoted = false; *from && (quoted || *from != ','); from++) {
-        if (*from != '"' || (quoted && from[1] == '"' && from++))
-            *to++ = *from;
-        else
-            quoted = !quoted;
-    }
-    *line = *from ? from + 1 : NULL;
-    *to = '\0';
-    return field;
-}
-
-static bool read_csv_row(struct reader *reader, char *line, const struct string_list *header)
-{
+    uint32_t filled = 0;
+    for (uint32_t column = 0; column < row->count; column++)
+        filled += row->items[column][0] != '\0';
     int64_t frame;
-    if (!line[strspn(line, ", ")])
+    if (!filled)
         return true;
-    if (!parse_frame_number(reader, next_field(&line), &frame))
+    if (!parse_frame_number(reader, frame_column < row->count ? row->items[frame_column] : "",
+                            &frame))
         return false;
-    for (uint32_t column = 1; line; column++) {
-        const char *field = next_field(&line);
-        if (field[0] && (column >= header->count || !header->items[column][0]))
+    for (uint32_t column = 0; column < row->count; column++) {
+        char *cell = (char *)row->items[column], *comma = strchr(cell, ',');
+        if (!cell[0] || column == frame_column)
+            continue;
+        if (column >= header->count || !header->items[column][0])
             return TROUBLE(reader->error, "frame %lld has more values than the header has keys",
                            (long long)frame);
-        if (field[0] && !add_text(reader, header->items[column], frame, field))
+        // Many languages have a decimal comma.
+        if (comma && !strchr(cell, '.') && comma == strrchr(cell, ','))
+            *comma = '.';
+        // A name that a spreadsheet would run as a formula has an apostrophe before it.
+        const char *name = header->items[column];
+        name += name[0] == '\'' && name[1] && strchr("=+-@\t\r", name[1]);
+        if (!add_text(reader, name, frame, cell))
             return false;
     }
     return true;
@@ -185,17 +247,16 @@ static bool read_csv_row(struct reader *reader, char *line, const struct string_
 
 static bool read_csv(struct reader *reader, char *text)
 {
-    struct string_list header = {0};
-    char *rest, *line = strtok_r(text, "\r\n", &rest);
-    while (line)
-        append_string(&header, next_field(&line));
-    bool read =
-        (header.count > 1 && !strcasecmp(header.items[0], "Frame")) ||
-        TROUBLE(reader->error,
-                "it is not a JSON, XML, CSV or SUB report; a CSV one begins with \"Frame,\"");
-    while (read && (line = strtok_r(NULL, "\r\n", &rest)))
-        read = read_csv_row(reader, line, &header);
+    struct string_list header = {0}, row = {0};
+    struct csv csv;
+    uint32_t frame_column;
+    bool read = csv_find_header(&csv, text, "Frame", &header, &frame_column) ||
+                TROUBLE(reader->error, "it is not a JSON, XML, CSV or SUB report; a CSV one has a "
+                                       "header with a column \"Frame\"");
+    while (read && csv_read_row(&csv, &row))
+        read = read_csv_row(reader, &row, &header, frame_column);
     free(header.items);
+    free(row.items);
     return read;
 }
 
@@ -251,14 +312,14 @@ static bool read_file(FILE *file, char **text, metric_error *error)
     }
 }
 
-bool saved_read(const char *path, struct string_list *keys, struct saved *saved,
-                metric_error *error)
+bool saved_read(const char *path, struct string_list *keys, const struct saved *earlier,
+                struct saved *saved, metric_error *error)
 {
     FILE *file = strcmp(path, "-") != 0 ? metric_path_open(path, "r") : stdin;
     if (!file)
         return TROUBLE(error, "%s: cannot open it: %s", path, strerror(errno));
     char *text = NULL;
-    struct reader reader = {keys, saved, error, false};
+    struct reader reader = {keys, saved, error, keys->count, earlier && earlier->has_pooled, false};
     const bool read = read_file(file, &text, error) && read_text(&reader, text) &&
                       ((saved->count && saved->values[0].place >= 0) ||
                        TROUBLE(error, "it has no frames with scores"));

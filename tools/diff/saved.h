@@ -29,7 +29,8 @@ struct saved {
 };
 
 // Adds new keys to `keys`, which owns them, and numbers the values' keys by that list.
-bool saved_read(const char *path, struct string_list *keys, struct saved *saved,
-                metric_error *error);
+// `earlier` is the report that brought the keys so far, or NULL.
+bool saved_read(const char *path, struct string_list *keys, const struct saved *earlier,
+                struct saved *saved, metric_error *error);
 
 #endif

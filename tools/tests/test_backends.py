@@ -133,6 +133,27 @@ class Diff(ToolTest):
         self.diff("a.xml", "exact.json", "--places", 6)
         self.diff("a.xml", "exact.json", "--places", 8, code=1)
 
+    def test_names_are_the_same_in_every_format(self):
+        names = "my model", '=a|b,"c";', "1 é😀", "a_x0020_b", "frameNum"
+        models = [word for name in names for word in ("-m", f"{TOY}:name={name}")]
+        for name in "a.json", "a.xml", "a.csv", "a.sub":
+            self.metric(*TINY, *models, "--backend", "cpu", "-o", name)
+            self.diff("a.json", name)
+            self.diff(name, "a.xml")
+
+    def test_a_csv_that_a_spreadsheet_saved_again(self):
+        self.metric(*TINY, *QUICK, "--backend", "cpu", "-o", "a.csv")
+        rows = [line.rstrip(",").split(",") for line in self.read("a.csv").splitlines()]
+        changed = [*rows[:-1], [*rows[-1][:-1], "1.5"]]
+        for spell in (
+            lambda cells: ";".join(cells).replace(".", ",") + "\r\n",
+            lambda cells: "\t".join(f'"{cell}"' for cell in cells) + "\n\n",
+            lambda cells: ", ".join(f"{cell:>12}" for cell in reversed(cells)) + " \n",
+        ):
+            for table, code in (rows, 0), (changed, 1):
+                text = "Scores of Friday\n" + "".join(map(spell, table))
+                self.diff("a.csv", self.write("saved.csv", text.encode()), code=code)
+
     def test_what_one_report_lacks_is_a_difference(self):
         self.metric(*TINY, *QUICK, "-o", "all.csv")
         self.metric(*TINY, *QUICK[:3], "-o", "fewer.csv")

@@ -137,7 +137,7 @@ static metric_status list_all(const struct adapter *adapters, uint32_t count, me
     metric_explain_more(error, count ? "; there are:" : "; there are none");
     for (uint32_t i = 0; i < count; i++) {
         const struct metric_device_info *info = &adapters[i].info;
-        metric_explain_more(error, "\n  %s  %s%s%s", info->uuid, info->name,
+        metric_explain_more(error, "%s %s  %s%s%s", i ? ";" : "", info->uuid, info->name,
                             info->missing[0] ? ", which lacks " : "", info->missing);
     }
     return METRIC_ERR_NO_DEVICE;
