@@ -9,6 +9,26 @@ struct json_source {
     bool ran_out;
 };
 
+struct json_extent metric_json_measure(const char *text, size_t size)
+{
+    struct json_extent extent = {1, 0};
+    bool quoted = false;
+    for (size_t at = 0, depth = 0; at < size; at++) {
+        const char letter = text[at];
+        quoted ^= letter == '"';
+        if (quoted) {
+            at += letter == '\\';
+            continue;
+        }
+        const bool opens = letter == '[' || letter == '{';
+        extent.values += opens || letter == ',';
+        depth += opens;
+        depth -= depth && (letter == ']' || letter == '}');
+        extent.depth = depth > extent.depth ? depth : extent.depth;
+    }
+    return extent;
+}
+
 // Jansson drops a character that it has no memory for, and carries on. Only errno tells, until the
 // next number clears it, so errno is watched at every byte.
 static size_t next_byte(void *buffer, size_t capacity, void *context)

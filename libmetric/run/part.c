@@ -74,7 +74,10 @@ static metric_status read_preamble(const uint8_t *bytes, size_t size, struct pre
         return FAIL(error, METRIC_ERR_PART,
                     "it is a part of version %u, which needs a newer libmetric, or it is damaged",
                     preamble->version);
-    if (preamble->header_bytes > PART_MAX_HEADER_BYTES || preamble->body_bytes > INT64_MAX / 2)
+    if (preamble->header_bytes > PART_MAX_HEADER_BYTES)
+        return FAIL(error, METRIC_ERR_PART, "its header is over the limit of %d bytes (4 MiB)",
+                    PART_MAX_HEADER_BYTES);
+    if (preamble->body_bytes > INT64_MAX / 2)
         return FAIL(error, METRIC_ERR_PART, "it is damaged: its sizes are impossible");
     *whole = sizeof *preamble + preamble->header_bytes + preamble->body_bytes + sizeof(uint32_t);
     return METRIC_OK;

@@ -13,6 +13,8 @@ enum {
     PART_VERSION = 1,
     PART_VERSION_CONTINUED = 2,
     PART_MAX_HEADER_BYTES = 4 << 20,
+    PART_MAX_HEADER_VALUES = 100000,
+    PART_MAX_HEADER_DEPTH = 32,
     PART_MAX_ITEMS = 4096 // The limit for each of the header's lists.
 };
 #define PART_MAX_FRAMES (UINT64_C(1) << 40)

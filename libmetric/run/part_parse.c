@@ -236,10 +236,24 @@ static metric_status read_header(struct part *part, size_t size, metric_error *e
                              : FAIL(error, METRIC_ERR_PART, "one of its lists is wrong");
 }
 
+static metric_status check_extent(const char *text, size_t size, metric_error *error)
+{
+    const struct json_extent extent = metric_json_measure(text, size);
+    if (extent.depth > PART_MAX_HEADER_DEPTH)
+        return FAIL(error, METRIC_ERR_PART, "it is nested deeper than the limit of %d levels",
+                    PART_MAX_HEADER_DEPTH);
+    if (extent.values > PART_MAX_HEADER_VALUES)
+        return FAIL(error, METRIC_ERR_PART,
+                    "it is over the limit of %d values; a list may have %d items",
+                    PART_MAX_HEADER_VALUES, PART_MAX_ITEMS);
+    return METRIC_OK;
+}
+
 metric_status metric_part_parse_header(struct part *part, const char *text, size_t size,
                                        metric_error *error)
 {
     json_error_t cause;
+    TRY(check_extent(text, size, error));
     TRY(metric_json_load(text, size, JSON_REJECT_DUPLICATES, &part->header, &cause, error));
     if (!part->header)
         return FAIL(error, METRIC_ERR_PART, "%s", cause.text);

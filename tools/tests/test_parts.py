@@ -31,7 +31,9 @@ class Refused(ShardTest):
             (join_part({**header, "shard": 4}, body), "header"),
             (join_part({**header, "model_strings": []}, body), "header"),
             (join_part({**header, "aggregates": ["a"] * 4097}, body), "4096 items"),
-            (join_part({**header, "new": " " * 2**22}, body), "impossible"),
+            (join_part({**header, "new": " " * 2**22}, body), "limit of 4194304 bytes"),
+            (join_part({**header, "new": [{}] * 10**6}, body), "limit of 100000 values"),
+            (join_part({**header, "new": json.loads("[" * 32 + "]" * 32)}, body), "32 levels"),
             (data[:16] + (2**60).to_bytes(8, "little") + data[24:], "truncated"),
         ):
             self.assertRegex(self.refusal(a, self.write("bad", spoilt), c, d), f"bad: .*{cause}")
