@@ -82,8 +82,44 @@ def audit() -> Iterator[bytes]:
             yield subprocess.check_output(command, cwd=source.parent)
 
 
+def playlist() -> Iterator[bytes]:
+    for name in "2.ts", "../secret", "link", "sub/../../secret", "file://secret", "sub/media.m3u8":
+        yield f"#EXTM3U\n#EXTINF:1,\n1.ts\n#EXT-X-BYTERANGE:2@1\n{name}\n".encode()
+        yield f'#EXTM3U\n#EXT-X-KEY:METHOD=NONE\n#EXT-X-MAP:URI="{name}",BYTERANGE="1@0"'.encode()
+        yield f"#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1,RESOLUTION=2x2\n{name}\n".encode()
+    timeline = '<SegmentTimeline><S t="1" d="1" r="1"/></SegmentTimeline>'
+    for inner in (
+        '<BaseURL>sub/</BaseURL><SegmentTemplate media="../$Number%01d$.ts" startNumber="1"/>',
+        f'<SegmentTemplate initialization="$RepresentationID$.ts" media="$Time$.ts">{timeline}'
+        "</SegmentTemplate>",
+        '<SegmentList><Initialization sourceURL="1.ts" range="0-1"/>'
+        '<SegmentURL media="2.ts" mediaRange="1-2"/></SegmentList>',
+    ):
+        video = f'<Representation id="1" mimeType="video/mp4" width="2">{inner}</Representation>'
+        yield f"<MPD><Period><AdaptationSet>{video}</AdaptationSet></Period></MPD>".encode()
+
+
+def boxes() -> Iterator[bytes]:
+    def box(path: str, body: bytes) -> bytes:
+        for kind in reversed(path.split()):
+            body = struct.pack(">I4s", 8 + len(body), kind.encode()) + body
+        return body
+
+    aperture = box("clap", struct.pack(">8I", 60, 1, 60, 1, 0, 1, 0, 1))
+    entry = box("avc1", struct.pack(">24x2H50x", 64, 64) + aperture)
+    yield box("moov trak mdia minf stbl stsd", bytes(8) + entry)
+    grid = box("iinf", bytes(6) + box("infe", b"\2\0\0\0\0\1\0\0grid"))
+    traits = box("ispe", struct.pack(">3I", 0, 64, 64)) + box("auxC", b"\0\0\0\0auxiliary:alpha")
+    yield box("meta", bytes(4) + box("pitm", bytes(5) + b"\1") + grid + box("iprp ipco", traits))
+    exif = b"MM\0*" + struct.pack(">IHHHIHHI", 8, 1, 0x112, 3, 1, 3, 0, 0)
+    yield b"RIFF\0\0\0\0WEBPEXIF" + struct.pack("<I", len(exif)) + exif
+    for kind, body in (b"eXIf", exif), (b"gAMA", bytes(4)), (b"cHRM", bytes(32)):
+        yield b"\x89PNG\r\n\x1a\n" + struct.pack(">I4s", len(body), kind) + body + bytes(4)
+    yield b"\x12\0\x0a\3\0\0\x60"
+
+
 def main() -> None:
-    for target in y4m, model, options, part, cache, audit:
+    for target in y4m, model, options, part, cache, audit, playlist, boxes:
         folder = Path(sys.argv[1]) / target.__name__
         folder.mkdir(parents=True, exist_ok=True)
         words = {"-1", "0.0", "1e308", "1e-320", "nan", "inf", "4294967296", "9223372036854775807"}
