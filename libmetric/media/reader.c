@@ -122,7 +122,7 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
 {
     const struct reader_params *params = &reader->params;
     struct source *source = params->source;
-    pending->to_srgb = true;
+    pending->to_srgb = params->preparation->to_srgb;
     pending->rgb_matrix = params->preparation->rgb_matrix;
     TRY(source->ops->complete(source, target_for_source(reader), pending, &workspace->source,
                               &slot->error));

@@ -21,13 +21,14 @@ json_t *metric_pack_preparation(const struct metric_preparation *preparation)
     const struct metric_rectangle *crop = &preparation->crop;
     const uint32_t matrix =
         preparation->new_matrix ? preparation->new_matrix : preparation->rgb_matrix;
-    return json_pack("{so so ss? ss? sf sf}", "crop",
+    return json_pack("{so so ss? ss? sb sf sf}", "crop",
                      crop->width ? json_pack("{si si si si}", "width", crop->width, "height",
                                              crop->height, "x", crop->x, "y", crop->y)
                                  : json_null(),
                      "scaler", metric_pack_scaler(preparation), "new_range",
                      preparation->new_range ? metric_range_names[preparation->new_range] : NULL,
-                     "new_matrix", matrix ? metric_matrix_name(matrix) : NULL, "frame_step",
+                     "new_matrix", matrix ? metric_matrix_name(matrix) : NULL, "to_srgb",
+                     preparation->to_srgb, "frame_step",
                      preparation->frame_step ? preparation->frame_step : 1, "frame_phase",
                      preparation->frame_phase);
 }

@@ -47,6 +47,8 @@ static void announce_colour(const struct track *track, const struct track *refer
         metric_warn(log, "%s is converted from the %s matrix to the reference's %s", name,
                     metric_matrix_name(track->input.colour.matrix),
                     metric_matrix_name(reference->input.colour.matrix));
+    if (preparation->to_srgb)
+        metric_warn(log, "%s is converted to sRGB from its colour profile or gamma", name);
     if (preparation->rgb_matrix)
         metric_warn(log, "%s is converted from RGB with the %s matrix of the file beside it", name,
                     metric_matrix_name(preparation->rgb_matrix));

@@ -30,6 +30,8 @@ json_t *metric_part_pack_preparation(const struct track *track, bool is_encode)
         members =
             metric_json_join(members, json_pack("{s[ii]}", "matrices", preparation->new_matrix,
                                                 preparation->rgb_matrix));
+    if (preparation->to_srgb)
+        members = metric_json_join(members, json_pack("{sb}", "to_srgb", true));
     if (memcmp(coded, &usual, sizeof usual) != 0)
         members = metric_json_join(
             members, json_pack("{s[iii]}", "coded", coded->width, coded->height, coded->depth));
@@ -50,6 +52,7 @@ bool metric_part_read_preparation(json_t *video, bool is_encode, struct track *t
                     &coded->depth))
         return false;
     track->group = json_string_value(json_object_get(video, "group"));
+    preparation->to_srgb = json_is_true(json_object_get(video, "to_srgb"));
     const bool crop_fits = !crop->width || (crop->height && crop->width <= METRIC_MAX_SIDE &&
                                             crop->height <= METRIC_MAX_SIDE);
     const bool step_fits =

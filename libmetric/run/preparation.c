@@ -61,6 +61,10 @@ static void decide_colour(struct pair_plan *plan, bool converts)
 {
     const struct metric_input *reference = &plan->reference.input, *encode = &plan->encode.input;
     struct metric_preparation *preparation = &plan->encode.preparation;
+    // Files with the same profile are compared as they are, since sRGB could clip their colours.
+    plan->reference.preparation.to_srgb =
+        reference->profile && reference->profile != encode->profile;
+    preparation->to_srgb = encode->profile && encode->profile != reference->profile;
     if (reference->rgb)
         plan->reference.preparation.rgb_matrix = choose_rgb_matrix(encode);
     if (encode->rgb)
@@ -174,5 +178,5 @@ bool metric_preparation_is_same(const struct metric_preparation *a,
     return !memcmp(&a->format, &b->format, sizeof a->format) &&
            !memcmp(&a->crop, &b->crop, sizeof a->crop) && a->skip == b->skip &&
            a->frame_step == b->frame_step && a->frame_phase == b->frame_phase &&
-           a->rgb_matrix == b->rgb_matrix;
+           a->rgb_matrix == b->rgb_matrix && a->to_srgb == b->to_srgb;
 }

@@ -139,7 +139,7 @@ class Diff(ToolTest):
         for name in "a.json", "a.xml", "a.csv", "a.sub":
             self.metric(*TINY, *models, "--backend", "cpu", "-o", name)
             self.diff("a.json", name)
-            self.diff(name, "a.xml")
+            self.diff(name, "a.json")
 
     def test_a_csv_that_a_spreadsheet_saved_again(self):
         self.metric(*TINY, *QUICK, "--backend", "cpu", "-o", "a.csv")

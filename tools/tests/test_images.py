@@ -171,6 +171,17 @@ class Images(ToolTest):
             with self.subTest(name):
                 self.assertGreater(self.psnr(self.plain, self.write(name, data))[0][0], 48)
 
+    def test_a_profile_that_both_have_is_left_alone(self):
+        noisy = [(red ^ 4, green, blue) for red, green, blue in PIXELS]
+        wanted = self.psnr(self.plain, self.write("noisy.png", png(noisy)))[0]
+        both = [
+            self.write(f"{n}.png", png(p, gamma(100000))) for n, p in enumerate([PIXELS, noisy])
+        ]
+        self.assertEqual(self.psnr(*both)[0], wanted)
+        psnr, said = self.psnr(both[0], "noisy.png")
+        self.assertIn("0.png is converted to sRGB", said)
+        self.assertEqual(self.sharded_psnr(both[0], "noisy.png"), psnr)
+
     def test_a_profile_in_a_jpeg(self):
         swapped = self.write("swapped.png", png([pixel[::-1] for pixel in PIXELS]))
         jpeg = self.ffmpeg(swapped, "-pix_fmt yuvj444p -qmin 1 -q:v 1", "bare.jpg")

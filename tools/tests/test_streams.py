@@ -64,6 +64,17 @@ class Streams(ToolTest):
         self.assertEqual(self.sharded_psnr("plain.y4m", grainy, "--no-film-grain"), [60, 60])
         self.assertNotIn("film grain", self.psnr(REF, self.ffmpeg(REF, options, "smooth.mkv"))[1])
 
+    def test_subsampled_chroma_gets_another_matrix(self):
+        def tagged(name, matrix, pixels):
+            siting = "out_h_chr_pos=0:flags=bicubic+accurate_rnd+full_chroma_inp"
+            graph = f"scale=out_color_matrix={matrix}:{siting},format={pixels}"
+            return self.ffmpeg("rgb.png", f"-vf {graph} -colorspace {matrix} -c:v ffv1", name)
+
+        self.call("ffmpeg", "-f", "lavfi", "-i", "testsrc=97x65,gblur=4", "-frames", 1, "rgb.png")
+        for pixels in "yuv420p", "yuv422p10le":
+            files = tagged("a.mkv", "bt709", pixels), tagged("b.mkv", "smpte170m", pixels)
+            self.assertGreater(self.psnr(*files)[0][0], 45)
+
     def with_aperture(self, whole, width, height):
         data = bytearray((self.folder / whole).read_bytes())
         aperture = struct.pack(">I4s8I", 40, b"clap", width, 1, height, 1, 0, 1, 0, 1)

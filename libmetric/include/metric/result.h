@@ -69,6 +69,7 @@ struct metric_preparation {
     uint32_t new_range;  ///< the metric_range that the samples are converted to, or 0
     uint32_t new_matrix; ///< the metric_matrix that YUV is converted to, or 0
     uint32_t rgb_matrix; ///< the metric_matrix that turns RGB into YUV; 0 means BT.601
+    uint32_t to_srgb;    ///< 1 if the colours are converted from the file's profile, or 0
     uint32_t mismatches; ///< an encode's METRIC_MISMATCH_*; each fails a gate unless it is allowed
 };
 
