@@ -1,5 +1,6 @@
 """What is read from a video file: which stream, how much of the picture, and in which colours."""
 
+import math
 import struct
 
 from support import LIBAVFORMAT, ToolTest, needs_ffmpeg, pair, y4m
@@ -65,15 +66,22 @@ class Streams(ToolTest):
         self.assertNotIn("film grain", self.psnr(REF, self.ffmpeg(REF, options, "smooth.mkv"))[1])
 
     def test_subsampled_chroma_gets_another_matrix(self):
-        def tagged(name, matrix, pixels):
-            siting = "out_h_chr_pos=0:flags=bicubic+accurate_rnd+full_chroma_inp"
-            graph = f"scale=out_color_matrix={matrix}:{siting},format={pixels}"
-            return self.ffmpeg("rgb.png", f"-vf {graph} -colorspace {matrix} -c:v ffv1", name)
+        def sample(x, y, red_share, blue_share):
+            r, g, b = (0.5 + 0.5 * math.sin(x / (5 + n) + y / (9 - n) + 2 * n) for n in range(3))
+            luma = red_share * r + (1 - red_share - blue_share) * g + blue_share * b
+            cb, cr = (b - luma) / (1 - blue_share), (r - luma) / (1 - red_share)
+            return round(16 + 219 * luma), round(128 + 112 * cb), round(128 + 112 * cr)
 
-        self.call("ffmpeg", "-f", "lavfi", "-i", "testsrc=97x65,gblur=4", "-frames", 1, "rgb.png")
-        for pixels in "yuv420p", "yuv422p10le":
-            files = tagged("a.mkv", "bt709", pixels), tagged("b.mkv", "smpte170m", pixels)
-            self.assertGreater(self.psnr(*files)[0][0], 45)
+        def tagged(matrix, *shares):
+            # Chroma lies on the even columns, and between two rows.
+            luma = [sample(x, y, *shares)[0] for y in range(33) for x in range(49)]
+            chroma = [sample(2 * x, 2 * y + 0.5, *shares) for y in range(17) for x in range(25)]
+            frame = bytes(luma + [c[plane] for plane in (1, 2) for c in chroma])
+            source = self.write("source.y4m", y4m([frame], 49, 33, "F25:1 C420mpeg2"))
+            return self.ffmpeg(source, f"-colorspace {matrix} -c:v ffv1", f"{matrix}.mkv")
+
+        files = tagged("bt709", 0.2126, 0.0722), tagged("smpte170m", 0.299, 0.114)
+        self.assertGreater(self.psnr(*files)[0][0], 52)
 
     def with_aperture(self, whole, width, height):
         data = bytearray((self.folder / whole).read_bytes())
