@@ -196,8 +196,7 @@ static metric_status fill(struct gpu_converter *self, metric_picture *from,
     if (status == METRIC_OK)
         status = metric_gpu_converter_submit(self, &request, &picture->resident.ready, error);
     metric_picture_unref(&request.source);
-    picture->resident.outlives_gpu = self->converter->device->may_fall_back && !from->resident;
-    if (picture->resident.outlives_gpu)
+    if (self->converter->device->may_fall_back && !from->resident)
         picture->source = metric_picture_ref(from);
     return status;
 }

@@ -1,4 +1,5 @@
-// Thumbnails and checksums of pictures, wherever those are.
+// Thumbnails and checksums of pictures, wherever those are. If the GPU fails to make one, the CPU
+// does, provided that the picture can still be fetched.
 #include "base/error.h"
 #include "convert/converter.h"
 
@@ -11,20 +12,12 @@ static metric_status check(const metric_picture *picture, const void *result, me
     return METRIC_OK;
 }
 
-// After a failure on the GPU, the CPU does the work if the picture can still be had.
-static bool is_final(const metric_picture *picture, metric_status status)
-{
-    return status == METRIC_OK || !picture->resident->outlives_gpu;
-}
-
 metric_status metric_picture_thumbnail(metric_picture *picture, int16_t *means, metric_error *error)
 {
     TRY(check(picture, means, error));
-    if (picture->resident && picture->resident->thumbnail) {
-        const metric_status status = picture->resident->thumbnail(picture->resident, means, error);
-        if (is_final(picture, status))
-            return status;
-    }
+    const struct resident *resident = picture->resident;
+    if (resident && resident->thumbnail && resident->thumbnail(resident, means, error) == METRIC_OK)
+        return METRIC_OK;
     metric_picture *fetched;
     TRY(metric_picture_fetch(picture, &fetched, error));
     metric_convert_thumbnail(&fetched->format, fetched->planes, means);
@@ -36,12 +29,10 @@ metric_status metric_picture_row_checksums(metric_picture *picture, uint32_t *ch
                                            metric_error *error)
 {
     TRY(check(picture, checksums, error));
-    if (picture->resident && picture->resident->checksums) {
-        const metric_status status =
-            picture->resident->checksums(picture->resident, checksums, error);
-        if (is_final(picture, status))
-            return status;
-    }
+    const struct resident *resident = picture->resident;
+    if (resident && resident->checksums &&
+        resident->checksums(resident, checksums, error) == METRIC_OK)
+        return METRIC_OK;
     metric_picture *fetched;
     TRY(metric_picture_fetch(picture, &fetched, error));
     metric_convert_checksums(&fetched->format, fetched->planes, checksums);

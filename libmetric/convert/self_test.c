@@ -69,7 +69,6 @@ static metric_status run_trial(metric_device *device, const struct metric_conver
     // Without its source, the picture has to be fetched from the GPU itself.
     struct gpu_picture *memory = trial->by_gpu->context;
     metric_picture_unref(&memory->source);
-    memory->resident.outlives_gpu = false;
     int16_t means[2][THUMBNAIL_WORDS];
     TRY(metric_picture_fetch(trial->by_gpu, &trial->fetched, error));
     TRY(metric_picture_thumbnail(trial->by_gpu, means[0], error));

@@ -15,8 +15,6 @@ struct resident {
     // These two are optional. They do what their namesakes in convert.h do, without a download.
     metric_status (*thumbnail)(const struct resident *self, int16_t *means, metric_error *error);
     metric_status (*checksums)(const struct resident *self, uint32_t *rows, metric_error *error);
-    // `fetch` needs no GPU, since it makes the picture again from a source in host memory.
-    bool outlives_gpu;
 };
 
 // A picture wraps the caller's memory, belongs to a pool, or is resident on a GPU.

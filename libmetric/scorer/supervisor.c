@@ -53,16 +53,17 @@ static metric_status create_cpu_executor(struct supervisor *self, metric_error *
     return METRIC_OK;
 }
 
-// Replaces a picture on the GPU by one that the CPU can read, if that needs no GPU.
+// Replaces a picture on the GPU by one that the CPU can read, if it can still be had. That is so if
+// the GPU only ran out of memory, or if a converter has kept the picture's source.
 static metric_status recover(metric_picture **picture, metric_error *error)
 {
-    if (!(*picture)->resident || !(*picture)->resident->outlives_gpu)
-        return METRIC_OK;
     metric_picture *fetched;
-    TRY(metric_picture_fetch(*picture, &fetched, error));
-    metric_picture_unref(picture);
-    *picture = fetched;
-    return METRIC_OK;
+    const metric_status status = metric_picture_fetch(*picture, &fetched, error);
+    if (status == METRIC_OK) {
+        metric_picture_unref(picture);
+        *picture = fetched;
+    }
+    return status == METRIC_ERR_MEMORY ? status : METRIC_OK;
 }
 
 static metric_status submit_to_cpu(struct supervisor *self, struct frame *frame,
@@ -70,7 +71,8 @@ static metric_status submit_to_cpu(struct supervisor *self, struct frame *frame,
 {
     for (uint32_t age = 0; age <= self->params.plan->max_age && frame->aged[age]; age++) {
         for (uint32_t p = 0; p <= self->params.plan->encodes; p++) {
-            TRY(recover(&frame->aged[age]->pictures[p], error));
+            if (frame->aged[age]->pictures[p]->resident)
+                TRY(recover(&frame->aged[age]->pictures[p], error));
             if (!metric_picture_outlived_gpu(frame->aged[age]->pictures[p]))
                 return FAIL(error, METRIC_ERR_DEVICE,
                             "the GPU has failed, and frame %" PRIu64 " was lost with it",

@@ -32,6 +32,7 @@ if have_glsl
   tool_environment += {'METRIC_COMPILER': compiler_module.full_path()}
 endif
 tool_tests = {'sweeps': ['sweeps.py']}
+tool_tests += {'conversion': ['-m', 'unittest', '-v', 'test_conversion']}
 tool_tests += {'released': ['-m', 'unittest', 'test_released']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
 tool_names += ['filters', 'images', 'playlists', 'streams']

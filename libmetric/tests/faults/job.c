@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <metric/convert.h>
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +18,7 @@ struct run {
     metric_scorer *scorer;
     metric_picture_pool *pool;
     metric_vulkan_intake *intake;
+    metric_converter *converter;
     metric_picture *pair[2];
     struct ending ending;
 };
@@ -62,6 +65,10 @@ static metric_status start(struct run *run)
         TRY(metric_vulkan_intake_create(run->device,
                                         METRIC_VULKAN_INTAKE_PARAMS(.format = job->clip.format),
                                         &run->intake, &last_error));
+    if (job->conversions)
+        TRY(metric_converter_create(
+            run->device, METRIC_CONVERTER_PARAMS(.from = job->clip.format, .to = job->clip.format),
+            &run->converter, &last_error));
     return metric_picture_pool_create(run->device, &job->clip.format, METRIC_PLANES_ALL, &run->pool,
                                       &last_error);
 }
@@ -79,6 +86,21 @@ static metric_status receive(struct run *run)
     return status < 0 ? status : METRIC_OK;
 }
 
+// Replaces the encode's picture, and checks what can be read of it without scoring.
+static metric_status convert(struct run *run, uint32_t frame)
+{
+    metric_picture *converted;
+    TRY(metric_converter_run(run->converter, run->pair[1], &converted, &last_error));
+    metric_picture_unref(&run->pair[1]);
+    run->pair[1] = converted;
+    run->ending.converted_on_gpu += metric_picture_is_on_gpu(converted);
+    int16_t means[2][METRIC_THUMBNAIL_COLUMNS * METRIC_THUMBNAIL_ROWS];
+    assert_ok(metric_picture_thumbnail(run->job->clip.encode[frame], means[0], &last_error));
+    TRY(metric_picture_thumbnail(converted, means[1], &last_error));
+    assert_memory_equal(means[0], means[1], sizeof means[0]);
+    return METRIC_OK;
+}
+
 // The reference comes from a pool; the encode is wrapped, or on the device.
 static metric_status send(struct run *run, uint32_t frame)
 {
@@ -90,6 +112,8 @@ static metric_status send(struct run *run, uint32_t frame)
                                         &last_error)
             : metric_picture_wrap(&job->clip.format, metric_picture_planes(job->clip.encode[frame]),
                                   NULL, NULL, &run->pair[1], &last_error));
+    for (uint32_t i = 0; i < job->conversions; i++)
+        TRY(convert(run, frame));
     TRY(metric_scorer_send(run->scorer, run->pair[0], &run->pair[1], &last_error));
     metric_picture_unref(&run->pair[0]);
     metric_picture_unref(&run->pair[1]);
@@ -112,6 +136,7 @@ static void end(struct run *run)
 {
     metric_picture_unref(&run->pair[0]);
     metric_picture_unref(&run->pair[1]);
+    metric_converter_destroy(&run->converter);
     metric_vulkan_intake_destroy(&run->intake);
     metric_picture_pool_destroy(&run->pool);
     metric_scorer_destroy(&run->scorer);

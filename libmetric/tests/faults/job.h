@@ -14,14 +14,16 @@ struct job {
     // If set, the job runs on this device, and takes its encodes from there.
     const struct metric_vulkan_params *borrowed;
     const struct metric_vulkan_source *sources;
+    uint32_t conversions; // Each encode goes through a converter, unchanged, this many times.
     struct clip clip;
     struct outcome wanted;
 };
 
 struct ending {
     metric_status status;
-    uint32_t frames;      // that were received
-    bool used_gpu;        // to the end
+    uint32_t frames; // that were received
+    bool used_gpu;   // to the end
+    uint32_t converted_on_gpu;
     metric_error warning; // the last one
 };
 

@@ -21,7 +21,7 @@ test(
   depends: sweep_depends,
   suite: 'faults',
   priority: 3,
-  timeout: 900,
+  timeout: 1200,
 )
 
 files_sweep = executable(

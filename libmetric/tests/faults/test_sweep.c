@@ -58,6 +58,7 @@ static void allocations_fail_on_the_cpu(void **state)
     struct job job = {.device = {.backend = METRIC_BACKEND_CPU, .threads = 3},
                       .scorer = {.features = features, .maps = maps},
                       .model = TESTDATA "/toy_model.json",
+                      .converts = true,
                       .plugin = getenv("METRIC_TEST_PLUGIN")};
     for (const char *name; (name = metric_feature_name(job.scorer.feature_count));) {
         features[job.scorer.feature_count++] = name;
@@ -197,6 +198,22 @@ static void vulkan_fails_when_it_was_demanded(void **state)
     job_free(&job);
 }
 
+static void vulkan_fails_while_it_converts(void **state)
+{
+    (void)state;
+    struct simulation *simulation = simulation_or_skip();
+    simulation->is_incoherent = true;
+    struct job job = gpu_job(METRIC_BACKEND_AUTO);
+    job.scorer.verify = 0;
+    job.scorer.flags = METRIC_SCORER_NO_SELF_TEST;
+    job.converts = true;
+    assert_int_equal(job_run(&job).converted_on_gpu, FRAMES);
+    sweep_calls(simulation, &job, FAULT_SILENT_LOSS, "converting");
+    sweep_calls(simulation, &job, FAULT_WIPING_LOSS, "converting");
+    sweep_calls(simulation, &job, FAULT_MEMORY_ONCE, "converting");
+    job_free(&job);
+}
+
 static void the_callers_device_fails(void **state)
 {
     (void)state;
@@ -237,6 +254,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(allocations_fail_beside_a_gpu),
         cmocka_unit_test(vulkan_fails_under_auto),
         cmocka_unit_test(vulkan_fails_when_it_was_demanded),
+        cmocka_unit_test(vulkan_fails_while_it_converts),
         cmocka_unit_test(the_callers_device_fails),
     };
     if (argc > 1)

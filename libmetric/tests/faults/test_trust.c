@@ -65,6 +65,25 @@ static void the_self_test_catches_a_corrupted_shader_and_remembers(void **state)
     assert_fails(job_run(job).status, METRIC_ERR_MISMATCH, "fails the self-test");
 }
 
+static void the_self_test_catches_a_wrong_conversion(void **state)
+{
+    struct fixture *fixture = fixture_of(state);
+    struct job *job = &fixture->job;
+    job->conversions = 1;
+    job->scorer.flags = METRIC_SCORER_NO_SELF_TEST;
+    assert_int_equal(job_run(job).converted_on_gpu, job->clip.frames);
+    // A conversion has a second dispatch, but the batch of a scorer of luma's PSNR has none.
+    job->scorer.features = (const char *const[]){"psnr=enable_chroma=false"};
+    job_free(job);
+    job_prepare(job, TINY, 3);
+    fixture->simulation->skipped_dispatch = 2;
+    const struct ending ending = job_run(job);
+    assert_ok(ending.status);
+    assert_int_equal(ending.converted_on_gpu, 0);
+    job->device.backend = METRIC_BACKEND_VULKAN;
+    assert_fails(job_run(job).status, METRIC_ERR_MISMATCH, "converts pictures differently");
+}
+
 static void verify_catches_what_goes_wrong_after_the_self_test(void **state)
 {
     struct fixture *fixture = fixture_of(state);
@@ -130,6 +149,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_self_test_catches_a_corrupted_shader_and_remembers,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_self_test_catches_a_wrong_conversion, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(verify_catches_what_goes_wrong_after_the_self_test, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(the_planner_catches_shaders_that_a_device_cannot_run,
