@@ -58,7 +58,7 @@ static void allocations_fail_on_the_cpu(void **state)
     struct job job = {.device = {.backend = METRIC_BACKEND_CPU, .threads = 3},
                       .scorer = {.features = features, .maps = maps},
                       .model = TESTDATA "/toy_model.json",
-                      .converts = true,
+                      .conversions = 1,
                       .plugin = getenv("METRIC_TEST_PLUGIN")};
     for (const char *name; (name = metric_feature_name(job.scorer.feature_count));) {
         features[job.scorer.feature_count++] = name;
@@ -206,11 +206,15 @@ static void vulkan_fails_while_it_converts(void **state)
     struct job job = gpu_job(METRIC_BACKEND_AUTO);
     job.scorer.verify = 0;
     job.scorer.flags = METRIC_SCORER_NO_SELF_TEST;
-    job.converts = true;
-    assert_int_equal(job_run(&job).converted_on_gpu, FRAMES);
+    job.conversions = 1;
+    job_free(&job);
+    job_prepare(&job, TINY, 2);
+    assert_int_equal(job_run(&job).converted_on_gpu, job.clip.frames);
     sweep_calls(simulation, &job, FAULT_SILENT_LOSS, "converting");
     sweep_calls(simulation, &job, FAULT_WIPING_LOSS, "converting");
-    sweep_calls(simulation, &job, FAULT_MEMORY_ONCE, "converting");
+    // The second conversion has no source on the host, so the CPU has to fetch its pictures.
+    job.conversions = 2;
+    sweep_calls(simulation, &job, FAULT_MEMORY_ONCE, "converting twice");
     job_free(&job);
 }
 
