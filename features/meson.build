@@ -6,6 +6,7 @@ feature_names = [
   'ciede',
   'cones',
   'convert',
+  'cvvdp',
   'linear',
   'map',
   'motion',
@@ -15,6 +16,7 @@ feature_names = [
   'ssim',
   'ssimulacra2',
   'vif',
+  'xpsnr',
 ]
 
 feature_sources = []

@@ -84,6 +84,11 @@ static inline uint64_t double_bits(double value)
     return bits;
 }
 
+static inline double total_to_double(struct metric_total total)
+{
+    return (double)((__uint128_t)total.high << 64 | total.low);
+}
+
 static inline uint32_t float_bits(float value)
 {
     uint32_t bits;

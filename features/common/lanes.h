@@ -44,6 +44,9 @@ SPECIALISED void look_up_pairs(const float *table, vint index, vfloat *first, vf
     *first = (vfloat)vec_evens(low, high);
     *second = (vfloat)vec_evens(vec_odds(low), vec_odds(high));
 }
+#define lane_positions(first) (vec_index() + (first))
+#define even_lanes(first, second) ((vfloat)vec_evens((vec)(first), (vec)(second)))
+#define odd_lanes(first, second) even_lanes(vec_odds((vec)(first)), vec_odds((vec)(second)))
 
 #else
 
@@ -77,6 +80,9 @@ SPECIALISED void look_up_pairs(const float *table, vint index, vfloat *first, vf
     *first = table[(ptrdiff_t)2 * index];
     *second = table[(ptrdiff_t)2 * index + 1];
 }
+#define lane_positions(first) (first)
+#define even_lanes(first, second) (first)
+#define odd_lanes(first, second) (second)
 
 #endif
 

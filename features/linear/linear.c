@@ -26,12 +26,6 @@ static double transfer_curve(uint32_t transfer, double c)
     }
 }
 
-static bool is_sdr_video(uint32_t transfer)
-{
-    return transfer == METRIC_TRANSFER_BT709 || transfer == METRIC_TRANSFER_SMPTE170M ||
-           transfer == METRIC_TRANSFER_BT2020_10 || transfer == METRIC_TRANSFER_BT2020_12;
-}
-
 // The table has a pair for each step: the curve's value, and its rise to the next step.
 static metric_status make_table(metric_plan *plan, uint32_t transfer, struct metric_linear *linear)
 {
@@ -168,7 +162,7 @@ static metric_status declare(metric_plan *plan, enum metric_side side, uint32_t 
     if (transfer == METRIC_TRANSFER_HLG && !(flags & METRIC_LINEAR_SCENE_HLG))
         linear->args.form |= METRIC_LINEAR_HLG_DISPLAY;
     find_matrices(linear);
-    const bool as_srgb = flags & METRIC_LINEAR_SRGB_VIDEO && is_sdr_video(transfer);
+    const bool as_srgb = flags & METRIC_LINEAR_SRGB_VIDEO && linear_is_sdr_video(transfer);
     return make_table(plan, as_srgb ? METRIC_TRANSFER_SRGB : transfer, linear);
 }
 

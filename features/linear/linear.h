@@ -13,6 +13,12 @@ struct linear_dsp {
 extern const struct linear_dsp metric_linear_dsp_c, metric_linear_dsp_avx2,
     metric_linear_dsp_avx512;
 
+static inline bool linear_is_sdr_video(uint32_t transfer)
+{
+    return transfer == METRIC_TRANSFER_BT709 || transfer == METRIC_TRANSFER_SMPTE170M ||
+           transfer == METRIC_TRANSFER_BT2020_10 || transfer == METRIC_TRANSFER_BT2020_12;
+}
+
 // Settles every tag of one side, and records them as settings. `untagged` may be NULL.
 metric_status metric_linear_choose_tags(metric_plan *plan, enum metric_side side,
                                         const struct metric_colour *untagged,

@@ -71,16 +71,46 @@ static uint32_t option_value(const metric_plan *plan, const char *option,
     return 0;
 }
 
+// Gives one code for all those of a tag that mean the same, and 0 for an untagged picture.
+static uint32_t meaning_of(const struct tag_name *names, uint32_t tag)
+{
+    if (names == matrices && tag == METRIC_MATRIX_BT470BG)
+        return METRIC_MATRIX_SMPTE170M;
+    if (names == transfers && linear_is_sdr_video(tag))
+        return METRIC_TRANSFER_BT709;
+    return tag == UNSPECIFIED ? 0 : tag;
+}
+
+// Y4M cannot be tagged, so a default may well be wrong if the other picture's tag differs from it.
+static void warn_if_only_one_is_tagged(metric_plan *plan, const char *option,
+                                       const struct tag_name *names, uint32_t assumed,
+                                       uint32_t other_tag, const char *whose)
+{
+    const uint32_t other = meaning_of(names, other_tag);
+    if (!other || other == meaning_of(names, assumed) ||
+        plan->colour[METRIC_REFERENCE].matrix == METRIC_MATRIX_RGB ||
+        plan->colour[METRIC_ENCODE].matrix == METRIC_MATRIX_RGB)
+        return;
+    plan->warn(plan,
+               "the %s has no %s tag, and %s's default differs from the other picture's tag; if "
+               "both have the same, name it, as in %s=%s=NAME",
+               whose, option, plan->feature->name, plan->feature->name, option);
+}
+
 // Replaces the picture's `tag` with the one to use. Returns false if that one is not supported.
+// `other_tag` is the other picture's, or 0 where a difference is no reason to warn.
 static bool choose_tag(metric_plan *plan, enum metric_side side, const char *option,
-                       const struct tag_name *names, uint32_t fallback, uint32_t *tag)
+                       const struct tag_name *names, uint32_t fallback, uint32_t *tag,
+                       uint32_t other_tag)
 {
     const char *whose = side == METRIC_REFERENCE ? "reference" : "encode";
     const uint32_t chosen = option_value(plan, option, names);
-    if (chosen)
+    if (chosen) {
         *tag = chosen;
-    else if (!*tag || (*tag == UNSPECIFIED && names != ranges && names != locations))
+    } else if (!*tag || (*tag == UNSPECIFIED && names != ranges && names != locations)) {
         *tag = fallback;
+        warn_if_only_one_is_tagged(plan, option, names, fallback, other_tag, whose);
+    }
     while (names->name && names->value != *tag)
         names++;
     if (!names->name) {
@@ -108,10 +138,11 @@ metric_status metric_linear_choose_tags(metric_plan *plan, enum metric_side side
     const struct metric_colour given = untagged ? *untagged : (struct metric_colour){0};
     const struct metric_format *format = &plan->format;
     const bool hd = format->width >= 1280 || format->height > 576;
+    const struct metric_colour *other = &plan->colour[side == METRIC_REFERENCE];
     *tags = plan->colour[side];
     if (!choose_tag(plan, side, "matrix", matrices,
                     either(given.matrix, hd ? METRIC_MATRIX_BT709 : METRIC_MATRIX_SMPTE170M),
-                    &tags->matrix))
+                    &tags->matrix, other->matrix))
         return METRIC_ERR_FORMAT;
     const bool rgb = tags->matrix == METRIC_MATRIX_RGB;
     if (rgb && format->layout != METRIC_LAYOUT_444 && format->layout != METRIC_LAYOUT_400)
@@ -125,13 +156,13 @@ metric_status metric_linear_choose_tags(metric_plan *plan, enum metric_side side
     const bool supported =
         choose_tag(plan, side, "range", ranges,
                    either(given.range, rgb ? METRIC_RANGE_FULL : METRIC_RANGE_LIMITED),
-                   &tags->range) &&
+                   &tags->range, 0) &&
         choose_tag(plan, side, "primaries", primaries, either(given.primaries, usual_primaries),
-                   &tags->primaries) &&
+                   &tags->primaries, other->primaries) &&
         choose_tag(plan, side, "transfer", transfers,
                    either(given.transfer, rgb ? METRIC_TRANSFER_SRGB : METRIC_TRANSFER_BT709),
-                   &tags->transfer) &&
+                   &tags->transfer, other->transfer) &&
         choose_tag(plan, side, "chroma_location", locations,
-                   either(given.chroma_location, METRIC_CHROMA_LEFT), &tags->chroma_location);
+                   either(given.chroma_location, METRIC_CHROMA_LEFT), &tags->chroma_location, 0);
     return supported ? METRIC_OK : METRIC_ERR_FORMAT;
 }

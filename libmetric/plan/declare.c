@@ -188,6 +188,12 @@ __attribute__((format(printf, 3, 4))) static void setting(metric_plan *api, cons
                                                           const char *value, ...)
 {
     struct plan *plan = plan_of(api);
+    // The name becomes a key of reports.
+    if (!name || !value || !name[0] ||
+        name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")]) {
+        break_contract(api, "must name a setting with small letters, digits and underscores");
+        return;
+    }
     struct plan_setting *added = checked(api, APPEND(plan->settings, plan->setting_count));
     if (!added)
         return;

@@ -83,6 +83,25 @@ static json_t *pack_coded_format(const struct metric_pair *pair)
                      coded->height, "enc_bitdepth", coded->depth);
 }
 
+// Groups the settings by feature. A report without any has no such key.
+static json_t *pack_settings(const struct metric_pair *pair)
+{
+    if (!pair->setting_count)
+        return json_object();
+    json_t *features = json_object();
+    for (uint32_t s = 0; s < pair->setting_count; s++) {
+        const struct metric_setting *setting = pair->settings[s];
+        if (!json_object_get(features, setting->feature))
+            json_object_set_new(features, setting->feature, json_object());
+        if (json_object_set_new(json_object_get(features, setting->feature), setting->name,
+                                metric_json_text(setting->value))) {
+            json_decref(features);
+            return NULL;
+        }
+    }
+    return json_pack("{so}", "settings", features);
+}
+
 static json_t *pack_model(const void *subject, uint32_t index)
 {
     const struct metric_model_info *model = ((const struct metric_result *)subject)->models[index];
@@ -116,6 +135,7 @@ json_t *metric_pack_provenance(const struct metric_result *result, const struct 
                                "encode", pack_side(pair->encode), "scored", pack_scored(pair),
                                "scaler", metric_pack_scaler(pair->encode->preparation));
     object = metric_json_join(object, pack_coded_format(pair));
+    object = metric_json_join(object, pack_settings(pair));
     object =
         metric_json_join(object, json_pack("{so}", "mismatches", metric_pack_mismatches(pair)));
     object = metric_json_join(

@@ -70,6 +70,23 @@ static struct metric_pair store_table(struct storage *storage, struct table *tab
     return pair;
 }
 
+static void store_settings(struct metric_pair *pair, struct storage *storage,
+                           const struct table *table, uint32_t encode)
+{
+    const struct metric_setting **list = metric_storage_adopt(
+        storage, calloc(table->setting_count + 1, sizeof(struct metric_setting *)));
+    for (uint32_t s = 0; list && s < table->setting_count; s++) {
+        if (table->settings[s].encode != encode)
+            continue;
+        struct metric_setting setting = table->settings[s].setting;
+        setting.feature = metric_storage_text(storage, setting.feature);
+        setting.name = metric_storage_text(storage, setting.name);
+        setting.value = metric_storage_text(storage, setting.value);
+        list[pair->setting_count++] = metric_storage_copy(storage, &setting, sizeof setting);
+    }
+    pair->settings = list;
+}
+
 static void describe_whole_run(struct metric_pair *pair, struct storage *storage,
                                const struct table *table, const struct track tracks[],
                                uint32_t encode)
@@ -121,6 +138,7 @@ metric_status metric_result_add_pairs(struct result *result, struct table *table
         pair.rows = table_rows_before(table, table->first_frame + pair.frames) -
                     table_rows_before(table, table->first_frame);
         pair.scores = common.scores ? common.scores + (size_t)e * table->output_count : NULL;
+        store_settings(&pair, storage, table, e);
         if (!result->view.is_shard)
             describe_whole_run(&pair, storage, table, tracks, e);
         const uint32_t position = tracks[1 + e].position;

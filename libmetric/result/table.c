@@ -43,8 +43,19 @@ metric_status metric_table_add_aggregate(struct table *table, const struct metri
     return metric_texts_add(&table->aggregate_names, output->name, error);
 }
 
+metric_status metric_table_add_setting(struct table *table, uint32_t encode,
+                                       const struct metric_setting *setting, metric_error *error)
+{
+    struct table_setting *added = APPEND(table->settings, table->setting_count);
+    if (!added)
+        return FAIL_MEMORY(error);
+    *added = (struct table_setting){encode, *setting};
+    return METRIC_OK;
+}
+
 void metric_table_free(struct table *table)
 {
+    free(table->settings);
     free(table->outputs);
     free(table->scores);
     free(table->seconds);

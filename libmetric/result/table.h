@@ -10,6 +10,11 @@ struct coded_data {
     uint64_t bytes, frames;
 };
 
+struct table_setting {
+    uint32_t encode;
+    struct metric_setting setting; // Its texts are borrowed.
+};
+
 // A row holds one frame's scores: each encode's outputs in turn. Its time is added when the frame
 // is sent, and its scores when they come back.
 struct table {
@@ -23,6 +28,8 @@ struct table {
     struct texts aggregate_names;
     double *aggregates; // Aggregate a of encode e is at [a * encodes + e].
     bool *aggregates_lower_is_better;
+    struct table_setting *settings; // These are those of all encodes.
+    uint32_t setting_count;
 
     // These are noted for every frame, whether it has a row or not.
     size_t frames;
@@ -52,6 +59,8 @@ void metric_table_add_scores(struct table *table, const void *scores);
 // `values` has one value for each encode.
 metric_status metric_table_add_aggregate(struct table *table, const struct metric_output *output,
                                          const double *values, metric_error *error);
+metric_status metric_table_add_setting(struct table *table, uint32_t encode,
+                                       const struct metric_setting *setting, metric_error *error);
 void metric_table_free(struct table *table);
 
 #endif

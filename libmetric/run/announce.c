@@ -52,11 +52,18 @@ static void announce_colour(const struct track *track, const struct track *refer
     if (preparation->rgb_matrix)
         metric_warn(log, "%s is converted from RGB with the %s matrix of the file beside it", name,
                     metric_matrix_name(preparation->rgb_matrix));
-    if (track->input.hdr)
-        metric_warn(log,
-                    "%s has an HDR transfer function (PQ or HLG); the models were trained on SDR, "
-                    "so their scores may mislead",
-                    name);
+}
+
+void metric_announce_hdr(const struct track tracks[], uint32_t count,
+                                     const struct log *log)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (tracks[i].input.hdr)
+            metric_warn(log,
+                        "%s has an HDR transfer function (PQ or HLG); the models were trained on "
+                        "SDR, so their scores may mislead; the feature cvvdp is made for HDR",
+                        tracks[i].input.name);
+    }
 }
 
 static void announce_pairing(const struct track *encode, const struct track *reference,

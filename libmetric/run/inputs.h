@@ -19,6 +19,7 @@ struct inputs {
 
     struct metric_scorer_params scorer; // The parameters of a scorer for these pictures.
     struct metric_format coded[METRIC_MAX_ENCODES];
+    struct metric_colour colours[MAX_INPUTS];
 };
 
 // The frames to read, counted as the scores are.

@@ -139,6 +139,21 @@ static metric_status reopen_reference(const struct input *first, struct input **
     return metric_run_input_probe(again, 1, 0, error);
 }
 
+static void describe_colour_and_time(struct inputs *inputs)
+{
+    for (uint32_t i = 0; i < inputs->count; i++)
+        inputs->colours[i] = metric_preparation_colour(&inputs->tracks[i]);
+    inputs->scorer.colours = inputs->colours;
+    // Where frames are paired by time, only some of the reference's may be scored.
+    const struct track *reference = &inputs->tracks[0];
+    inputs->scorer.frame_rate =
+        reference->input.frame_rate / MAX(reference->preparation.frame_step, 1);
+    // An image is a file of one frame that libav reads.
+    const struct source *source = &inputs->all[0]->source;
+    if (source->unpacking && source->frames == 1)
+        inputs->scorer.flags |= METRIC_SCORER_STILLS;
+}
+
 static metric_status add_ladder(struct ladders *ladders, struct planner *planner,
                                 struct pair_plan *const plans[], uint32_t count,
                                 metric_error *error)
@@ -163,6 +178,7 @@ static metric_status add_ladder(struct ladders *ladders, struct planner *planner
         inputs->tracks[i] = plans[i - 1]->encode;
         inputs->coded[i - 1] = inputs->tracks[i].preparation.coded;
     }
+    describe_colour_and_time(inputs);
     return inputs->all[0] ? METRIC_OK
                           : reopen_reference(ladders->all[0]->all[0], inputs->all, error);
 }

@@ -21,9 +21,12 @@ static metric_status create_scorer(const struct map_scorer *self, metric_device 
     struct metric_scorer_params params = self->inputs->scorer;
     params.features = self->features.items;
     params.feature_count = self->features.count;
+    const struct metric_colour colours[] = {params.colours[0], params.colours[1 + encode]};
+    params.colours = colours;
     params.coded_formats += encode;
     params.encodes = params.batch = 1;
-    params.flags |= METRIC_SCORER_MAPS_ONLY;
+    // Only the worst frames' own pictures are kept, so each is drawn as a separate image.
+    params.flags |= METRIC_SCORER_MAPS_ONLY | METRIC_SCORER_STILLS;
     params.maps = maps->items;
     params.map_count = maps->count;
     params.map_block = self->inputs->options->maps.block;
@@ -39,8 +42,10 @@ static metric_status create_scorer(const struct map_scorer *self, metric_device 
 static uint32_t first_coded_alike(const struct map_scorer *self, uint32_t encode)
 {
     const struct metric_format *coded = self->inputs->scorer.coded_formats;
+    const struct metric_colour *colours = self->inputs->scorer.colours + 1;
     uint32_t first = 0;
-    while (memcmp(&coded[first], &coded[encode], sizeof *coded) != 0)
+    while (memcmp(&coded[first], &coded[encode], sizeof *coded) != 0 ||
+           memcmp(&colours[first], &colours[encode], sizeof *colours) != 0)
         first++;
     return first;
 }

@@ -39,6 +39,17 @@ static const struct part *first_part(const struct merge *merge)
     return part_section(&merge->parts->all[0].part, merge->section);
 }
 
+static metric_status copy_settings(json_t *list, struct table *table, metric_error *error)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        struct table_setting read;
+        if (!metric_part_read_setting(json_array_get(list, i), &read))
+            return FAIL_MEMORY(error);
+        TRY(metric_table_add_setting(table, read.encode, &read.setting, error));
+    }
+    return METRIC_OK;
+}
+
 // Takes from the first part what all of them have in common.
 static metric_status describe_run(struct merge *merge, metric_error *error)
 {
@@ -66,6 +77,7 @@ static metric_status describe_run(struct merge *merge, metric_error *error)
         read &= metric_part_read_key(json_array_get(first->keys, o), &table->outputs[o]);
     if (!read)
         return FAIL_MEMORY(error);
+    TRY(copy_settings(first->settings, table, error));
     TRY(copy_texts(first->features, &merge->features, error));
     TRY(copy_texts(first->totals, &merge->totals.names, error));
     return ALLOCATE(merge->totals.values, totals_value_count(&merge->totals), error);
@@ -230,6 +242,8 @@ static metric_status add_parts(struct merge *merge, metric_error *error)
     const struct part *first = first_part(merge);
     const struct log *log = &merge->options->log;
     metric_announce_preparation(merge->tracks, merge->count, first->chroma, log);
+    if (!first->no_prediction && json_array_size(first->models))
+        metric_announce_hdr(merge->tracks, merge->count, log);
     metric_requests_announce(merge->models,
                              first->no_prediction ? 0 : (uint32_t)json_array_size(first->models),
                              first->subsample, &first->format, log);

@@ -80,6 +80,9 @@ static metric_status aggregate(struct attempt *attempt, const struct part *part,
     struct metric_scorer_params params = attempt->requests.scorer;
     params.format = part->format;
     params.coded_formats = coded;
+    const struct track *reference = &part->inputs[0].track;
+    params.frame_rate = reference->input.frame_rate / MAX(reference->preparation.frame_step, 1);
+    params.flags |= part->stills ? METRIC_SCORER_STILLS : 0;
     params.encodes = attempt->totals.encodes = table->encodes;
     TRY(from_core(metric_scorer_create(attempt->cpu, &params, &attempt->scorer, error)));
     TRY(metric_scorer_flush(attempt->scorer, error));

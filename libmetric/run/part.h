@@ -51,8 +51,9 @@ struct part {
 
     struct metric_format format;
     uint32_t subsample;
-    bool no_prediction, lenient, threaded, chroma;
+    bool no_prediction, lenient, threaded, chroma, stills;
     json_t *models, *features, *keys, *totals, *aggregates, *devices;
+    json_t *settings; // This may be NULL.
     json_t *plugins; // This is only compared, so it is unchecked, and may be NULL.
     struct part_input *inputs;
     uint32_t input_count;
@@ -107,6 +108,7 @@ metric_status metric_part_parse_header(struct part *part, const char *text, size
 // Each reads one item of a list. It returns false if the item is malformed or memory runs out; in a
 // part that has been parsed, only the latter can happen.
 bool metric_part_read_key(json_t *item, struct metric_output *key);
+bool metric_part_read_setting(json_t *item, struct table_setting *read);
 bool metric_part_read_device(json_t *item, struct metric_device_info *device);
 bool metric_part_read_model(json_t *item, struct metric_model_info *model);
 

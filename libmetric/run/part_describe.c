@@ -144,6 +144,13 @@ static json_t *pack_device(const void *subject, uint32_t d)
                      device->vulkan_minor);
 }
 
+static json_t *pack_setting(const void *subject, uint32_t s)
+{
+    const struct table_setting *item = (const struct table_setting *)subject + s;
+    return json_pack("[isso]", item->encode, item->setting.feature, item->setting.name,
+                     metric_json_text(item->setting.value));
+}
+
 json_t *metric_part_pack_header(const struct run *run)
 {
     const metric_files *files = run->files;
@@ -156,7 +163,7 @@ json_t *metric_part_pack_header(const struct run *run)
                          json_pack("{so so}", "keys",
                                    metric_json_list(table->outputs, table->output_count, pack_key),
                                    "totals", metric_json_texts(totals->items, totals->count)));
-    return json_pack("{ss si so so so so so sf sb sb so}", "made_by", metric_version(), "shard",
+    return json_pack("{ss si so so so so so sf sb sb so so sb}", "made_by", metric_version(), "shard",
                      files->options.params.shard_index, "job", job, "inputs",
                      metric_json_list(run, run->inputs->count, pack_input), "model_strings",
                      metric_json_list(files->requests.model_infos, files->requests.model_count,
@@ -165,5 +172,7 @@ json_t *metric_part_pack_header(const struct run *run)
                      "devices",
                      metric_json_list(run->devices_used.all, run->devices_used.count, pack_device),
                      "seconds", run->seconds, "threaded", files->options.device.threads != 0,
-                     "chroma", chroma, "plugins", metric_part_pack_plugins(run));
+                     "chroma", chroma, "plugins", metric_part_pack_plugins(run), "settings",
+                     metric_json_list(table->settings, table->setting_count, pack_setting), "stills",
+                     (run->inputs->scorer.flags & METRIC_SCORER_STILLS) != 0);
 }

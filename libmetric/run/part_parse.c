@@ -139,6 +139,14 @@ bool metric_part_read_key(json_t *item, struct metric_output *key)
     return true;
 }
 
+bool metric_part_read_setting(json_t *item, struct table_setting *read)
+{
+    struct metric_setting *setting = &read->setting;
+    *read = (struct table_setting){.setting.size = sizeof *setting};
+    return !json_unpack(item, "[isss]", &read->encode, &setting->feature, &setting->name,
+                        &setting->value);
+}
+
 bool metric_part_read_device(json_t *item, struct metric_device_info *device)
 {
     const char *backend, *name, *driver;
@@ -171,7 +179,7 @@ static metric_status check_lengths(const struct part *part, size_t header_bytes,
                                    metric_error *error)
 {
     json_t *const lists[] = {part->models, part->features,   part->keys,
-                             part->totals, part->aggregates, part->devices};
+                             part->totals, part->aggregates, part->devices, part->settings};
     bool fit = header_bytes <= PART_MAX_HEADER_BYTES;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         fit &= json_array_size(lists[i]) <= PART_MAX_ITEMS;
@@ -190,6 +198,8 @@ static bool check_lists(const struct part *part)
         fit &= metric_part_read_key(json_array_get(part->keys, i), &key) &&
                key.model < (int)json_array_size(part->models);
     }
+    for (size_t i = 0; i < json_array_size(part->settings); i++)
+        fit &= metric_part_read_setting(json_array_get(part->settings, i), &(struct table_setting){0});
     for (size_t i = 0; i < json_array_size(part->devices); i++)
         fit &= metric_part_read_device(json_array_get(part->devices, i),
                                        &(struct metric_device_info){0});
@@ -220,6 +230,8 @@ static metric_status read_header(struct part *part, size_t size, metric_error *e
         !read_format(format, &part->format))
         return FAIL(error, METRIC_ERR_PART, "a number is out of range");
     part->plugins = json_object_get(part->header, "plugins");
+    part->settings = json_object_get(part->header, "settings");
+    part->stills = json_is_true(json_object_get(part->header, "stills"));
     part->index = (uint32_t)index;
     part->count = (uint32_t)count;
     part->subsample = (uint32_t)subsample;

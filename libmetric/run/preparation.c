@@ -180,3 +180,17 @@ bool metric_preparation_is_same(const struct metric_preparation *a,
            a->frame_step == b->frame_step && a->frame_phase == b->frame_phase &&
            a->rgb_matrix == b->rgb_matrix && a->to_srgb == b->to_srgb;
 }
+
+struct metric_colour metric_preparation_colour(const struct track *track)
+{
+    const struct metric_preparation *preparation = &track->preparation;
+    struct metric_colour colour = track->input.colour;
+    if (track->input.rgb) {
+        colour.matrix = preparation->rgb_matrix ? preparation->rgb_matrix : METRIC_MATRIX_SMPTE170M;
+        colour.transfer = colour.transfer ? colour.transfer : METRIC_TRANSFER_SRGB;
+        colour.primaries = colour.primaries ? colour.primaries : METRIC_PRIMARIES_BT709;
+    }
+    colour.range = preparation->new_range ? preparation->new_range : colour.range;
+    colour.matrix = preparation->new_matrix ? preparation->new_matrix : colour.matrix;
+    return colour;
+}

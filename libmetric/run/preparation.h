@@ -14,6 +14,8 @@ struct pair_plan {
 metric_status metric_preparation_decide(struct pair_plan *plan, struct metric_rectangle crop,
                                         const struct metric_files_params *params,
                                         const struct requests *requests, metric_error *error);
+// Returns the tags of a file's pictures once they are prepared.
+struct metric_colour metric_preparation_colour(const struct track *track);
 // Whether two encodes can share one reference, as it is prepared for each.
 bool metric_preparation_is_same(const struct metric_preparation *a,
                                 const struct metric_preparation *b);

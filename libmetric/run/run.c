@@ -62,6 +62,17 @@ static metric_status copy_outputs(struct run *run, metric_error *error)
     return METRIC_OK;
 }
 
+static metric_status copy_settings(struct run *run, metric_error *error)
+{
+    const metric_scorer *scorer = metric_multi_device_scorer(run->scorers);
+    for (uint32_t e = 0; e < run->table.encodes; e++) {
+        const struct metric_setting *setting;
+        for (uint32_t s = 0; (setting = metric_scorer_setting(scorer, e, s)); s++)
+            TRY(metric_table_add_setting(&run->table, e, setting, error));
+    }
+    return METRIC_OK;
+}
+
 static bool only_gpu_reads_pictures(const struct table *table)
 {
     for (uint32_t o = 0; o < table->output_count; o++) {
@@ -92,6 +103,7 @@ metric_status metric_run_open(struct run *run, const struct devices *devices,
         scorer.flags |= METRIC_SCORER_ALL_SHADERS;
     TRY(metric_multi_device_create(&params, &run->scorers, error));
     TRY(copy_outputs(run, error));
+    TRY(copy_settings(run, error));
     run->inputs->on_gpu = may_stay && only_gpu_reads_pictures(&run->table);
     return metric_maps_open(&run->maps, run->inputs, read_files, run->devices->all[0], error);
 }
@@ -176,6 +188,8 @@ metric_status metric_run_start(struct run *run, metric_error *error)
                             error));
     metric_inputs_announce(inputs);
     const bool predicts = !(requests->scorer.flags & METRIC_SCORER_NO_PREDICTION);
+    if (predicts && requests->model_count)
+        metric_announce_hdr(inputs->tracks, inputs->count, log);
     metric_requests_announce(requests->model_infos, predicts ? requests->model_count : 0,
                              run->table.step, &inputs->target.format, log);
     return metric_multi_device_start(run->scorers, range.first, error);

@@ -186,8 +186,10 @@ static bool takes_the_pictures(const struct backend_diff *diff, const char *feat
     const struct metric_scorer_params *all = &diff->params;
     const struct metric_scorer_params params =
         *METRIC_SCORER_PARAMS(.format = all->format, .coded_formats = all->coded_formats,
-                              .encodes = all->encodes, .features = &feature, .feature_count = 1,
-                              .plugins = all->plugins, .plugin_count = all->plugin_count);
+                              .colours = all->colours, .frame_rate = all->frame_rate,
+                              .flags = all->flags & METRIC_SCORER_STILLS, .encodes = all->encodes,
+                              .features = &feature, .feature_count = 1, .plugins = all->plugins,
+                              .plugin_count = all->plugin_count);
     metric_scorer *scorer = NULL;
     metric_error refusal;
     const metric_status status = metric_scorer_create(diff->cpu, &params, &scorer, &refusal);

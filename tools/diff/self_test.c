@@ -45,7 +45,7 @@ static metric_status test_feature(const struct self_test *test, metric_device *d
         *METRIC_SCORER_PARAMS(.features = &feature, .feature_count = 1,
                               .plugins = test->plugins.items, .plugin_count = test->plugins.count,
                               .maps = maps, .shape = test->settings->params.shape,
-                              .flags = METRIC_SCORER_ALL_SHADERS);
+                              .flags = METRIC_SCORER_ALL_SHADERS, .frame_rate = 30);
     while (params.map_count < MAX_MAPS &&
            (maps[params.map_count] = metric_plugin_feature_map(plugin, feature, params.map_count)))
         params.map_count++;

@@ -127,7 +127,8 @@ class Containers(ToolTest):
 
     def test_hdr_is_warned_about(self):
         hdr = self.ffmpeg(DIS, f"-color_trc smpte2084 {LOSSLESS}", "hdr.mp4")
-        self.assertIn("HDR", self.report(REF, hdr)["said"])
+        self.assertIn("cvvdp is made for HDR", self.report(REF, hdr)["said"])
+        self.assertNotIn("made for HDR", self.report(hdr, hdr, "-n")["said"])
 
     def test_a_change_of_size_in_mid_stream(self):
         parts = [self.ffmpeg(DIS, f"-vf scale={w}:-2 -crf 10", f"{w}.h264") for w in (320, 160)]

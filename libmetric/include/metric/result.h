@@ -145,6 +145,10 @@ struct metric_pair {
     /** A checksum of small copies of the reference's compared frames. It tells one source from
      *  another, whatever their files are called. */
     uint32_t source_checksum;
+
+    /** What the features read or assumed, such as colour tags and the frame rate. */
+    const struct metric_setting *const *settings;
+    uint32_t setting_count;
 };
 
 /** The statistics of one output. An aggregate has only a mean, and NaN for the others. */

@@ -56,7 +56,7 @@ static void allocations_fail_on_the_cpu(void **state)
     (void)state;
     const char *features[32], *maps[32];
     struct job job = {.device = {.backend = METRIC_BACKEND_CPU, .threads = 3},
-                      .scorer = {.features = features, .maps = maps},
+                      .scorer = {.features = features, .maps = maps, .frame_rate = 8},
                       .model = TESTDATA "/toy_model.json",
                       .conversions = 1,
                       .plugin = getenv("METRIC_TEST_PLUGIN")};

@@ -120,7 +120,7 @@ static metric_status test_without(struct simulation *simulation, metric_device *
     const metric_status status = metric_scorer_create(
         device,
         METRIC_SCORER_PARAMS(.format = {352, 288, 8, METRIC_LAYOUT_420}, FEATURES(feature),
-                             .maps = &map, .map_count = !!map,
+                             .maps = &map, .map_count = !!map, .frame_rate = 8,
                              .flags = METRIC_SCORER_ALL_SHADERS | METRIC_SCORER_GUARD),
         &scorer, &last_error);
     metric_scorer_destroy(&scorer);

@@ -21,6 +21,12 @@ if have_glsl
     depends: compiler_module,
     timeout: 300,
   )
+  test(
+    'plugin-history',
+    executable('test-history', 'test_history.c', 'sample.c', dependencies: harness),
+    env: {'METRIC_COMPILER': compiler_module.full_path()},
+    depends: compiler_module,
+  )
 endif
 
 # The example, for other tests. ci/plugin builds it as a user would.

@@ -189,6 +189,8 @@ class Pair(Sized):
         ("shots", POINTER(POINTER(ShotRows))),
         ("aggregates_lower_is_better", c_void_p),
         ("source_checksum", u32),
+        ("settings", c_void_p),
+        ("setting_count", u32),
     ]
 
 
