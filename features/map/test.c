@@ -70,6 +70,8 @@ static void check_damage(const struct metric_map *map, int left, int top)
     const float best = map->higher_is_better ? 1 : 0,
                 worst = map->higher_is_better ? map->min : map->max;
     const int block = (int)map->block, columns = (int)map->columns;
+    // ColorVideoVDP's coarsest bands span the whole picture.
+    const float far_limit = strcmp(map->name, "cvvdp") == 0 ? worst / 4 : 0.002F;
     float least = INFINITY, most = -INFINITY;
     // SSIMULACRA 2 blurs samples that are 16 pixels apart.
     const int reach = strcmp(map->name, "ssimulacra2") == 0 ? 80 : 48;
@@ -77,7 +79,7 @@ static void check_damage(const struct metric_map *map, int left, int top)
         const int x = i % columns * block, y = i / columns * block;
         const int gap =
             MAX(MAX(left - x - block, x - left - PATCH), MAX(top - y - block, y - top - PATCH));
-        if ((gap > reach && fabsf(map->values[i] - best) > 0.002F) ||
+        if ((gap > reach && fabsf(map->values[i] - best) > far_limit) ||
             (gap > 0 && map->values[i] == worst))
             fail_msg("%s in blocks of %d is %g at %d, %d, and the damage is at %d, %d", map->name,
                      block, map->values[i], x, y, left, top);
@@ -103,8 +105,9 @@ static void damage_shows_where_it_is_in_every_map(void **state)
         for (uint32_t f = 0; metric_feature_name(f); f++) {
             const char *name = metric_feature_map(metric_feature_name(f), 0);
             for (uint32_t block = 8; name && block <= 64; block *= 2, checked++) {
-                struct drawing drawing =
-                    draw(*state, &clip, 0, METRIC_SCORER_PARAMS(MAPS(name), .map_block = block));
+                struct drawing drawing = draw(*state, &clip, 0,
+                                              METRIC_SCORER_PARAMS(MAPS(name), .map_block = block,
+                                                                   .flags = METRIC_SCORER_STILLS));
                 check_damage(map_of(&drawing, 0), (int)places[p][0], (int)places[p][1]);
                 outcome_free(&drawing.outcome);
             }
