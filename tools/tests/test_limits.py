@@ -92,10 +92,12 @@ class LimitTest(ToolTest):
 
     def test_parts(self):
         nested = b"METRPART" + struct.pack("<IIQ", 1, 2**22, 0) + b"[" * 2**22
+        crowded = nested[:24] + (b'{"new":[' + b"{}," * 1_398_000 + b"0]}").ljust(2**22)
         for part, refusal in (
-            (b"METRPART" + struct.pack("<IIQ", 1, 2**22 + 1, 0), "sizes are impossible"),
+            (b"METRPART" + struct.pack("<IIQ", 1, 2**22 + 1, 0), "limit of 4194304 bytes"),
             (b"METRPART" + struct.pack("<IIQ", 1, 2, 2**60) + b"{}", "truncated"),
-            (nested + struct.pack("<I", zlib.crc32(nested)), "maximum parsing depth"),
+            (nested + struct.pack("<I", zlib.crc32(nested)), "limit of 32 levels"),
+            (crowded + struct.pack("<I", zlib.crc32(crowded)), "limit of 100000 values"),
         ):
             done = self.capped("--merge", self.write("part", part), code=1)
             self.assertIn(refusal, done.err)

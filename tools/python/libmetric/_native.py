@@ -149,7 +149,8 @@ class Input(Sized):
         ("format", Format),
         ("colour", Colour),
         *_named(c_double, "frame_rate pixel_aspect"),
-        *_named(c_bool, "interlaced rgb hdr rotated damaged"),
+        *_named(c_bool, "interlaced rgb hdr rotated damaged doubtful"),
+        ("profile", u32),
     ]
 
 
