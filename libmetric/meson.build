@@ -41,7 +41,7 @@ libmetric = shared_library(
   version: meson.project_version(),
   install: true,
 )
-install_headers('include/metric/colour.h', 'include/metric/convert.h', 'include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
+install_headers('include/metric/colour.h', 'include/metric/convert.h', 'include/metric/cuda.h', 'include/metric/metric.h', 'include/metric/vulkan.h', subdir: 'metric')
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(

@@ -2,12 +2,13 @@
 #include "media/decoder.h"
 
 #include "media/describe.h"
+#include "os/host.h"
 
 enum {
     MAX_STALLS = 1024 // Decoding ends after this many errors in a row that consume no packet.
 };
 
-static void note_damage(struct source *source)
+void metric_decoder_note_damage(struct source *source)
 {
     const struct decoder *decoder = source->state;
     if (!decoder->seeking && !atomic_exchange(&source->damaged, true))
@@ -39,15 +40,47 @@ uint64_t metric_decoder_count_earlier(const struct decoder *decoder, uint64_t fi
     return earlier;
 }
 
+// Damage counts once the frames have reached it, so that reading ahead makes no difference.
+static void note_damage_so_far(struct source *source, bool ended)
+{
+    const struct decoder *decoder = source->state;
+    if (decoder->damaged_packet &&
+        (ended || !decoder->scheduler ||
+         decoder->frames + decoder->frameless >= decoder->damaged_packet))
+        metric_decoder_note_damage(source);
+}
+
 static metric_status read_packet(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
+    if (decoder->read_all)
+        return METRIC_END;
     const metric_status status = metric_demuxer_read(&decoder->demuxer, error);
-    if (status >= 0 && decoder->demuxer.damaged)
-        note_damage(source);
+    if (status >= 0 && decoder->demuxer.damaged && !decoder->damaged_packet && !decoder->seeking)
+        decoder->damaged_packet = decoder->packets + 1;
+    note_damage_so_far(source, false);
     if (status == METRIC_OK)
         metric_decoder_count_packet(decoder);
+    decoder->read_all = status == METRIC_END;
     return status;
+}
+
+metric_status metric_decoder_next_packet(struct source *source, const AVPacket **packet,
+                                         metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    struct packet_history *history = &decoder->history;
+    *packet = history->next < history->count ? history->packets[history->next++] : NULL;
+    if (*packet)
+        return METRIC_OK;
+    // Only a pipe needs its history for long, since a file can be read again.
+    if (decoder->started && (source->stream.seekable || decoder->method == CAREFULLY))
+        metric_packet_history_clear(history, true);
+    const metric_status status = read_packet(source, error);
+    if (status != METRIC_OK)
+        return status == METRIC_END ? METRIC_OK : status;
+    *packet = decoder->demuxer.packet;
+    return metric_packet_history_add(history, *packet, error);
 }
 
 static metric_status decode(struct source *source, AVFrame *frame, metric_error *error)
@@ -56,16 +89,14 @@ static metric_status decode(struct source *source, AVFrame *frame, metric_error 
     for (int stalls = 0; stalls < MAX_STALLS; stalls++) {
         int result = avcodec_receive_frame(decoder->codec, frame);
         if (result >= 0 && is_flawed(frame))
-            note_damage(source);
+            metric_decoder_note_damage(source);
         if (result >= 0)
             return METRIC_OK;
         if (result == AVERROR(EAGAIN)) {
             stalls = 0;
-            const metric_status status = read_packet(source, error);
-            if (status < 0)
-                return status;
-            result = avcodec_send_packet(decoder->codec,
-                                         status == METRIC_END ? NULL : decoder->demuxer.packet);
+            const AVPacket *packet;
+            TRY(metric_decoder_next_packet(source, &packet, error));
+            result = avcodec_send_packet(decoder->codec, packet);
         }
         if (result == AVERROR_EOF)
             return METRIC_END;
@@ -73,7 +104,7 @@ static metric_status decode(struct source *source, AVFrame *frame, metric_error 
             result == AVERROR_PATCHWELCOME)
             return FAIL(error, status_of_libav(result), "cannot decode it: %s", av_err2str(result));
         if (result < 0)
-            note_damage(source);
+            metric_decoder_note_damage(source);
     }
     return METRIC_END;
 }
@@ -92,16 +123,60 @@ metric_status metric_decoder_look_ahead(struct source *source, metric_error *err
     return status;
 }
 
+static metric_status decode_next(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    metric_status status = METRIC_AGAIN;
+    while (status == METRIC_AGAIN) {
+        if (!decoder->started)
+            TRY(metric_fast_decoding_start(source, error));
+        decoder->started = true;
+        status = decoder->scheduler ? metric_fast_decoding_next(source, error)
+                                    : metric_decoder_look_ahead(source, error);
+    }
+    decoder->frames += status == METRIC_OK;
+    note_damage_so_far(source, status == METRIC_END);
+    return status;
+}
+
+// Leaves waiting the first frame that has not been given yet.
+static metric_status find_next(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    TRY(decode_next(source, error));
+    while (decoder->frames <= decoder->resume_frame) {
+        if (decoder->frames == decoder->resume_frame && decoder->waiting->pts != decoder->last_time)
+            return FAIL(error, METRIC_ERR_INPUT,
+                        "it is damaged, so that its frames change when it is decoded again");
+        av_frame_free(&decoder->waiting);
+        TRY(metric_stream_check_cancel(&source->stream, error));
+        TRY(decode_next(source, error));
+    }
+    decoder->resume_frame = decoder->frames;
+    decoder->last_time = decoder->waiting->pts;
+    return METRIC_OK;
+}
+
+static void name_decoder(struct source *source)
+{
+    const struct decoder *decoder = source->state;
+    const struct hardware *hardware = source->decoding.hardware;
+    if (decoder->method == IN_HARDWARE)
+        source->decoder = hardware->route->name;
+    else if (hardware && source->decoder == hardware->route->name)
+        source->decoder = hardware->route->then_software;
+}
+
 static metric_status advance(struct source *source, const struct target *target,
                              struct pending_frame *pending, metric_error *error)
 {
     struct decoder *decoder = source->state;
-    const metric_status status = metric_decoder_look_ahead(source, error);
-    decoder->frames += status == METRIC_OK;
+    const metric_status status = find_next(source, error);
     if (status != METRIC_OK || !target) {
         av_frame_free(&decoder->waiting);
         return status;
     }
+    name_decoder(source);
     // The totals cover as many packets as there have been frames, so that the bit rate does not
     // depend on how far the decoder's threads have read ahead.
     const uint64_t packets = MIN(decoder->frames + decoder->frameless, decoder->packets);
@@ -123,6 +198,13 @@ static metric_status complete(struct source *source, const struct target *target
                               struct pending_frame *pending, void **workspace, metric_error *error)
 {
     const struct decoder *decoder = source->state;
+    AVFrame *frame = pending->decoded;
+    if (picture_on_device(frame)) {
+        pending->picture = metric_picture_ref(picture_on_device(frame));
+        pending->decoded = NULL;
+        av_frame_free(&frame);
+        return METRIC_OK;
+    }
     TRY(metric_unpack_frame(source, pending, target, workspace, error));
     return decoder->is_verbatim ? metric_pictures_check_depth(pending->picture, error) : METRIC_OK;
 }
@@ -131,42 +213,33 @@ static metric_status complete(struct source *source, const struct target *target
 static metric_status count(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
-    while (decoder->frames + decoder->frameless >= decoder->packets)
-        TRY(read_packet(source, error));
-    decoder->frames++;
-    return METRIC_OK;
+    metric_status status = METRIC_OK;
+    while (status == METRIC_OK && decoder->frames + decoder->frameless >= decoder->packets)
+        status = read_packet(source, error);
+    decoder->frames += status == METRIC_OK;
+    note_damage_so_far(source, status == METRIC_END);
+    return status;
+}
+
+struct codec_params metric_decoder_careful_params(const struct decoder *decoder)
+{
+    const struct demuxer *demuxer = &decoder->demuxer;
+    return (struct codec_params){demuxer->video->codecpar, demuxer->video->time_base,
+                                 .no_film_grain = demuxer->reading->no_film_grain};
 }
 
 static metric_status open_codec(struct decoder *decoder, metric_error *error)
 {
-    const AVCodecParameters *parameters = decoder->demuxer.video->codecpar;
-    if (parameters->width)
-        TRY(metric_pictures_check_size(parameters->width, parameters->height, error));
-    const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
-    if (!codec)
-        return FAIL(error, METRIC_ERR_INPUT, "there is no decoder for its %s video",
-                    avcodec_get_name(parameters->codec_id));
-    decoder->codec = avcodec_alloc_context3(codec);
-    if (!decoder->codec || avcodec_parameters_to_context(decoder->codec, parameters) < 0)
-        return FAIL_MEMORY(error);
-    decoder->codec->thread_count = (int)MIN(decoder->threads, 16);
-    decoder->codec->log_level_offset = QUIET_LOG_OFFSET;
-    decoder->codec->pkt_timebase = decoder->demuxer.video->time_base;
-    // Without this flag, libav crops less on the left than the stream asks, to keep rows aligned.
-    decoder->codec->flags |= AV_CODEC_FLAG_UNALIGNED;
-    if (decoder->demuxer.reading->no_film_grain)
-        decoder->codec->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
-    const int result = avcodec_open2(decoder->codec, codec, NULL);
-    return result >= 0
-               ? METRIC_OK
-               : FAIL(error, status_of_libav(result), "cannot decode it: %s", av_err2str(result));
+    const struct codec_params params = metric_decoder_careful_params(decoder);
+    return metric_codec_open(&params, &decoder->codec, error);
 }
 
 // Opens the demuxer and the decoder, and leaves the first frame waiting.
 static metric_status open_video(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
-    decoder->packets = decoder->bytes = decoder->frames = 0;
+    decoder->packets = decoder->bytes = decoder->frames = decoder->damaged_packet = 0;
+    decoder->started = decoder->read_all = false;
     TRY(metric_demuxer_open(&decoder->demuxer, &source->stream, &source->reading, error));
     TRY(open_codec(decoder, error));
     const metric_status status = metric_decoder_look_ahead(source, error);
@@ -178,12 +251,14 @@ static metric_status open_video(struct source *source, metric_error *error)
     // In a stream that was cut inside a GOP, HEVC's decoder makes up the missing references
     // silently, and then drops frames at the first key frame.
     if (!decoder->opens_with_key && !is_key(decoder->waiting))
-        note_damage(source);
+        metric_decoder_note_damage(source);
     return METRIC_OK;
 }
 
 static void close_video(struct decoder *decoder)
 {
+    metric_fast_decoding_stop(decoder);
+    metric_packet_history_clear(&decoder->history, false);
     av_frame_free(&decoder->waiting);
     avcodec_free_context(&decoder->codec);
     metric_demuxer_close(&decoder->demuxer);
@@ -191,9 +266,17 @@ static void close_video(struct decoder *decoder)
 
 metric_status metric_decoder_rewind(struct source *source, metric_error *error)
 {
-    close_video(source->state);
-    metric_stream_seek(&source->stream, 0);
-    return open_video(source, error);
+    struct decoder *decoder = source->state;
+    if (source->stream.seekable) {
+        close_video(decoder);
+        metric_stream_seek(&source->stream, 0);
+        return open_video(source, error);
+    }
+    metric_fast_decoding_stop(decoder);
+    decoder->frames = decoder->history.next = 0;
+    decoder->started = false;
+    TRY(open_codec(decoder, error));
+    return metric_decoder_look_ahead(source, error);
 }
 
 static void free_workspace(void *workspace)
@@ -216,9 +299,11 @@ metric_status metric_decoder_start(struct source *source, uint32_t threads, metr
         free_workspace, close_decoder};
     struct decoder *decoder;
     TRY(ALLOCATE(decoder, 1, error));
-    decoder->threads = threads;
+    decoder->threads = threads ? threads : metric_host_core_count();
     source->ops = &ops;
     source->state = decoder;
+    source->decoder = "software";
+    source->input.libav_version = av_version_info();
     TRY(open_video(source, error));
     decoder->is_verbatim = decoder->codec->codec_id == AV_CODEC_ID_RAWVIDEO;
     return metric_describe_video(source, &decoder->demuxer, decoder->waiting, error);

@@ -86,6 +86,7 @@ static metric_status read_inner(struct source *source, AVFrame **frame, metric_e
     struct pending_frame pending = {0};
     metric_status status = inner->ops->advance(inner, &all_planes, &pending, error);
     source->damaged = inner->damaged;
+    source->decoder = inner->decoder;
     if (status != METRIC_OK)
         return status;
     filter->coded_bytes = pending.coded_bytes;

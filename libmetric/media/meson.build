@@ -26,6 +26,18 @@ files_sources += files('dash.c', 'hls.c', 'playlist.c', 'segments.c', 'xml_tree.
 files_dependencies += dependency('expat')
 if have_libav
   files_sources += files('decoder.c', 'demuxer.c', 'keyframe_index.c', 'seeking.c', 'unpack.c')
+  # These decode with threads, and on the GPU.
+  files_sources += files(
+    'codec.c',
+    'entry_points.c',
+    'fast_decoding.c',
+    'gop_scheduler.c',
+    'gop_segment.c',
+    'hardware.c',
+    'nvdec.c',
+    'packet_history.c',
+    'simulated_route.c',
+  )
   # These find out what a file holds, and give its frames as a player shows them.
   files_sources += files('boxes.c', 'describe.c', 'film_grain.c', 'filter.c')
   files_sources += files('image_tags.c', 'profile.c', 'recolour.c', 'tiles.c')

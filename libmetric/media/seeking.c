@@ -2,7 +2,8 @@
 #include "media/decoder.h"
 
 enum {
-    MAX_SEEK_TRIES = 16
+    MAX_SEEK_TRIES = 16,
+    MAX_FRAMES_AGAIN = 1000
 };
 
 metric_status metric_decoder_measure(struct source *source, metric_error *error)
@@ -32,7 +33,11 @@ static bool seek_to_keyframe(struct source *source, size_t index)
     const int64_t time = decoder->demuxer.packet->pts;
     decoder->packets = keyframe->packets;
     decoder->bytes = keyframe->bytes;
+    decoder->read_all = false;
     metric_decoder_count_packet(decoder);
+    metric_packet_history_clear(&decoder->history, false);
+    if (metric_packet_history_add(&decoder->history, decoder->demuxer.packet, NULL) != METRIC_OK)
+        metric_packet_history_clear(&decoder->history, true);
     if (time == AV_NOPTS_VALUE || avcodec_send_packet(decoder->codec, decoder->demuxer.packet) < 0)
         return false;
     // An open GOP's leading frames follow the key frame in the file but are shown before it. They
@@ -67,4 +72,18 @@ metric_status metric_decoder_seek(struct source *source, uint64_t frame, uint64_
     if (*reached || !tries)
         return METRIC_OK;
     return metric_decoder_rewind(source, error);
+}
+
+metric_status metric_decoder_restart(struct source *source, metric_error *error)
+{
+    const struct decoder *decoder = source->state;
+    TRY(metric_decoder_rewind(source, error));
+    uint64_t reached;
+    // What a decoder makes of damage can depend on all that it has seen. So it begins where a
+    // pipe's has to, unless that would take long.
+    const uint64_t nearby = decoder->method == CAREFULLY ? MAX_FRAMES_AGAIN : 1;
+    // The last frame that was given is decoded again, to see that the count still holds.
+    return source->stream.seekable && decoder->resume_frame > nearby
+               ? metric_decoder_seek(source, decoder->resume_frame - 1, &reached, error)
+               : METRIC_OK;
 }

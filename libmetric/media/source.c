@@ -22,6 +22,21 @@ void metric_files_silence_libav(void)
 #endif
 }
 
+#if !HAVE_LIBAV
+metric_status metric_hardware_open(const struct hardware_params *params, struct hardware **opened,
+                                   metric_error *error)
+{
+    (void)params;
+    *opened = NULL;
+    return FAIL(error, METRIC_ERR_NO_DEVICE, "this build has no libav");
+}
+
+void metric_hardware_close(struct hardware **hardware)
+{
+    (void)hardware;
+}
+#endif
+
 metric_status metric_source_open(struct source *source, const char *path, const struct log *log,
                                  const struct cancel *cancel, metric_error *error)
 {

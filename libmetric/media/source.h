@@ -3,7 +3,7 @@
 #define METRIC_MEDIA_SOURCE_H
 
 #include "base/log.h"
-#include "media/pictures.h"
+#include "media/decoding.h"
 #include "media/stream.h"
 
 #include <metric/result.h>
@@ -21,11 +21,13 @@ struct reading {
 };
 
 struct source {
-    struct reading reading;    // It is set between opening and probing.
-    struct metric_input input; // The probe fills it in. Its `damaged` is not used.
-    uint64_t frames;           // An estimate of the file's frames, or 0 if there is none.
-    atomic_bool damaged;       // The file was cut off inside a frame, or decoded with errors.
-    bool bottom_field_first;   // A Y4M header says so; decoded frames tell for themselves.
+    struct reading reading;      // It is set between opening and probing.
+    struct decoding decoding;    // It is set before the first frame is found.
+    struct metric_input input;   // The probe fills it in. Its `damaged` and `decoder` are not used.
+    const char *_Atomic decoder; // What has decoded the frames so far, as metric_input names it.
+    uint64_t frames;             // An estimate of the file's frames, or 0 if there is none.
+    atomic_bool damaged;         // The file was cut off inside a frame, or decoded with errors.
+    bool bottom_field_first;     // A Y4M header says so; decoded frames tell for themselves.
     struct stream stream;
     const struct log *log;
     const struct source_ops *ops;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #define VULKAN_LOADER_NAME "libvulkan.so.1"
+#define CUDA_DRIVER_NAME "libcuda.so.1"
 
 // Returns NULL on failure. A name without a folder is searched for. With `stays_mapped`, the code
 // remains after the library is closed, for the sake of any threads or handlers that it leaves.

@@ -54,6 +54,10 @@ static json_t *pack_side(const struct metric_pair_side *side)
     object = metric_json_join(object,
                               json_pack("{sb so}", "interlaced", input->interlaced, "preparation",
                                         metric_pack_preparation(side->preparation)));
+    if (input->decoder)
+        object = metric_json_join(
+            object, json_pack("{so so}", "decoder", metric_json_text(input->decoder),
+                              "libav_version", metric_json_text(input->libav_version)));
     return metric_json_join(
         object,
         json_pack("{sb sI so}", "rotated", input->rotated, "frames_skipped",

@@ -36,3 +36,4 @@ const char *metric_primaries_name(uint32_t primaries)
                                         "smpte431",    "smpte432"};
     return name_code(names, COUNT_OF(names), primaries);
 }
+const char *const metric_decoder_names[] = {"auto", "software", "nvdec", "vulkan", NULL};

@@ -9,6 +9,7 @@
 // These are indexed by metric_layout and by metric_range, and end with NULL.
 extern const char *const metric_layout_names[];
 extern const char *const metric_range_names[];
+extern const char *const metric_decoder_names[];
 
 // FFmpeg's names for colour tags. They are "unknown" for no tag, and "other" for a rare one.
 const char *metric_matrix_name(uint32_t matrix);

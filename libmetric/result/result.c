@@ -34,6 +34,8 @@ static const struct metric_pair_side *store_side(struct storage *storage, const 
     input.path = metric_storage_text(storage, input.path);
     input.name = metric_storage_text(storage, input.name);
     input.codec = metric_storage_text(storage, input.codec);
+    input.decoder = metric_storage_text(storage, input.decoder);
+    input.libav_version = metric_storage_text(storage, input.libav_version);
     preparation.size = sizeof preparation;
     preparation.scaler = metric_storage_text(storage, preparation.scaler);
     const struct metric_pair_side side = {

@@ -68,7 +68,8 @@ static metric_status open_named(struct devices *devices, const struct options *o
     TRY(name_devices(options, names, error));
     const uint32_t count = MAX(names->count, 1);
     struct metric_device_params params = options->device;
-    params.workload = workload;
+    // A named hardware decoder needs the GPU however little there is to do.
+    params.workload = options->params.decoder > METRIC_DECODER_SOFTWARE ? 0 : workload;
     params.threads = params.threads ? MAX(params.threads / count, 1) : 0;
     for (; devices->count < count; devices->count++) {
         // Without a name the core chooses, or says why it cannot.

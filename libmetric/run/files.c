@@ -2,6 +2,7 @@
 
 #include "os/locale.h"
 #include "run/announce.h"
+#include "run/decoders.h"
 #include "run/part.h"
 
 #include <stdlib.h>
@@ -113,11 +114,15 @@ metric_status metric_files_start(metric_files *files, metric_device *device, uin
     if (!files || files->started)
         return FAIL(error, METRIC_ERR_ARGUMENT, "starting needs files that have not been started");
     files->started = true;
-    files->read_status =
-        metric_inputs_start(current_ladder(files), device, planes, WHOLE_RUN, &files->read_error);
+    struct inputs *ladder = current_ladder(files);
+    files->read_status = metric_decoders_open(
+        ladder, &device, device != NULL, metric_inputs_expected_frames(ladder), &files->read_error);
+    if (files->read_status == METRIC_OK)
+        files->read_status =
+            metric_inputs_start(ladder, device, planes, WHOLE_RUN, &files->read_error);
     if (files->read_status != METRIC_OK)
         return FAIL(error, files->read_status, "%s", files->read_error.message);
-    metric_inputs_announce(current_ladder(files));
+    metric_inputs_announce(ladder);
     return METRIC_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "os/clock.h"
 #include "result/names.h"
 #include "run/announce.h"
+#include "run/decoders.h"
 #include "run/pairing.h"
 
 #include <stdlib.h>
@@ -37,6 +38,7 @@ void metric_inputs_close(struct inputs *inputs)
 {
     for (uint32_t i = 0; i < inputs->count; i++)
         metric_run_input_close(&inputs->all[i]);
+    metric_hardware_close(&inputs->hardware);
     metric_target_close(&inputs->target);
 }
 
@@ -122,6 +124,7 @@ metric_status metric_inputs_start(struct inputs *inputs, metric_device *device, 
     const bool chroma = planes & ~METRIC_PLANE_Y && target->format.layout != METRIC_LAYOUT_400;
     target->planes = chroma ? METRIC_PLANES_ALL : METRIC_PLANE_Y;
     TRY(metric_target_open(target, device, inputs->on_gpu, error));
+    metric_decoders_assign(inputs);
     const uint32_t threads = device ? metric_device_get_info(device)->threads : MAX_READER_THREADS;
     inputs->next_index = range.first;
     for (uint32_t i = 0; i < inputs->count; i++)
@@ -214,6 +217,7 @@ metric_status metric_inputs_finish(struct inputs *inputs, bool counting, metric_
         if (counting)
             TRY(find_length(inputs, i, pipe_deadline, error));
         inputs->tracks[i].input.damaged = inputs->all[i]->source.damaged;
+        inputs->tracks[i].input.decoder = inputs->all[i]->source.decoder;
     }
     return METRIC_OK;
 }

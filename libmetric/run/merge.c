@@ -173,12 +173,21 @@ static metric_status replay_frames(struct merge *merge, const struct part *part,
     return status;
 }
 
+// A shard without frames has decoded nothing.
+static void add_name(const char **whole, const char *shard, const struct track *track)
+{
+    if (track->frames && *whole && shard && strcmp(*whole, shard) != 0)
+        *whole = "mixed";
+}
+
 static void add_track(struct track *whole, const struct track *shard, const struct log *log)
 {
     if (shard->input.damaged && !whole->input.damaged)
         metric_warn(log, "%s is damaged or truncated; some frames may be missing or wrong",
                     whole->input.name);
     whole->input.damaged |= shard->input.damaged;
+    add_name(&whole->input.decoder, shard->input.decoder, shard);
+    add_name(&whole->input.libav_version, shard->input.libav_version, shard);
     whole->skipped = whole->frames ? whole->skipped : shard->skipped;
     whole->coded = shard->frames ? shard->coded : whole->coded;
     whole->frames += shard->frames;

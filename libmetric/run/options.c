@@ -84,6 +84,8 @@ static metric_status check_inputs(const struct metric_files_params *params, metr
         return WRONG("the bit depth must be from 8 to 16");
     if (params->flags & METRIC_FILES_RAW_SEMIPLANAR && raw->layout != METRIC_LAYOUT_420)
         return WRONG("semiplanar raw input must be 4:2:0");
+    if (params->decoder > METRIC_DECODER_VULKAN)
+        return WRONG("there is no decoder of that number");
     if (params->scaler && !is_known_scaler(params->scaler))
         return WRONG("this build has no scaler called \"%s\"", params->scaler);
     if (MAX(MAX(params->skip_reference, params->skip_encodes), params->frame_limit) > UINT32_MAX)

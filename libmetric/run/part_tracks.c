@@ -66,11 +66,12 @@ json_t *metric_part_pack_tags(const struct track *track)
 {
     const struct metric_input *input = &track->input;
     const struct metric_colour *colour = &input->colour;
-    return json_pack("{s[iiii] sf sb sb si s[II]}", "colour", colour->matrix, colour->transfer,
-                     colour->primaries, colour->chroma_location, "pixel_aspect",
+    return json_pack("{s[iiii] sf sb sb si s[II] ss* ss*}", "colour", colour->matrix,
+                     colour->transfer, colour->primaries, colour->chroma_location, "pixel_aspect",
                      input->pixel_aspect, "interlaced", input->interlaced, "rgb", input->rgb,
                      "mismatches", track->preparation.mismatches, "skipped",
-                     (json_int_t)track->skipped.bytes, (json_int_t)track->skipped.frames);
+                     (json_int_t)track->skipped.bytes, (json_int_t)track->skipped.frames, "decoder",
+                     input->decoder, "libav_version", input->libav_version);
 }
 
 bool metric_part_read_tags(json_t *item, struct track *track)
@@ -79,10 +80,11 @@ bool metric_part_read_tags(json_t *item, struct track *track)
     struct metric_colour *colour = &input->colour;
     int interlaced = false, rgb = false;
     json_int_t bytes = 0, frames = 0;
-    if (json_unpack(item, "{s?[iiii] s?F s?b s?b s?i s?[II]}", "colour", &colour->matrix,
+    if (json_unpack(item, "{s?[iiii] s?F s?b s?b s?i s?[II] s?s s?s}", "colour", &colour->matrix,
                     &colour->transfer, &colour->primaries, &colour->chroma_location, "pixel_aspect",
                     &input->pixel_aspect, "interlaced", &interlaced, "rgb", &rgb, "mismatches",
-                    &track->preparation.mismatches, "skipped", &bytes, &frames))
+                    &track->preparation.mismatches, "skipped", &bytes, &frames, "decoder",
+                    &input->decoder, "libav_version", &input->libav_version))
         return false;
     input->interlaced = interlaced;
     input->rgb = rgb;

@@ -116,6 +116,26 @@ static metric_status check_seam(const struct named_part *earlier, const struct n
     return METRIC_OK;
 }
 
+// What a decoder makes of damage depends on all that it has seen, which a seek leaves out.
+static metric_status check_damage(const struct parts *parts, uint32_t section, metric_error *error)
+{
+    bool damaged[1 + METRIC_MAX_ENCODES] = {0};
+    for (const struct named_part *named = parts->all; named < parts->all + parts->count; named++) {
+        const struct part *part = part_section(&named->part, section);
+        for (uint32_t i = 0; i < part->input_count; i++) {
+            const struct part_input *input = &part->inputs[i];
+            if (damaged[i] && input->read_from && input->track.input.damaged)
+                return FAIL(error, METRIC_ERR_SEAM,
+                            "%s is damaged in several shards, and %s was reached by a seek, so its "
+                            "scores may differ from a whole run's: make the parts again with "
+                            "--no-seek",
+                            input->track.input.path, named->path);
+            damaged[i] |= input->track.input.damaged;
+        }
+    }
+    return METRIC_OK;
+}
+
 static metric_status check_seams(const struct parts *parts, uint32_t section, metric_error *error)
 {
     const struct named_part *earlier = NULL;
@@ -126,7 +146,7 @@ static metric_status check_seams(const struct parts *parts, uint32_t section, me
             TRY(check_seam(earlier, named, section, error));
         earlier = named;
     }
-    return METRIC_OK;
+    return check_damage(parts, section, error);
 }
 
 metric_status metric_parts_gather(struct parts *parts, const struct options *options,

@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "run/announce.h"
+#include "run/decoders.h"
 #include "run/pairing.h"
 
 #include <stdlib.h>
@@ -105,6 +106,8 @@ metric_status metric_run_open(struct run *run, const struct devices *devices,
     TRY(copy_outputs(run, error));
     TRY(copy_settings(run, error));
     run->inputs->on_gpu = may_stay && only_gpu_reads_pictures(&run->table);
+    TRY(metric_decoders_open(run->inputs, devices->all, devices->count,
+                             metric_run_expected_frames(run), error));
     return metric_maps_open(&run->maps, run->inputs, read_files, run->devices->all[0], error);
 }
 

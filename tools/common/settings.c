@@ -51,6 +51,13 @@ static metric_status parse_backend(void *target, const char *name, const char *t
     return flags_parse_choice(name, text, backends, &settings->device.backend, error);
 }
 
+static metric_status parse_decoder(void *target, const char *name, const char *text,
+                                   metric_error *error)
+{
+    static const char *const decoders[] = {"auto", "software", "nvdec", "vulkan", NULL};
+    return flags_parse_choice(name, text, decoders, target, error);
+}
+
 static metric_status parse_device(void *target, const char *name, const char *text,
                                   metric_error *error)
 {
@@ -203,6 +210,8 @@ const struct flag settings_flags[] = {
     {"backend", 0, FLAG_CALL, WHOLE, "NAME", "auto, cpu or vulkan", .parse = parse_backend},
     {"device", 0, FLAG_CALL, WHOLE, "TEXT", "part of a Vulkan device's name, its UUID, or all",
      .parse = parse_device},
+    {"decoder", 0, FLAG_CALL, AT(params.decoder), "NAME", "auto, software, nvdec or vulkan",
+     .release = 1, .parse = parse_decoder},
     {"threads", 0, FLAG_NUMBER, AT(device.threads), "N", "default: all cores"},
     {"cpumask", 0, FLAG_MASK, AT(device.cpu_mask), "MASK", "turns off AVX2 (8) or AVX-512 (16)"},
     {"gpumask", 0, FLAG_MASK, AT(gpu_mask), "MASK", "anything but 0 turns off the GPU"},

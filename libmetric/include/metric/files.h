@@ -62,6 +62,14 @@ enum {
     METRIC_FILES_RAW_SEMIPLANAR = 512, ///< raw 4:2:0 is NV12, or above 8 bits P010 and its like
 };
 
+/** What decodes compressed video. All give the same frames, unless the video is damaged. */
+typedef enum metric_decoder {
+    METRIC_DECODER_AUTO = 0, ///< for each file, the GPU where it can and is faster
+    METRIC_DECODER_SOFTWARE = 1,
+    METRIC_DECODER_NVDEC = 2,  ///< NVIDIA's decoders; fails rather than fall back
+    METRIC_DECODER_VULKAN = 3, ///< Vulkan Video; fails rather than fall back
+} metric_decoder;
+
 struct metric_files_params {
     size_t size;
 
@@ -114,7 +122,7 @@ struct metric_files_params {
 
     // Quality maps to draw for every frame and hand to `take_map`, as in metric_scorer_params.
     uint32_t frame_map_count, frame_map_block;
-    uint32_t reserved;
+    uint32_t decoder; ///< a metric_decoder
     const char *const *frame_maps;
 
     // Callbacks, each optional and given `context`. They run in the C locale.

@@ -38,6 +38,9 @@ struct metric_input {
     bool doubtful; ///< whether it asks for a crop or for tiles that could not be applied
     /** A checksum of the ICC profile or gamma chunks; 0 if there are none, or they mean sRGB. */
     uint32_t profile;
+    /** In a result, what decoded it: "software", "nvdec" or "vulkan", followed by "+software" if
+     *  software had to finish. These two are NULL for Y4M and raw video. */
+    const char *decoder, *libav_version;
 };
 
 enum {

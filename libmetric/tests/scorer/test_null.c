@@ -4,6 +4,7 @@
 #include "tests/harness.h"
 
 #include <metric/convert.h>
+#include <metric/cuda.h>
 #include <metric/files.h>
 #include <metric/vulkan.h>
 
@@ -289,6 +290,25 @@ static void intakes_accept_null(void **state)
     close_vulkan(&device);
 }
 
+static void cuda_intakes_accept_null(void **state)
+{
+    (void)state;
+    metric_device *device = open_vulkan(0);
+    const struct metric_cuda_intake_params *params = METRIC_CUDA_INTAKE_PARAMS(.format = format);
+    metric_cuda_intake *intake;
+    metric_picture *picture;
+    int ordinal;
+    assert_refuses(metric_cuda_find_device, NULL, &ordinal, NULL);
+    assert_refuses(metric_cuda_find_device, device, NULL, NULL);
+    assert_refuses(metric_cuda_intake_create, NULL, params, &intake);
+    assert_refuses(metric_cuda_intake_create, device, NULL, &intake);
+    assert_refuses(metric_cuda_intake_create, device, params, NULL);
+    assert_refuses(metric_cuda_intake_create, device, params, &intake); // It has no context.
+    assert_refuses(metric_cuda_intake_take, NULL, (struct metric_plane[3]){{0}}, NULL, &picture);
+    release_nothing(metric_cuda_intake_destroy, metric_cuda_intake);
+    close_vulkan(&device);
+}
+
 static void files_accept_null(void **state)
 {
     (void)state;
@@ -378,6 +398,7 @@ static void every_declared_function_was_called(void **state)
     (void)state;
     assert_header_is_covered(HEADERS "/metric.h");
     assert_header_is_covered(HEADERS "/convert.h");
+    assert_header_is_covered(HEADERS "/cuda.h");
     assert_header_is_covered(HEADERS "/vulkan.h");
     assert_header_is_covered(HEADERS "/files.h");
     assert_header_is_covered(HEADERS "/result.h");
@@ -394,6 +415,7 @@ int main(void)
         cmocka_unit_test(a_missing_scorer_is_accepted),
         cmocka_unit_test(a_scorer_accepts_null),
         cmocka_unit_test(intakes_accept_null),
+        cmocka_unit_test(cuda_intakes_accept_null),
         cmocka_unit_test(files_accept_null),
         cmocka_unit_test(every_declared_function_was_called),
     };

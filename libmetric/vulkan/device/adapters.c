@@ -21,7 +21,7 @@ static const char *missing_item(const VkPhysicalDeviceFeatures2 *features,
     return "";
 }
 
-static void format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text)
+void metric_format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text)
 {
     for (uint32_t i = 0; i < VK_UUID_SIZE; i++)
         text += sprintf(text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", uuid[i]);
@@ -52,7 +52,7 @@ void metric_adapter_describe(const struct instance *instance,
                                        .pNext = &v11};
     instance->GetPhysicalDeviceProperties2(adapter->handle, &all);
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
-    format_uuid(v11.deviceUUID, info->uuid);
+    metric_format_uuid(v11.deviceUUID, info->uuid);
     struct features offered;
     metric_features_init(&offered);
     instance->GetPhysicalDeviceFeatures2(adapter->handle, &offered.core);

@@ -33,4 +33,7 @@ metric_status metric_adapters_choose(const struct adapter *adapters, uint32_t co
                                      const char *name, bool allow_software, uint32_t *chosen,
                                      metric_error *error);
 
+// Writes a UUID as metric_device_info has it.
+void metric_format_uuid(const uint8_t uuid[VK_UUID_SIZE], char *text);
+
 #endif

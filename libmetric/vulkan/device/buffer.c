@@ -75,9 +75,12 @@ static metric_status allocate(struct gpu *gpu, enum buffer_place place,
                     (size_t)needs.alignment);
     const VkImportMemoryFdInfoKHR import = {VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR, NULL,
                                             OPAQUE_FD, foreign ? foreign->fd : -1};
+    const VkExportMemoryAllocateInfo export = {VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO, NULL,
+                                               OPAQUE_FD};
+    const void *sharing = foreign && foreign->exported ? (const void *)&export : &import;
     const VkMemoryAllocateFlagsInfo addressable = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-        .pNext = foreign ? &import : NULL,
+        .pNext = foreign ? sharing : NULL,
         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
     };
     VkMemoryAllocateInfo info = {
@@ -97,7 +100,12 @@ static metric_status allocate(struct gpu *gpu, enum buffer_place place,
                           VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     if (foreign)
         foreign->fd = -1;
-    return METRIC_OK;
+    if (!foreign || !foreign->exported)
+        return METRIC_OK;
+    const VkMemoryGetFdInfoKHR wanted = {VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR, NULL,
+                                         buffer->memory, OPAQUE_FD};
+    return metric_vulkan_check(gpu->GetMemoryFdKHR(gpu->device, &wanted, &foreign->fd),
+                               "export memory", error);
 }
 
 static metric_status bind_memory(const struct gpu *gpu, enum buffer_place place,

@@ -36,14 +36,15 @@ metric_status metric_buffer_flush_picture(const struct gpu *gpu, const metric_pi
                                           uint32_t planes, metric_error *error);
 VkDeviceAddress metric_buffer_address(const struct gpu *gpu, VkBuffer buffer);
 
-// Memory that another API has exported as a file descriptor.
+// Memory that is shared with another API as a file descriptor.
 struct foreign_memory {
+    bool exported;  // Whether we allocate the memory, and set `fd` for the other API to import.
     int fd;         // This becomes -1 once Vulkan owns the descriptor.
     uint32_t types; // A bit is set for each memory type that the import may use.
 };
 
 bool metric_buffer_can_import(const struct gpu *gpu);
-// Imports the memory as a device buffer. Only queues of the compute family may use it.
+// Imports or exports the memory as a device buffer. Only queues of the compute family may use it.
 metric_status metric_buffer_import(struct gpu *gpu, size_t size, struct foreign_memory *memory,
                                    struct buffer *buffer, metric_error *error);
 

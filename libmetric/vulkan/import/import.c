@@ -117,6 +117,23 @@ metric_status metric_vulkan_import_buffer(metric_vulkan_intake *intake, int fd, 
     return METRIC_OK;
 }
 
+metric_status metric_intake_export_buffer(metric_vulkan_intake *intake, size_t size,
+                                          VkBuffer *buffer, int *fd, metric_error *error)
+{
+    struct gpu *gpu = intake->gpu;
+    TRY(check_offered(metric_buffer_can_import(gpu), gpu, "memory", error));
+    struct foreign_memory memory = {.exported = true, .fd = -1, .types = UINT32_MAX};
+    struct import import = {0};
+    metric_status status = metric_buffer_import(gpu, size, &memory, &import.buffer, error);
+    if (status == METRIC_OK)
+        status = keep(intake, import, error);
+    if (status != METRIC_OK && memory.fd >= 0)
+        metric_descriptor_close(memory.fd);
+    *buffer = import.buffer.handle;
+    *fd = memory.fd;
+    return status;
+}
+
 const struct buffer *metric_intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer)
 {
     for (uint32_t i = 0; i < intake->import_count; i++) {

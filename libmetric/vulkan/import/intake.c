@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_BLOCK_BYTES = 64 << 20
+};
+
 extern const struct metric_shader metric_unpack_shader;
 
 static void release(metric_vulkan_intake *self)
@@ -18,7 +22,7 @@ static void release(metric_vulkan_intake *self)
     while (self->import_buffers) {
         struct import_buffer *import_buffer = self->import_buffers;
         self->import_buffers = import_buffer->next;
-        metric_buffer_destroy(gpu, &import_buffer->buffer);
+        metric_buffer_destroy(gpu, &import_buffer->own_block);
         metric_semaphore_destroy(gpu, import_buffer->sync_file);
         free(import_buffer);
     }
@@ -119,8 +123,8 @@ static metric_status download(metric_vulkan_intake *self, const struct import_bu
     const struct submission submission = {
         self->fetch_commands, .waits = {{gpu->intake.semaphore, import_buffer->resident.ready}}};
     TRY(metric_commands_begin(gpu, submission.commands, error));
-    gpu->CmdCopyBuffer(submission.commands, import_buffer->buffer.handle, self->fetched.handle, 1,
-                       &(VkBufferCopy){0, 0, self->picture_bytes});
+    gpu->CmdCopyBuffer(submission.commands, import_buffer->block->handle, self->fetched.handle, 1,
+                       &(VkBufferCopy){import_buffer->offset, 0, self->picture_bytes});
     metric_commands_write_receipt(gpu, submission.commands, &self->fetched, receipt,
                                   ++self->fetch_count);
     TRY(metric_timeline_submit(gpu, &gpu->intake, &submission, &self->last_submitted, error));
@@ -164,6 +168,24 @@ static void recycle(void *context)
     release(self);
 }
 
+// Finds room in the block of the buffer before, or in a new one. Blocks grow with the demand.
+static metric_status place(metric_vulkan_intake *self, struct import_buffer *import_buffer,
+                           metric_error *error)
+{
+    const struct import_buffer *last = import_buffer->next;
+    const size_t bytes = round_up(self->import_buffer_bytes, METRIC_ROW_ALIGNMENT);
+    if (last && last->block && last->offset + 2 * bytes <= last->block->size) {
+        import_buffer->block = last->block;
+        import_buffer->offset = last->offset + bytes;
+        return METRIC_OK;
+    }
+    const size_t count = MAX(MIN(self->import_buffer_count / 2, MAX_BLOCK_BYTES / bytes), 1);
+    TRY(metric_buffer_create(self->gpu, count * bytes, ON_DEVICE, &import_buffer->own_block,
+                             error));
+    import_buffer->block = &import_buffer->own_block;
+    return METRIC_OK;
+}
+
 static metric_status add_import_buffer(metric_vulkan_intake *self, metric_error *error)
 {
     struct import_buffer *import_buffer = calloc(1, sizeof *import_buffer);
@@ -173,11 +195,12 @@ static metric_status add_import_buffer(metric_vulkan_intake *self, metric_error 
         {.device = self->device, .fetch = fetch}, self, .next = self->import_buffers};
     self->import_buffers = import_buffer;
     TRY(metric_commands_allocate(self->gpu, self->command_pool, &import_buffer->commands, error));
-    TRY(metric_buffer_create(self->gpu, self->import_buffer_bytes, ON_DEVICE,
-                             &import_buffer->buffer, error));
+    TRY(place(self, import_buffer, error));
+    self->import_buffer_count++;
     for (uint32_t p = 0; p < 3; p++) {
         if (self->planes >> p & 1)
-            import_buffer->resident.addresses[p] = import_buffer->buffer.address + self->offsets[p];
+            import_buffer->resident.addresses[p] =
+                import_buffer->block->address + import_buffer->offset + self->offsets[p];
     }
     free_import_buffer(self, import_buffer);
     return METRIC_OK;

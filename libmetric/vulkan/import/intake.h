@@ -13,7 +13,10 @@ struct import_buffer {
     struct resident resident;
     metric_vulkan_intake *intake;
     struct import_buffer *next, *next_free;
-    struct buffer buffer;
+    // Memory is slow to allocate, so neighbours share a block. The first of them owns it.
+    struct buffer own_block;
+    const struct buffer *block;
+    size_t offset;
     VkCommandBuffer commands;
     VkSemaphore sync_file; // This semaphore is created when a sync file is first imported.
 };
@@ -41,6 +44,7 @@ struct metric_vulkan_intake {
     metric_mutex lock; // The lock guards the fields below and command recording.
     VkCommandPool command_pool;
     struct import_buffer *import_buffers, *first_free, *last_free;
+    uint32_t import_buffer_count;
     uint64_t last_submitted; // This is a value of the GPU's intake timeline.
     struct import *imports;
     uint32_t import_count;
@@ -62,6 +66,9 @@ void metric_intake_record(const metric_vulkan_intake *intake,
 // These functions are in import.c.
 metric_status metric_intake_import_sync_file(struct import_buffer *import_buffer, int fd,
                                              metric_error *error);
+// Makes a buffer that the intake treats as an imported one. The caller owns its descriptor.
+metric_status metric_intake_export_buffer(metric_vulkan_intake *intake, size_t size,
+                                          VkBuffer *buffer, int *fd, metric_error *error);
 // Returns the imported buffer with this handle, or NULL if the caller created the buffer itself.
 const struct buffer *metric_intake_find_import(const metric_vulkan_intake *intake, VkBuffer buffer);
 

@@ -147,7 +147,8 @@ static struct rows copy_image(const metric_vulkan_intake *intake,
 {
     const struct extent extent = extent_of(intake, index);
     const bool pairs = intake->semiplanar && index > 0;
-    const size_t offset = pairs ? intake->picture_bytes : intake->offsets[index];
+    const size_t offset =
+        import_buffer->offset + (pairs ? intake->picture_bytes : intake->offsets[index]);
     const uint32_t stride = metric_format_stride(&intake->format, index) << pairs;
     const VkBufferImageCopy region = {
         .bufferOffset = offset,
@@ -156,8 +157,8 @@ static struct rows copy_image(const metric_vulkan_intake *intake,
         .imageExtent = {extent.width, extent.height, 1},
     };
     intake->gpu->CmdCopyImageToBuffer(import_buffer->commands, plane->image, layout_to_copy(plane),
-                                      import_buffer->buffer.handle, 1, &region);
-    return (struct rows){import_buffer->buffer.address + offset, stride};
+                                      import_buffer->block->handle, 1, &region);
+    return (struct rows){import_buffer->block->address + offset, stride};
 }
 
 static void unpack(const metric_vulkan_intake *intake, const struct import_buffer *import_buffer,

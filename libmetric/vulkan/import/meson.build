@@ -1,4 +1,6 @@
 library_sources += files(
+  'cuda_driver.c',
+  'cuda_intake.c',
   'import.c',
   'intake.c',
   'intake_record.c',

@@ -278,7 +278,7 @@ class FilesParams(Sized):
         ("maps", c_void_p),
         *_named(c_char_p, "shots baseline"),
         ("conditions", POINTER(POINTER(Condition))),
-        *_named(u32, "condition_count frame_map_count frame_map_block reserved"),
+        *_named(u32, "condition_count frame_map_count frame_map_block decoder"),
         ("colours", c_void_p),
         ("frame_rate", c_double),
         ("frame_maps", POINTER(c_char_p)),

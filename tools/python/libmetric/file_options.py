@@ -15,6 +15,7 @@ from .requests import FilePath, find_preset
 _STATISTICS = "mean", "harmonic_mean", "min"  # in the order of metric_statistic
 _PERCENTILE = len(_STATISTICS)
 _REPORT_FORMATS = None, "xml", "json", "csv", "sub"  # in the order of metric_report_format
+_DECODERS = "auto", "software", "nvdec", "vulkan"  # in the order of metric_decoder
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class FileOptions(TypedDict, total=False):
     skip_reference: int | None
     skip_encodes: int | None
     scaler: str | None
+    decoder: Literal["auto", "software", "nvdec", "vulkan"] | None
     reference_filter: str | None
     encode_filter: str | None
     reference_stream: int | None
@@ -87,6 +89,12 @@ def _report_format(name: str) -> int:
     return _REPORT_FORMATS.index(name)
 
 
+def _decoder(name: str) -> int:
+    if name not in _DECODERS:
+        raise OptionError(f"decoder is one of {_DECODERS}, not {name!r}")
+    return _DECODERS.index(name)
+
+
 def _conditions(given: Condition | Iterable[Condition]) -> list[object]:
     several = [given] if isinstance(given, Condition) else given
     return [_native_condition(condition) for condition in several]
@@ -121,6 +129,7 @@ _CONVERTERS: dict[str, Any] = {
     "raw": native_format,
     "crop": _rectangle,
     "encode_crop": _rectangle,
+    "decoder": _decoder,
     "report_format": _report_format,
     "conditions": _conditions,
     "reference_stream": _stream,

@@ -1,0 +1,261 @@
+// Decodes with threads or on the GPU, and falls back step by step where that goes wrong: from
+// hardware to software, from several decoders to one, and from one to the careful decoder.
+#include "media/decoder.h"
+
+#include "media/entry_points.h"
+
+#include <metric/convert.h>
+
+#include <inttypes.h>
+#include <libavutil/imgutils.h>
+
+// The frames that wait for their turn may take this much memory.
+#define HOST_BYTES_PER_RUN (UINT64_C(1) << 30)
+#define DEVICE_BYTES_PER_FILE (UINT64_C(4) << 30)
+
+enum {
+    // The largest GPUs have seven or eight engines, and each decoder keeps one of them busy.
+    MAX_HARDWARE_DECODERS = 8,
+    MAX_SOFTWARE_DECODERS = 4,
+    SURFACES_PER_DECODER = 32 // A hardware decoder holds about this many frames of its own.
+};
+
+static uint64_t frame_bytes(const AVFrame *frame)
+{
+    return (uint64_t)MAX(av_image_get_buffer_size(frame->format, frame->width, frame->height, 1),
+                         1);
+}
+
+static void fit_in_memory(const struct decoder *decoder, struct gop_scheduler_params *params)
+{
+    const struct decoding *decoding = &params->decoding;
+    const struct hardware *hardware = params->codec.hardware;
+    const uint32_t files = MAX(decoding->files, 1);
+    uint64_t bytes = frame_bytes(decoder->waiting), budget = HOST_BYTES_PER_RUN / files;
+    params->max_decoders = MIN(params->codec.threads, MAX_SOFTWARE_DECODERS);
+    if (hardware) {
+        // The scorer needs its part of the device's memory too.
+        const uint64_t allowed = hardware->memory_limit ? hardware->memory_limit / 2
+                                 : hardware->memory     ? hardware->memory / 4
+                                                        : DEVICE_BYTES_PER_FILE / 2;
+        const uint64_t share = MIN(allowed / files, DEVICE_BYTES_PER_FILE);
+        const uint64_t decoder_bytes = SURFACES_PER_DECODER * bytes;
+        params->max_decoders =
+            (uint32_t)MIN(MAX(allowed / files / 2 / decoder_bytes, 1), MAX_HARDWARE_DECODERS);
+        if (decoding->on_device) {
+            budget = MIN(share, allowed / files / 2);
+            bytes = decoding->target->planes == METRIC_PLANE_Y ? bytes * 2 / 3 : bytes * 4 / 3;
+        }
+        params->codec.threads = 1;
+    }
+    params->window = (uint32_t)MIN(MAX(budget / MAX(bytes, 1), 1), MAX_PACKETS_AHEAD);
+}
+
+// After a seek into an open GOP, H.264's decoder complains about references that it does not need.
+static bool can_be_strict(const struct decoder *decoder)
+{
+    const AVCodecParameters *video = decoder->demuxer.video->codecpar;
+    struct entry_points finder;
+    metric_entry_points_init(&finder, video);
+    return video->codec_id == AV_CODEC_ID_HEVC ||
+           (video->codec_id == AV_CODEC_ID_H264 &&
+            (!decoder->frames || metric_entry_points_add(&finder, decoder->history.packets[0])));
+}
+
+// Says why the hardware must not decode the file, or gives NULL.
+static const char *object_to_hardware(const struct source *source)
+{
+    const struct decoder *decoder = source->state;
+    const AVCodecParameters *video = decoder->demuxer.video->codecpar;
+    const char *objection = metric_hardware_objection(video, decoder->waiting);
+    if (objection)
+        return objection;
+    if (!metric_hardware_find_codec(source->decoding.hardware, video->codec_id))
+        return "this libav has no such decoder for its codec";
+    if (decoder->method == CAREFULLY)
+        return "it is damaged";
+    if (source->reading.no_film_grain && video->codec_id == AV_CODEC_ID_AV1)
+        return "only software leaves out film grain";
+    // Software could not take over from a failing GPU, since a pipe cannot be read again.
+    return !source->stream.seekable && !source->decoding.insists ? "it is a pipe" : NULL;
+}
+
+static metric_status choose_method(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    const struct decoding *decoding = &source->decoding;
+    if (source->damaged || decoder->history.incomplete)
+        decoder->method = CAREFULLY;
+    const char *objection = decoding->hardware ? object_to_hardware(source) : "";
+    if (objection && decoding->insists)
+        return FAIL(error, METRIC_ERR_INPUT, "--decoder %s cannot decode it: %s",
+                    decoding->hardware->route->name, objection);
+    if (objection)
+        decoder->method = MAX(decoder->method, SIDE_BY_SIDE);
+    // An image has been decoded already, and a pipe with one thread has nothing to gain.
+    const bool is_image = source->frames == 1 && decoder->packets == 1;
+    if (decoder->method != IN_HARDWARE &&
+        (is_image || (!source->stream.seekable && decoder->threads == 1)))
+        decoder->method = CAREFULLY;
+    return METRIC_OK;
+}
+
+metric_status metric_fast_decoding_start(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    TRY(choose_method(source, error));
+    if (decoder->method == CAREFULLY)
+        return METRIC_OK;
+    struct gop_scheduler_params params = {.codec = metric_decoder_careful_params(decoder),
+                                          .decoding = source->decoding,
+                                          .first_time = decoder->frames ? decoder->waiting->pts
+                                                                        : AV_NOPTS_VALUE};
+    params.codec.threads = decoder->threads;
+    params.codec.strict = can_be_strict(decoder);
+    params.decoding.on_device &= metric_unpack_is_plain(source);
+    if (decoder->method == IN_HARDWARE && source->decoding.verify) {
+        params.max_decoders = 1;
+        params.window = 0;
+        TRY(metric_gop_scheduler_create(&params, &decoder->verifier, error));
+    }
+    params.codec.hardware = decoder->method == IN_HARDWARE ? source->decoding.hardware : NULL;
+    fit_in_memory(decoder, &params);
+    // dav1d's own threads are enough.
+    if (decoder->method == ONE_DECODER || !source->stream.seekable ||
+        (!params.codec.hardware && params.codec.video->codec_id == AV_CODEC_ID_AV1))
+        params.max_decoders = 1;
+    if (!source->stream.seekable)
+        params.window = 0;
+    TRY(metric_gop_scheduler_create(&params, &decoder->scheduler, error));
+    av_frame_free(&decoder->waiting);
+    avcodec_free_context(&decoder->codec);
+    decoder->history.next = 0;
+    return METRIC_OK;
+}
+
+void metric_fast_decoding_stop(struct decoder *decoder)
+{
+    metric_gop_scheduler_destroy(&decoder->scheduler);
+    metric_gop_scheduler_destroy(&decoder->verifier);
+}
+
+// Sets *faulty if a failure is the decoder's, and not the file system's.
+static metric_status receive(struct source *source, struct gop_scheduler *scheduler,
+                             AVFrame **frame, bool *faulty, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    metric_status status;
+    while ((status = metric_gop_scheduler_receive(scheduler, frame, error)) == METRIC_AGAIN) {
+        const AVPacket *packet;
+        TRY(metric_decoder_next_packet(source, &packet, error));
+        TRY(metric_gop_scheduler_send(decoder->scheduler, packet, error));
+        if (decoder->verifier)
+            TRY(metric_gop_scheduler_send(decoder->verifier, packet, error));
+    }
+    *faulty = status < 0;
+    return status;
+}
+
+static bool have_same_samples(const metric_picture *a, const metric_picture *b)
+{
+    const struct metric_format *format = metric_picture_format(a),
+                               *other = metric_picture_format(b);
+    bool same = format->width == other->width && format->height == other->height &&
+                format->depth == other->depth;
+    for (uint32_t p = 0; p < 3; p++) {
+        const struct metric_plane *ours = &metric_picture_planes(a)[p],
+                                  *theirs = &metric_picture_planes(b)[p];
+        uint32_t width, height;
+        metric_plane_size(format, p, &width, &height);
+        for (uint32_t y = 0; same && ours->data && theirs->data && y < height; y++)
+            same = !memcmp(row_of(ours, y), row_of(theirs, y), width * sample_bytes(format));
+    }
+    return same;
+}
+
+// Makes the picture that would be scored, in host memory.
+static metric_status unpack_copy(struct source *source, const AVFrame *frame,
+                                 metric_picture **picture, metric_error *error)
+{
+    if (picture_on_device(frame))
+        return metric_picture_fetch(picture_on_device(frame), picture, error);
+    struct pending_frame pending = {.decoded = av_frame_clone(frame)};
+    if (!pending.decoded)
+        return FAIL_MEMORY(error);
+    void *workspace = NULL;
+    const metric_status status = source->ops->complete(
+        source, &(struct target){.planes = METRIC_PLANES_ALL}, &pending, &workspace, error);
+    source->ops->free_workspace(workspace);
+    *picture = pending.picture;
+    return status;
+}
+
+// Takes software's next frame, and compares it with the hardware's if its turn has come.
+static metric_status verify(struct source *source, const AVFrame *frame, bool *faulty,
+                            metric_error *error)
+{
+    const struct decoder *decoder = source->state;
+    AVFrame *twin = NULL;
+    metric_picture *ours = NULL, *theirs = NULL;
+    metric_status status = receive(source, decoder->verifier, &twin, faulty, error);
+    bool same = status != METRIC_END;
+    if (status == METRIC_OK && decoder->frames % source->decoding.verify == 0) {
+        status = unpack_copy(source, frame, &ours, error);
+        if (status == METRIC_OK)
+            status = unpack_copy(source, twin, &theirs, error);
+        same = status != METRIC_OK || have_same_samples(ours, theirs);
+    }
+    metric_picture_unref(&ours);
+    metric_picture_unref(&theirs);
+    av_frame_free(&twin);
+    return same ? status
+                : FAIL(error, METRIC_ERR_MISMATCH,
+                       "%s and software decode frame %" PRIu64 " differently",
+                       source->decoding.hardware->route->name, decoder->frames);
+}
+
+// Chooses the next method after `fault`, which `cause` explains.
+static metric_status fall_back(struct source *source, metric_status fault,
+                               const metric_error *cause, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    const bool in_hardware = decoder->method == IN_HARDWARE;
+    const bool is_hevc = decoder->demuxer.video->codecpar->codec_id == AV_CODEC_ID_HEVC;
+    if (in_hardware && source->decoding.insists)
+        return FAIL(error,
+                    fault == METRIC_ERR_DEVICE || fault == METRIC_ERR_MEMORY ? fault
+                                                                             : METRIC_ERR_INPUT,
+                    "--decoder %s stops at frame %" PRIu64
+                    ", where the file is damaged or beyond the GPU: %s",
+                    source->decoding.hardware->route->name, decoder->frames, cause->message);
+    if (!in_hardware && fault == METRIC_ERR_MEMORY)
+        return FAIL(error, fault, "%s", cause->message);
+    if (!source->stream.seekable && decoder->history.incomplete)
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "it is damaged near frame %" PRIu64 " (%s), and a pipe cannot be decoded again "
+                    "with more care. Name the file, or use --threads 1",
+                    decoder->frames, cause->message);
+    decoder->method = in_hardware                ? SIDE_BY_SIDE
+                      : fault == METRIC_ERR_SEAM ? ONE_DECODER
+                                                 : CAREFULLY;
+    TRY(metric_decoder_restart(source, error));
+    // Unless it is strict, HEVC's decoder never admits to damage.
+    if (decoder->method == CAREFULLY && is_hevc)
+        metric_decoder_note_damage(source);
+    return METRIC_AGAIN;
+}
+
+metric_status metric_fast_decoding_next(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    metric_error cause;
+    bool faulty = false;
+    metric_status status = receive(source, decoder->scheduler, &decoder->waiting, &faulty, &cause);
+    if (status == METRIC_OK && decoder->verifier)
+        status = verify(source, decoder->waiting, &faulty, &cause);
+    if (status >= 0)
+        return status;
+    av_frame_free(&decoder->waiting);
+    return faulty ? fall_back(source, status, &cause, error)
+                  : FAIL(error, status, "%s", cause.message);
+}

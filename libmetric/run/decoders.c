@@ -1,0 +1,79 @@
+#include "run/decoders.h"
+
+#include "result/names.h"
+
+// Opening the hardware and its decoders takes about as long as a thread of software needs for this
+// many luma samples.
+#define BREAK_EVEN_SAMPLES_PER_THREAD 5e7
+
+static bool is_named(const struct inputs *inputs)
+{
+    return inputs->options->params.decoder > METRIC_DECODER_SOFTWARE;
+}
+
+// The luma samples of one frame of each file that hardware may be able to decode.
+static double count_samples(const struct inputs *inputs)
+{
+    static const char *const codecs[] = {"h264", "hevc", "vp9", "av1"};
+    double samples = 0;
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        const struct source *source = &inputs->all[i]->source;
+        for (size_t c = 0; source->stream.seekable && c < COUNT_OF(codecs); c++) {
+            if (!strcmp(source->input.codec, codecs[c]))
+                samples += (double)source->input.format.width * source->input.format.height;
+        }
+    }
+    return samples;
+}
+
+static bool is_worthwhile(const struct inputs *inputs, const metric_device *device, uint64_t frames)
+{
+    const struct metric_device_info *info = metric_device_get_info(device);
+    const double samples = count_samples(inputs);
+    return !info->software && samples > 0 &&
+           (!frames || samples * (double)frames > BREAK_EVEN_SAMPLES_PER_THREAD * info->threads);
+}
+
+metric_status metric_decoders_open(struct inputs *inputs, metric_device *const devices[],
+                                   uint32_t device_count, uint64_t frames, metric_error *error)
+{
+    const struct options *options = inputs->options;
+    const uint32_t decoder = options->params.decoder;
+    const bool simulated = decoder == METRIC_DECODER_AUTO && metric_hardware_is_simulated();
+    // One GPU's frames would reach the others only through the host.
+    if (!is_named(inputs) && !simulated &&
+        (decoder == METRIC_DECODER_SOFTWARE || device_count != 1 ||
+         !is_worthwhile(inputs, devices[0], frames)))
+        return METRIC_OK;
+    for (uint32_t i = 0; is_named(inputs) && i < inputs->count; i++) {
+        if (inputs->all[i]->source.reading.filter)
+            return FAIL(error, METRIC_ERR_OPTION,
+                        "a filtered file needs --decoder software or auto");
+    }
+    if (!device_count)
+        return simulated ? METRIC_OK
+                         : FAIL(error, METRIC_ERR_ARGUMENT, "--decoder %s needs a device",
+                                metric_decoder_names[decoder]);
+    metric_error cause;
+    const metric_status status = metric_hardware_open(
+        &(struct hardware_params){devices[0], decoder, options->device.memory_limit},
+        &inputs->hardware, &cause);
+    if (status == METRIC_OK || !is_named(inputs))
+        return METRIC_OK;
+    return FAIL(error, status, "--decoder %s cannot be used: %s", metric_decoder_names[decoder],
+                cause.message);
+}
+
+void metric_decoders_assign(struct inputs *inputs)
+{
+    // A check of the hardware should cover the way by which its frames usually come.
+    const bool on_device = inputs->on_gpu || inputs->options->params.verify;
+    for (uint32_t i = 0; i < inputs->count; i++)
+        inputs->all[i]->source.decoding =
+            (struct decoding){.hardware = inputs->hardware,
+                              .insists = inputs->hardware && is_named(inputs),
+                              .on_device = on_device && !inputs->tracks[i].preparation.new_matrix,
+                              .target = &inputs->target,
+                              .files = inputs->count,
+                              .verify = inputs->options->params.verify};
+}
