@@ -2,12 +2,9 @@ files_sources += files(
   'align.c',
   'announce.c',
   'black_bars.c',
-<<<<<<< HEAD
   'cut_finder.c',
   'decisions.c',
-=======
   'decoders.c',
->>>>>>> 32e7bf6 (Decode GOPs side by side, and on NVIDIA's decoders)
   'delivery.c',
   'devices.c',
   'files.c',

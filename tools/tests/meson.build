@@ -35,14 +35,10 @@ tool_tests = {'sweeps': ['sweeps.py']}
 tool_tests += {'conversion': ['-m', 'unittest', '-v', 'test_conversion']}
 tool_tests += {'released': ['-m', 'unittest', 'test_released']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
-<<<<<<< HEAD
-tool_names += ['colour', 'filters', 'images', 'playlists', 'streams']
+tool_names += ['colour', 'decoding', 'filters', 'images', 'playlists', 'streams']
 tool_names += ['bd_rate', 'summary']
 # The distribution's SciPy belongs to its own interpreter, which need not be the first in the path.
 tool_pythons = {'bd_rate': find_program('/usr/bin/python3', 'python3')}
-=======
-tool_names += ['decoding', 'filters', 'images', 'playlists', 'streams']
->>>>>>> 32e7bf6 (Decode GOPs side by side, and on NVIDIA's decoders)
 foreach name : tool_names + ['drivers', 'limits', 'pairs', 'parts', 'reports', 'seeking', 'shards', 'slips']
   tool_tests += {name: ['-m', 'unittest', '-v', 'test_' + name]}
 endforeach
