@@ -13,10 +13,13 @@ from pathlib import Path
 TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
 TOOLS = Path(os.environ["METRIC_TOOLS"])
 HAS_LIBAV = os.environ["METRIC_HAS_LIBAV"] == "1"
-LIBAVFORMAT = tuple(map(int, os.environ["METRIC_LIBAVFORMAT"].split(".")))
 TOY = f"path={TESTDATA / 'toy_model.json'}"
 
 needs_ffmpeg = unittest.skipUnless(HAS_LIBAV and shutil.which("ffmpeg"), "needs libav and ffmpeg")
+
+
+def libavformat_version():
+    return tuple(map(int, os.environ["METRIC_LIBAVFORMAT"].split(".")))
 
 
 def pair(name):

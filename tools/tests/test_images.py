@@ -4,7 +4,7 @@ import random
 import struct
 import zlib
 
-from support import LIBAVFORMAT, TOOLS, ToolTest, needs_ffmpeg, y4m
+from support import TOOLS, ToolTest, libavformat_version, needs_ffmpeg, y4m
 
 WIDTH, HEIGHT = 48, 32
 CHANCE = random.Random(1)
@@ -251,7 +251,7 @@ class Images(ToolTest):
         ]
         avif = self.write("tiled.avif", tiled_avif(tiles, 64, 120, 100))
         shown = self.ffmpeg(whole, "-vf crop=120:100:0:0", "shown.y4m")
-        if LIBAVFORMAT >= (61,):
+        if libavformat_version() >= (61,):
             self.assertEqual(self.psnr(shown, avif)[0], [60])
         else:
             self.assertIn("tiles", self.metric(shown, avif, code=1).err)

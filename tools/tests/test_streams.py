@@ -3,7 +3,7 @@
 import math
 import struct
 
-from support import LIBAVFORMAT, ToolTest, needs_ffmpeg, pair, y4m
+from support import ToolTest, libavformat_version, needs_ffmpeg, pair, y4m
 
 REF, DIS = pair("tiny")
 
@@ -98,7 +98,7 @@ class Streams(ToolTest):
         gate = "--fail-below", "psnr_y:min=1"
         self.assertNotIn("crop", self.psnr(self.with_aperture(whole, 64, 48), whole, *gate)[1])
         narrow = self.with_aperture(whole, 56, 40)
-        if LIBAVFORMAT >= (61, 7):
+        if libavformat_version() >= (61, 7):
             cut = self.ffmpeg(whole, "-vf crop=56:40", "cut.y4m")
             self.assertEqual(self.psnr(narrow, cut, *gate)[0], [60, 60])
             return
