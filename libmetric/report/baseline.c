@@ -186,8 +186,8 @@ metric_status metric_baseline_look_up(struct baseline *baseline, const struct ga
                                       const struct metric_result *result,
                                       struct baseline_values *values, metric_error *error)
 {
-    TRY(require_same(json_object_get(baseline->summary, "models"), metric_pack_models(result),
-                     "model", "", error));
+    TRY(require_same(json_object_get(baseline->summary, "model_identities"),
+                     metric_pack_model_identities(result), "model", "", error));
     TRY(RESIZE(baseline->values, (size_t)result->encode_count * gate->count + 1, error));
     *values = (struct baseline_values){baseline->values, baseline->precision};
     for (uint32_t e = 0; e < result->encode_count; e++) {

@@ -72,8 +72,8 @@ static uint32_t add_to_checksum(uint32_t checksum, const char *text)
     return (uint32_t)crc32_z(checksum, (const Bytef *)text, strlen(text));
 }
 
-json_t *metric_pack_encode_preparation(const struct metric_result *result,
-                                       const struct metric_encode *encode)
+static json_t *pack_preparations(const struct metric_result *result,
+                                 const struct metric_encode *encode)
 {
     const struct metric_pair *const *pairs = result->pairs + encode->first_pair;
     if (!pairs[0]->folder)
@@ -90,6 +90,35 @@ json_t *metric_pack_encode_preparation(const struct metric_result *result,
     }
     return json_pack("{si so}", "images", encode->pair_count, "checksum",
                      json_sprintf("%08x", checksum));
+}
+
+json_t *metric_pack_encode_preparation(const struct metric_result *result,
+                                       const struct metric_encode *encode)
+{
+    return metric_json_join(pack_preparations(result, encode),
+                            json_pack("{so sb}", "encode_filter",
+                                      metric_json_text(result->encode_filter), "no_film_grain",
+                                      result->no_film_grain));
+}
+
+// The model's string, with its file's checksum in place of the path.
+static json_t *pack_model_identity(const void *subject, uint32_t index)
+{
+    const struct metric_model_info *model = ((const struct metric_result *)subject)->models[index];
+    const char *path = model->checksum ? strstr(model->text, "path=") : NULL;
+    path = path ? strstr(path + strlen("path="), model->label) : NULL;
+    if (!path)
+        return metric_json_text(model->text);
+    char *text = metric_print_text("%.*s#%08x%s", (int)(path - model->text), model->text,
+                                   model->checksum, path + strlen(model->label));
+    json_t *identity = text ? metric_json_text(text) : NULL;
+    free(text);
+    return identity;
+}
+
+json_t *metric_pack_model_identities(const struct metric_result *result)
+{
+    return metric_json_list(result, result->model_count, pack_model_identity);
 }
 
 json_t *metric_pack_source_checksum(const struct metric_result *result,
@@ -301,9 +330,10 @@ json_t *metric_pack_summary(const struct metric_result *result, uint32_t precisi
 {
     const struct scope scope = {.result = result, .precision = precision};
     json_t *object = json_pack(
-        "{si ss so so so so so}", "format_version", SUMMARY_FORMAT_VERSION, "version",
+        "{si ss so so so so so so}", "format_version", SUMMARY_FORMAT_VERSION, "version",
         metric_version(), "precision", pack_count(precision), "reference", pack_reference(&scope),
-        "models", metric_pack_models(result), "features",
+        "models", metric_pack_models(result), "model_identities",
+        metric_pack_model_identities(result), "features",
         metric_json_texts(result->features, result->feature_count), "keys", pack_keys(result));
     return metric_json_join(
         object,

@@ -62,6 +62,8 @@ json_t *metric_pack_source_checksum(const struct metric_result *result,
                                     const struct metric_encode *encode);
 // How a summary describes a key. A baseline must agree in this too.
 json_t *metric_pack_key(const struct metric_result *result, const struct metric_figures *figures);
+// What tells each model from another, wherever its file is.
+json_t *metric_pack_model_identities(const struct metric_result *result);
 // The name and the string of each model.
 json_t *metric_pack_models(const struct metric_result *result);
 // A preparation's scaler with its flags, or null.

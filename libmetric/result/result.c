@@ -215,10 +215,10 @@ void metric_result_set_requests(struct result *result, const struct metric_model
     struct metric_model_info **list =
         metric_storage_list(storage, models, model_count, sizeof *models);
     for (uint32_t m = 0; list && m < model_count; m++)
-        *list[m] =
-            (struct metric_model_info){sizeof *models, metric_storage_text(storage, models[m].text),
-                                       metric_storage_text(storage, models[m].name),
-                                       metric_storage_text(storage, models[m].label)};
+        *list[m] = (struct metric_model_info){
+            sizeof *models, metric_storage_text(storage, models[m].text),
+            metric_storage_text(storage, models[m].name),
+            metric_storage_text(storage, models[m].label), models[m].checksum};
     result->view.models = (const struct metric_model_info *const *)list;
     result->view.model_count = model_count;
     result->view.features = metric_storage_texts(storage, features, feature_count);

@@ -1,7 +1,8 @@
 // A cut is a step from one frame to the next that passes three tests:
 // - The two frames are unlike, whatever their brightness and contrast. A fade fails this.
-// - The step is far larger than the steps round it. A pan and a dissolve fail this.
+// - The step stands out from the steps round it. A pan and a dissolve fail this.
 // - The picture does not come back within a few frames. A flash fails this.
+// A few blank frames, as in a white flash, are left out before these tests.
 // All of it is integer arithmetic, so every machine finds the same cuts.
 #include "run/cut_finder.h"
 
@@ -124,9 +125,34 @@ static struct difference compare_within(const struct seen_frame *a, const struct
     return compare(&best);
 }
 
+static bool is_blank(const struct seen_frame *frame)
+{
+    return frame && frame->contrast < BLANK_CONTRAST;
+}
+
+// How many blank frames there are from this one on, in a direction; at most LONGEST_BLANK + 1.
+static int64_t count_blanks(struct cut_finder *finder, int64_t index, int direction)
+{
+    int64_t count = 0;
+    while (count <= LONGEST_BLANK && is_blank(frame_at(finder, index + direction * count)))
+        count++;
+    return count;
+}
+
+// The frame at which the step to this one starts, or -1. A few blank frames are passed over.
+static int64_t start_of_step(struct cut_finder *finder, int64_t index)
+{
+    const int64_t behind = count_blanks(finder, index - 1, -1),
+                  ahead = count_blanks(finder, index, 1);
+    if (behind + ahead > LONGEST_BLANK)
+        return index - 1;
+    return ahead ? -1 : index - 1 - behind;
+}
+
 static struct difference step_to(struct cut_finder *finder, int64_t index, enum reach reach)
 {
-    struct seen_frame *before = frame_at(finder, index - 1), *frame = frame_at(finder, index);
+    struct seen_frame *before = frame_at(finder, start_of_step(finder, index));
+    struct seen_frame *frame = frame_at(finder, index);
     if (!before || !frame)
         return (struct difference){0};
     if (!frame->measured[reach])
@@ -140,20 +166,16 @@ static bool is_abrupt(struct difference step)
     return step.change >= LEAST_CHANGE && step.unlikeness >= LEAST_UNLIKENESS;
 }
 
-static bool is_blank(const struct seen_frame *frame)
-{
-    return frame && frame->contrast < BLANK_CONTRAST;
-}
-
 // Whether the picture before the step comes back soon, or the one after it was there shortly
 // before.
-static bool borders_flash(struct cut_finder *finder, int64_t index, enum reach reach)
+static bool borders_flash(struct cut_finder *finder, int64_t index)
 {
-    const int32_t unlikeness = step_to(finder, index, reach).unlikeness;
-    for (int gap = 1; gap <= LONGEST_FLASH; gap++) {
-        for (int64_t first = index - 1; first >= index - 1 - gap; first -= gap) {
-            const struct seen_frame *a = frame_at(finder, first);
-            const struct seen_frame *b = frame_at(finder, first + gap + 1);
+    const int32_t unlikeness = step_to(finder, index, FAR).unlikeness;
+    const int64_t start = start_of_step(finder, index);
+    for (int64_t gap = 1; gap <= LONGEST_FLASH + 1 - (index - start); gap++) {
+        for (int backwards = 0; backwards < 2; backwards++) {
+            const struct seen_frame *a = frame_at(finder, backwards ? start - gap : start);
+            const struct seen_frame *b = frame_at(finder, backwards ? index : index + gap);
             if (a && b && !is_blank(a) && !is_blank(b) &&
                 5 * compare_within(a, b, reach_columns[FAR]).unlikeness < 3 * unlikeness)
                 return true;
@@ -162,45 +184,49 @@ static bool borders_flash(struct cut_finder *finder, int64_t index, enum reach r
     return false;
 }
 
-// A few blank frames belong to the shot before them, or to the first shot if they start the clip.
-static bool would_start_blank_shot(struct cut_finder *finder, int64_t index)
+// Whether another step is too large for the judged one to stand out. Busy motion can change as much
+// as a cut does, but leaves the picture far more alike, and unlike a fade it keeps the contrast.
+static bool is_rival(struct cut_finder *finder, int64_t index, enum reach reach,
+                     struct difference judged)
 {
-    int64_t after = 0, before = 0;
-    while (after <= LONGEST_BLANK && is_blank(frame_at(finder, index + after)))
-        after++;
-    while (before < LONGEST_BLANK && is_blank(frame_at(finder, index - 1 - before)))
-        before++;
-    return (after && after <= LONGEST_BLANK) || before == index;
+    const struct difference step = step_to(finder, index, reach);
+    if (2 * step.change <= judged.change)
+        return false;
+    const int32_t a = frame_at(finder, index - 1)->contrast, b = frame_at(finder, index)->contrast;
+    return 5 * step.unlikeness > 3 * judged.unlikeness || 4 * MAX(a, b) > 5 * MIN(a, b);
 }
 
 // One other large step is allowed, since it may be the cut at the far end of a short shot.
 static bool stands_out(struct cut_finder *finder, int64_t index, enum reach reach)
 {
-    const int32_t change = step_to(finder, index, reach).change;
+    // A step over blank frames has had more time to change.
+    struct difference judged = step_to(finder, index, reach);
+    const int32_t frames = (int32_t)(index - start_of_step(finder, index));
+    judged = (struct difference){judged.change / frames, judged.unlikeness / frames};
     int64_t rivals[2 * NEIGHBOURS];
     int count = 0;
     for (int64_t other = index - NEIGHBOURS; other <= index + NEIGHBOURS; other++) {
-        if (other != index && 2 * step_to(finder, other, reach).change > change)
+        if (other != index && is_rival(finder, other, reach, judged))
             rivals[count++] = other;
     }
     // A flash has two steps. More than one flash is not worth the search.
     for (int r = count <= 3 ? count : 0; r-- && count > 1;)
-        count -=
-            is_abrupt(step_to(finder, rivals[r], reach)) && borders_flash(finder, rivals[r], reach);
+        count -= is_abrupt(step_to(finder, rivals[r], reach)) && borders_flash(finder, rivals[r]);
     return count <= 1;
 }
 
 static bool is_cut(struct cut_finder *finder, int64_t index)
 {
     // Nearly all frames end at this first look, which needs no search.
-    if (!is_abrupt(compare_within(frame_at(finder, index - 1), frame_at(finder, index), 0)) ||
-        would_start_blank_shot(finder, index))
+    if (!is_abrupt(compare_within(frame_at(finder, index - 1), frame_at(finder, index), 0)))
         return false;
-    for (enum reach reach = NEAR; reach < REACHES; reach++) {
+    // Behind blank frames, a fast pan can move beyond even the far reach.
+    const enum reach last = start_of_step(finder, index) == index - 1 ? FAR : NEAR;
+    for (enum reach reach = NEAR; reach <= last; reach++) {
         if (!is_abrupt(step_to(finder, index, reach)))
             return false;
         if (stands_out(finder, index, reach))
-            return !borders_flash(finder, index, reach);
+            return !borders_flash(finder, index);
     }
     return false;
 }

@@ -71,8 +71,12 @@ static metric_status describe_run(struct merge *merge, metric_error *error)
         merge->tracks[i].preparation = first->inputs[i].track.preparation;
     }
     bool read = true;
-    for (size_t m = 0; m < json_array_size(first->models); m++)
+    for (size_t m = 0; m < json_array_size(first->models); m++) {
+        json_t *identity = json_array_get(json_object_get(first->job, "models"), m);
         read &= metric_part_read_model(json_array_get(first->models, m), &merge->models[m]);
+        merge->models[m].checksum =
+            (uint32_t)json_integer_value(json_object_get(identity, "model"));
+    }
     for (uint32_t o = 0; o < table->output_count; o++)
         read &= metric_part_read_key(json_array_get(first->keys, o), &table->outputs[o]);
     if (!read)
@@ -288,6 +292,11 @@ static metric_status merge_sections(struct merge merges[], uint32_t count,
         TRY(metric_result_add_pairs(result, &merge->table, merge->tracks, error));
     }
     const struct part *first = first_part(merges);
+    json_t *reading =
+        json_object_get(json_array_get(json_object_get(first->job, "files"), 1), "reading");
+    result->view.encode_filter = metric_storage_text(
+        &result->storage, json_string_value(json_object_get(reading, "filter")));
+    result->view.no_film_grain = json_is_true(json_object_get(reading, "no_film_grain"));
     result->view.threaded |= first->threaded;
     result->view.frames_per_second = seconds > 0 ? longest / seconds : 0;
     metric_result_set_requests(result, merges->models, (uint32_t)json_array_size(first->models),

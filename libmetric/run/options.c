@@ -106,6 +106,19 @@ static metric_status check_geometry(const struct metric_files_params *params, me
     return METRIC_OK;
 }
 
+// An output's key can have tags of its options after its name.
+static bool is_built_in_key(const char *key)
+{
+    const char *feature, *output;
+    for (uint32_t f = 0; (feature = metric_plugin_feature_name(NULL, f)); f++) {
+        for (uint32_t o = 0; (output = metric_plugin_feature_output(NULL, feature, o)); o++) {
+            if (!strncmp(key, output, strlen(output)))
+                return true;
+        }
+    }
+    return false;
+}
+
 static metric_status check_decisions(const struct options *options, metric_error *error)
 {
     const struct metric_files_params *params = &options->params;
@@ -114,6 +127,16 @@ static metric_status check_decisions(const struct options *options, metric_error
             return WRONG("%s is in no group; put --group NAME before it", params->encodes[e]);
         if (!params->groups[e][0])
             return WRONG("--group needs a name");
+    }
+    // A misspelt statistic looks like the key of an aggregate.
+    for (uint32_t c = 0; !params->plugin_count && c < options->gate.count; c++) {
+        const struct metric_condition *condition = &options->gate.conditions[c];
+        if (condition->statistic == METRIC_STATISTIC_AGGREGATE &&
+            !(condition->key && is_built_in_key(condition->key)))
+            return WRONG(
+                "%s %s names no aggregate, and no statistic: mean, harmonic_mean, min, max "
+                "or p0 to p100",
+                metric_condition_flag(condition), condition->text);
     }
     if (options->gate.needs_baseline && !params->baseline)
         return WRONG("--max-drop needs --baseline, with an earlier summary");

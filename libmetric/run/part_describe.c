@@ -43,12 +43,8 @@ static json_t *pack_video(const void *subject, uint32_t i)
 // again, and is null.
 static json_t *identify_file(const char *path)
 {
-    struct stream file;
     uint32_t checksum;
-    metric_status status = metric_stream_open(&file, path, NULL, NULL);
-    if (status == METRIC_OK)
-        status = file.seekable ? metric_checksum_file(&file, &checksum, NULL) : METRIC_ERR_INPUT;
-    metric_stream_close(&file);
+    const metric_status status = metric_checksum_path(path, &checksum);
     return status == METRIC_OK           ? json_integer(checksum)
            : status == METRIC_ERR_MEMORY ? NULL
                                          : json_null();

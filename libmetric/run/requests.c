@@ -14,7 +14,7 @@ static metric_status add_model(struct requests *requests, const char *text, cons
     const struct metric_model_params *params = requests->model_params[requests->model_count++];
     requests->model_infos[index] =
         (struct metric_model_info){sizeof(struct metric_model_info), text, params->name,
-                                   params->version ? params->version : params->path};
+                                   params->version ? params->version : params->path, 0};
     for (uint32_t m = 0; m < index; m++) {
         if (!strcmp(requests->model_infos[m].name, params->name))
             return FAIL(error, METRIC_ERR_ARGUMENT,

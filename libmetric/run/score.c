@@ -63,10 +63,29 @@ static metric_status open_runs(struct scoring *scoring, metric_error *error)
     return METRIC_OK;
 }
 
+static metric_status describe_requests(struct scoring *scoring, struct result *result,
+                                       metric_error *error)
+{
+    const struct metric_files_params *params = &scoring->files->options.params;
+    struct requests *requests = &scoring->files->requests;
+    for (uint32_t m = 0; m < requests->model_count; m++) {
+        const struct metric_model_params *model = requests->model_params[m];
+        if (!model->version &&
+            metric_checksum_path(model->path, &requests->model_infos[m].checksum) ==
+                METRIC_ERR_MEMORY)
+            return FAIL_MEMORY(error);
+    }
+    metric_result_set_requests(result, requests->model_infos, requests->model_count,
+                               requests->scorer.features, requests->scorer.feature_count);
+    if (params->encode_filter && params->encode_filter[0])
+        result->view.encode_filter = metric_storage_text(&result->storage, params->encode_filter);
+    result->view.no_film_grain = params->flags & METRIC_FILES_NO_FILM_GRAIN;
+    return METRIC_OK;
+}
+
 static metric_status score(struct scoring *scoring, metric_error *error)
 {
     const struct options *options = &scoring->files->options;
-    const struct requests *requests = &scoring->files->requests;
     TRY(metric_delivery_open(&scoring->delivery, options, error));
     TRY(metric_decisions_open(&scoring->delivery.decisions, options, options->params.encodes,
                               options->params.groups, options->params.encode_count, error));
@@ -78,8 +97,7 @@ static metric_status score(struct scoring *scoring, metric_error *error)
     if (result->view.resumed)
         return METRIC_OK;
     TRY(open_runs(scoring, error));
-    metric_result_set_requests(result, requests->model_infos, requests->model_count,
-                               requests->scorer.features, requests->scorer.feature_count);
+    TRY(describe_requests(scoring, result, error));
     TRY(metric_schedule_runs(scoring->runs, scoring->run_count, result, error));
     return result->view.is_shard ? metric_shard_write(scoring->runs, error) : METRIC_OK;
 }

@@ -30,6 +30,16 @@ metric_status metric_checksum_file(const struct stream *file, uint32_t *checksum
     return status;
 }
 
+metric_status metric_checksum_path(const char *path, uint32_t *checksum)
+{
+    struct stream file;
+    metric_status status = metric_stream_open(&file, path, NULL, NULL);
+    if (status == METRIC_OK)
+        status = file.seekable ? metric_checksum_file(&file, checksum, NULL) : METRIC_ERR_INPUT;
+    metric_stream_close(&file);
+    return status;
+}
+
 metric_status metric_shard_notes_init(struct shard_notes *notes, const struct source *source,
                                       metric_error *error)
 {

@@ -29,5 +29,7 @@ metric_status metric_shard_notes_add(struct shard_notes *notes, const struct rea
 // The CRC-32 of a small file, or of blocks from all over a large one.
 metric_status metric_checksum_file(const struct stream *file, uint32_t *checksum,
                                    metric_error *error);
+// Likewise by its path. It fails for a pipe.
+metric_status metric_checksum_path(const char *path, uint32_t *checksum);
 
 #endif

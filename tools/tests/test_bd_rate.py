@@ -57,7 +57,9 @@ class BdRate(ToolTest):
         def curve():
             inner = [chance.uniform(40, 60) for _ in range(chance.randint(2, 8))]
             scores = sorted([chance.uniform(0, 40), *inner, chance.uniform(60, 100)])
-            return list(zip(sorted(10 ** chance.uniform(2, 4) for _ in scores), scores, strict=True))
+            return list(
+                zip(sorted(10 ** chance.uniform(2, 4) for _ in scores), scores, strict=True)
+            )
 
         cases = [(curve(), curve()) for _ in range(300)]
         numbers = [n for case in cases for c in case for n in (len(c), *(v for p in c for v in p))]
@@ -79,7 +81,7 @@ class BdRate(ToolTest):
             self.assertAlmostEqual(found[key], bd_rate(*curves), delta=1e-6)
         self.assertIn(f"{found['psnr_y']:+.2f} %", done.out)
 
-        smaller = self.ladder("s", "-s 48x32 -c:v libx264 -qp", (4, 16, 36))
+        smaller = self.ladder("s", "-s 48x32 -c:v libx264 -qp", (4, 10, 16, 22, 36))
         summary, _ = self.compare(mpeg4, x264 + smaller)
         every = points(summary["encodes"][5:], "psnr_y")
         hull = [point for point in every if not is_beaten(point, every)]

@@ -1,8 +1,9 @@
 """--fail-below, --fail-above, --max-drop and --junit."""
 
+import re
 from xml.etree import ElementTree
 
-from support import TOY, ToolTest, pan, spoil, y4m
+from support import TESTDATA, TOY, ToolTest, pan, spoil, y4m
 
 FRAMES = pan(40)
 
@@ -104,8 +105,18 @@ class Gate(ToolTest):
         self.assertIn("another source", guard("mean=9", source="other.y4m", code=1))
         self.assertIn("no encode", guard("mean=9", group="h", code=1))
         self.assertIn("another model", guard("mean=9", "-m", f"{TOY}:name=two", code=1))
+        model = self.write("model.json", (TESTDATA / "toy_model.json").read_bytes())
+        scoring = "-m", f"path={model}", *scoring[2:]
+        guard("mean=99", code=0)
+        self.write(
+            model, re.sub(rb'("slopes": *\[\s*)[\d.]+', rb"\g<1>0.5", self.read(model).encode())
+        )
+        self.assertIn("another model", guard("mean=99", code=1))
+        scoring = "-m", TOY, *scoring[2:]
         self.assertIn("subsample was 1, and is now 2", guard("mean=9", "--subsample", 2, code=1))
-        self.assertIn("not JSON", guard("mean=9", baseline=self.write("old.csv", b"name,group\n"), code=1))
+        self.assertIn(
+            "not JSON", guard("mean=9", baseline=self.write("old.csv", b"name,group\n"), code=1)
+        )
         guard("mean=9", "--summary", "old.json", code=1)
         for condition in "p7=1", "mean=-1":
             guard(condition, code=2)

@@ -85,6 +85,8 @@ class Summary(ToolTest):
             "sudden pan": [fast[0]] * 8 + fast + [fast[-1]] * 8,
             "pan on twos": [frame for frame in fast for _ in range(2)],
             "white frames": [white, *a[1:10], white, *a[11:20], white, white, *a[22:29], white],
+            "white in a fast pan": [*fast[:9], white, white, *fast[11:]],
+            "brief black in a fade": a[:10] + fade[:6] + fade[12:],
             "bright frames": a[:10] + [lit(frame, 1.5, 60) for frame in a[10:14]] + a[14:],
             "decaying flash": a[:10] + decay + a[15:],
             "fade through black": a[:10] + fade,
@@ -93,6 +95,7 @@ class Summary(ToolTest):
             with self.subTest(name):
                 self.assertEqual(self.cuts(frames), [0])
         self.assertEqual(self.cuts([*a[:10], white, *a[11:14], *b]), [0, 14])
+        self.assertEqual(self.cuts([*a[:10], white, *b]), [0, 11])
 
     def test_shots_count_in_the_references_file(self):
         frames = scene(1, 10, 1) + scene(2, 10, 1)
@@ -100,7 +103,9 @@ class Summary(ToolTest):
         self.write("dis.y4m", y4m(frames[3:10] + spoil(frames[10:], 30)))
         words = "ref.y4m", "dis.y4m", "--frame_skip_ref", 3
         shots = self.summary(*words, "--subsample", 2)["shots"]
-        places = [[s[k] for k in ("first_frame", "frames", "start_seconds", "seconds")] for s in shots]
+        places = [
+            [s[k] for k in ("first_frame", "frames", "start_seconds", "seconds")] for s in shots
+        ]
         self.assertEqual(places, [[3, 7, 0.12, 0.28], [10, 10, 0.4, 0.4]])
         first, second = (shot["encodes"][0] for shot in shots)
         self.assertEqual((first["first_frame"], second["first_frame"]), (0, 7))

@@ -214,6 +214,7 @@ struct metric_model_info {
     const char *text;  ///< the model string
     const char *name;  ///< of its output
     const char *label; ///< its version or its path
+    uint32_t checksum; ///< of its file; 0 if it is built in, or came through a pipe
 };
 
 struct metric_result {
@@ -238,6 +239,9 @@ struct metric_result {
     const struct metric_encode *const *encodes;
     const struct metric_shot *const *shots;   ///< in order; images have none
     const struct metric_curve *const *curves; ///< for each key, the groups in the order given
+
+    const char *encode_filter; ///< the filter graph that ran over each encode, or NULL
+    bool no_film_grain;        ///< whether the decoders left out synthetic grain
 };
 
 METRIC_API void metric_result_destroy(struct metric_result **result);
@@ -297,9 +301,9 @@ enum {
 /** Any path may be NULL, or "-" for standard output. No file is replaced until all are written. */
 struct metric_report_params {
     size_t size;
-    const char *path;  ///< of each encode's scores; "{name}" stands for the encode's name
-    const char *html;  ///< of one page for the whole run
-    const char *table; ///< of the table that people read; left out if another report goes there
+    const char *path;    ///< of each encode's scores; "{name}" stands for the encode's name
+    const char *html;    ///< of one page for the whole run
+    const char *table;   ///< of the table that people read; left out if another report goes there
     const char *summary; ///< of the whole run: CSV if the path ends in .csv, and otherwise JSON
     const char *junit;   ///< of the gate's verdicts, as JUnit XML
     /** Optional. It is called before a temporary file is made, and again once that is gone, with

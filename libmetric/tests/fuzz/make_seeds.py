@@ -69,6 +69,28 @@ def part() -> Iterator[bytes]:
         yield whole.replace(b"path=toy_model.json", b"version=vmaf_v0.6.1")
 
 
+def shots() -> Iterator[bytes]:
+    yield b"# first frames\r\n0\r\n\r\n 48 # a cut\n120\r999999999999999"
+
+
+def baseline() -> Iterator[bytes]:
+    """A summary that fits the result in baseline.c."""
+    side = dict.fromkeys(["crop", "scaler", "new_range", "new_matrix"])
+    side_numbers = {"frame_step": 1, "frame_phase": 0, "frames_skipped": 0}
+    encode = {
+        "name": "old/a.mp4",
+        "group": "g",
+        "source_checksum": "00000000",
+        "scores": {"psnr_y": {"mean": 40.5}},
+        "preparation": {"width": 96, "height": 64, "layout": "420", "depth": 8, "subsample": 1}
+        | {"encode_filter": None, "no_film_grain": False}
+        | dict.fromkeys(["reference", "encode"], side | side_numbers),
+    }
+    keys = {"psnr_y": {"lower_is_better": False, "requests": []}}
+    root = {"format_version": 1, "precision": 6, "model_identities": [], "keys": keys}
+    yield json.dumps(root | {"encodes": [encode]}).encode()
+
+
 def cache() -> Iterator[bytes]:
     """A struct checked_shader with two shapes and five words."""
     facts = [128, 32, 16, 0] * 16 + [2, 1] + [1] * 6 + [0] * 5 + [64] * 16 + [4]
@@ -119,7 +141,7 @@ def boxes() -> Iterator[bytes]:
 
 
 def main() -> None:
-    for target in y4m, model, options, part, cache, audit, playlist, boxes:
+    for target in y4m, model, options, part, shots, baseline, cache, audit, playlist, boxes:
         folder = Path(sys.argv[1]) / target.__name__
         folder.mkdir(parents=True, exist_ok=True)
         words = {"-1", "0.0", "1e308", "1e-320", "nan", "inf", "4294967296", "9223372036854775807"}

@@ -7,7 +7,7 @@ fuzz_targets = {
   'options': [metric_dep, zlib],
 }
 if get_option('tools')
-  fuzz_targets += {'part': files_dep, 'y4m': files_dep}
+  fuzz_targets += {'baseline': files_dep, 'part': files_dep, 'shots': files_dep, 'y4m': files_dep}
 endif
 if spirv_tools.found()
   fuzz_targets += {'audit': audit_internals}

@@ -228,6 +228,8 @@ class Result(Sized):
         *_named(u32, "encode_count shot_count curve_count"),
         ("encodes", POINTER(POINTER(Encode))),
         *_named(c_void_p, "shots curves"),
+        ("encode_filter", c_char_p),
+        ("no_film_grain", c_bool),
     ]
 
 
@@ -328,7 +330,6 @@ _PROTOTYPES: list[tuple[Any, ...]] = [
     ("metric_scorer_map", POINTER(Map), _p, u32, u32),
     ("metric_scorer_aggregate", c_char_p, _p, u32, u32, _p),
     ("metric_pool_scores", c_int, _p, c_size_t, c_size_t, _p, _p),
-    ("metric_pool_percentile", c_int, _p, c_size_t, c_size_t, c_double, _p, _p),
     ("metric_files_silence_libav", None),
     ("metric_files_check", c_int, _p, _p),
     ("metric_files_score", c_int, _p, _p, _p),

@@ -12,8 +12,9 @@ from .errors import OptionError
 from .pictures import Format, native_format
 from .requests import FilePath, find_preset
 
-_STATISTICS = "mean", "harmonic_mean", "min"  # in the order of metric_statistic
-_PERCENTILE = len(_STATISTICS)
+_STATISTICS = {"mean": 0, "harmonic_mean": 1, "min": 2, "max": 4}  # as in metric_statistic
+_PERCENTILE = 3
+_BOUNDS = "at_least", "at_most", "max_drop"  # in the order of metric_bound
 _REPORT_FORMATS = None, "xml", "json", "csv", "sub"  # in the order of metric_report_format
 _DECODERS = "auto", "software", "nvdec", "vulkan"  # in the order of metric_decoder
 
@@ -22,13 +23,16 @@ _DECODERS = "auto", "software", "nvdec", "vulkan"  # in the order of metric_deco
 class Condition:
     """One condition of a gate, such as Condition("p5", 80): a statistic must reach `limit`.
 
-    `statistic` is "mean", "harmonic_mean", "min", or a percentile from "p0" to "p100".
-    `key` names the output; the default is the first model's score.
+    `statistic` is "mean", "harmonic_mean", "min", "max", or a percentile from "p0" to "p100".
+    `key` names the output; the default is the first model's score. An aggregate takes "mean".
+    With `bound` "at_most" it must not exceed `limit`, and with "max_drop" it must be no more than
+    `limit` worse than in the baseline.
     """
 
     statistic: str
     limit: float
     key: str | None = None
+    bound: Literal["at_least", "at_most", "max_drop"] = "at_least"
 
 
 class FileOptions(TypedDict, total=False):
@@ -59,6 +63,11 @@ class FileOptions(TypedDict, total=False):
     report_format: Literal["xml", "json", "csv", "sub"] | None
     precision: int | None
     html: FilePath | None
+    summary: FilePath | None
+    junit: FilePath | None
+    groups: Iterable[str] | None
+    shots: FilePath | None
+    baseline: FilePath | None
     conditions: Condition | Iterable[Condition] | None
 
 
@@ -73,9 +82,11 @@ _BITS |= {"allow_mismatch": ("flags", 32), "crop_bars": ("flags", 64), "model_si
 def _native_condition(condition: Condition) -> "ctypes._Pointer[_native.Condition]":
     name = condition.statistic
     key = None if condition.key is None else c_string(condition.key)
-    native = _native.Condition(key=key, limit=condition.limit)
+    if condition.bound not in _BOUNDS:
+        raise OptionError(f"a bound is one of {_BOUNDS}, not {condition.bound!r}")
+    native = _native.Condition(key=key, limit=condition.limit, bound=_BOUNDS.index(condition.bound))
     if name in _STATISTICS:
-        native.statistic = _STATISTICS.index(name)
+        native.statistic = _STATISTICS[name]
     elif name.startswith("p") and name[1:].replace(".", "", 1).isdecimal():
         native.statistic, native.percent = _PERCENTILE, float(name[1:])
     else:
@@ -160,6 +171,10 @@ def make_params(values: Mapping[str, Any]) -> _native.FilesParams:
     if (preset := values.pop("preset", None)) is not None:
         for field, added in zip(("models", "features"), find_preset(preset), strict=True):
             values[field] = [*values.get(field, ()), *added]
+    if (groups := values.get("groups")) is not None:
+        values["groups"] = [groups] if isinstance(groups, str) else list(groups)
+        if len(values["groups"]) != len(values.get("encodes", ())):
+            raise OptionError("groups needs one name for each encode")
     params, reports = _native.FilesParams(), _native.ReportParams()
     for keyword, value in values.items():
         if value is None:

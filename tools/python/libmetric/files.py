@@ -18,9 +18,20 @@ from .requests import DEFAULT_MODEL, Model, ParsedModelString
 from .scores import QualityMap, Scores, copy_map, stack_maps
 
 _PROGRESS_SECONDS = 0.5
+_STATISTICS = "mean", "harmonic_mean", "min", "max", "p1", "p5", "p50", "p95", "p99"
 
 # For each encode, then for each frame: the quality maps by name.
 _Maps = defaultdict[int, defaultdict[int, dict[str, QualityMap]]]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The statistics of one key, as in a summary. An aggregate has only its mean."""
+
+    key: str
+    is_model: bool
+    is_aggregate: bool
+    statistics: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -32,12 +43,12 @@ class Encode:
     kilobits_per_second: float  # 0 if the file is not compressed
     report: str  # the path of its report, or "" if none was written
     misses: list[str]  # why it fails the gate
+    figures: list[Figures]  # of its folder, if it is one of a folder's images; a shard has none
 
 
 @dataclass(frozen=True)
 class Result:
     encodes: list[Encode]
-    model_keys: list[str]
     warnings: list[str]
     resumed: bool  # a shard's part was already finished, so nothing was scored
 
@@ -158,13 +169,31 @@ def run(
         raise errors[0]
     native = ctypes.cast(result._as_parameter_, ctypes.POINTER(_native.Result))[0]
     pairs = [pair[0] for pair in native.pairs[: native.pair_count]]
-    outputs = [output[0] for pair in pairs[:1] for output in pair.outputs[: pair.output_count]]
+    figures = {
+        encode[0].first_pair + n: _copy_figures(encode[0])
+        for encode in native.encodes[: native.encode_count]
+        for n in range(encode[0].pair_count)
+    }
     return Result(
-        [_copy_pair(pair, list(maps[index].values())) for index, pair in enumerate(pairs)],
-        [text(output.name) for output in outputs if output.model >= 0],
+        [
+            _copy_pair(pair, list(maps[index].values()), figures.get(index, []))
+            for index, pair in enumerate(pairs)
+        ],
         [*parameters.warnings, *map(text, native.warnings[: native.warning_count])],
         native.resumed,
     )
+
+
+def _copy_figures(encode: _native.Encode) -> list[Figures]:
+    return [
+        Figures(
+            text(figures.key),
+            figures.is_model,
+            figures.is_aggregate,
+            {name: getattr(figures, name) for name in _STATISTICS},
+        )
+        for figures in (item[0] for item in encode.figures[: encode.figure_count])
+    ]
 
 
 def _copy_columns(pair: _native.Pair) -> dict[str, Any]:
@@ -176,7 +205,9 @@ def _copy_columns(pair: _native.Pair) -> dict[str, Any]:
     return {key: scores[column :: pair.stride].copy() for column, key in enumerate(keys)}
 
 
-def _copy_pair(pair: _native.Pair, maps: list[dict[str, QualityMap]]) -> Encode:
+def _copy_pair(
+    pair: _native.Pair, maps: list[dict[str, QualityMap]], figures: list[Figures]
+) -> Encode:
     names = map(text, pair.aggregate_names[: pair.aggregate_count])
     scores = Scores(
         _copy_columns(pair),
@@ -193,4 +224,5 @@ def _copy_pair(pair: _native.Pair, maps: list[dict[str, QualityMap]]) -> Encode:
         pair.kilobits_per_second,
         os.fsdecode(pair.report or b""),
         [text(miss) for miss in pair.misses[: pair.miss_count]],
+        figures,
     )

@@ -27,14 +27,6 @@ def pool(scores: ArrayLike) -> Pooled:
     return Pooled(pooled.min, pooled.max, pooled.mean, pooled.harmonic_mean)
 
 
-def percentile(scores: ArrayLike, percent: float) -> float:
-    """The percentile that gates and reports use."""
-    values, found = np.asarray(scores, np.float64).ravel(), ctypes.c_double()
-    arguments = values.ctypes.data, values.size, 1, percent, ctypes.byref(found)
-    call(lib.metric_pool_percentile, *arguments)
-    return found.value
-
-
 @dataclass(frozen=True, eq=False)
 class QualityMap:
     """A value for each square of `block` by `block` luma samples; edge blocks can be smaller."""

@@ -139,7 +139,7 @@ class LocalCluster(ClusterTest):
             *(f"source.y4m,{name}" for name in bad),
         )
         self.inject(["kills.y4m", "kill the worker", 99], ["crashes.y4m", "crash", 99])
-        gate = "--fail-below", "psnr_y:mean=40"
+        gate = "--fail-below", "psnr_y:mean=40", "--fail-above", "psnr_y:max=99"
         done = self.call(*self.words("--workers", 1, "--retries", 0, *gate), code=1)
 
         good, poor, *others = self.summary()
@@ -266,6 +266,7 @@ class Usage(ClusterTest):
             (["--feature", "psrn"], "psrn"),
             (["-m", "version=none:name=other"], "none"),
             (["--fail-below", "average=3"], "average"),
+            (["--fail-above", "p101=3"], "--fail-above"),
             (["--", "--scaler", "best"], "best"),
             (["--", "--help"], "score nothing"),
             (["--", "--html", "page.html"], "whole run"),

@@ -247,6 +247,20 @@ class FileKeywords(PackageTest):
                 with self.assertRaisesRegex(libmetric.MetricError, "fails the gate.*psnr_y"):
                     score(*pair("tiny"), **USUAL, **more, flags=flags)
 
+    def test_a_summary_serves_as_a_baseline(self):
+        path = self.folder / "summary.json"
+        scores = score(*pair("tiny"), **USUAL, groups=["g"], summary=path, precision=17)
+        (encode,) = json.loads(path.read_text())["encodes"]
+        highest = scores.pooled("psnr_y").max
+        self.assertEqual((encode["group"], encode["scores"]["psnr_y"]["max"]), ("g", highest))
+        steady = Condition("max", 0, "psnr_y", "max_drop")
+        score(*pair("tiny"), **USUAL, groups=["g"], baseline=path, conditions=steady)
+        ceiling = Condition("max", highest - 1e-6, "psnr_y", "at_most")
+        with self.assertRaisesRegex(libmetric.MetricError, "--fail-above psnr_y:max"):
+            score(*pair("tiny"), **USUAL, conditions=ceiling)
+        with self.assertRaisesRegex(libmetric.OptionError, "one name for each"):
+            score(*pair("tiny"), **USUAL, groups=["g", "h"])
+
     def test_flags_apply_on_top_of_keywords(self):
         flags = "--frame_cnt", "2", "--feature", "float_ssim"
         result = score(*pair("scene8"), **USUAL, frame_limit=1, flags=flags)

@@ -61,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--format", choices=("json", "xml", "csv", "sub"), default="json", help="default: json")
     add("--precision", type=_between(1, 17), metavar="N", help="significant digits")
     add("--fail-below", action="append", default=[], metavar="STAT=X", help="repeatable")
+    add("--fail-above", action="append", default=[], metavar="STAT=X", help="repeatable")
 
     add = parser.add_argument_group("the cluster").add_argument
     add("--scheduler", metavar="ADDRESS", help="default: start a cluster on this machine")
@@ -96,6 +97,7 @@ def _settings(options: argparse.Namespace, further: list[str]) -> Settings:
         shard_frames=options.shard_frames,
         ladder=options.ladder,
         keep_parts=options.keep_parts,
+        ceilings=options.fail_above,
     )
     settings.check()
     return settings

@@ -12,13 +12,11 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from dataclasses import asdict
 from itertools import count
 
 from .. import files
 from ..device import Device, DeviceInfo, list_devices, matches
 from ..errors import MetricError, OptionError, SeamError
-from ..scores import percentile
 from .messages import DeviceChoice, Merged, Reply, Request
 
 _IDLE_SECONDS = 600
@@ -52,19 +50,17 @@ def claim_slot() -> int:
     return os.getpid()
 
 
-def _summary_values(encode: files.Encode, model_keys: list[str]) -> dict[str, float]:
+def _summary_values(encode: files.Encode) -> dict[str, float]:
     """The summary's cells: statistics of each model's scores, and the mean of every other key."""
     values: dict[str, float] = {"frames": encode.frames}
     values |= {"width": encode.width, "height": encode.height}
     if encode.kilobits_per_second:
         values["kbit_per_second"] = round(encode.kilobits_per_second, 1)
-    scores = encode.scores
-    for key in model_keys:
-        pooled = asdict(scores.pooled(key))
-        pooled["p5"], pooled["p1"] = percentile(scores[key], 5), percentile(scores[key], 1)
-        values |= {f"{key}_{s}": pooled[s] for s in ("mean", "harmonic_mean", "p5", "p1", "min")}
-    values |= {f"{key}_mean": scores.pooled(key).mean for key in scores if key not in model_keys}
-    return values | scores.aggregates
+    for figures in sorted(encode.figures, key=lambda figures: not figures.is_model):
+        for name in ("mean", "harmonic_mean", "p5", "p1", "min") if figures.is_model else ("mean",):
+            column = figures.key if figures.is_aggregate else f"{figures.key}_{name}"
+            values[column] = figures.statistics[name]
+    return values
 
 
 class RequestHandler:
@@ -95,9 +91,8 @@ class RequestHandler:
             result = files.run(parameters, self.device, progress=progress)
             return {"resumed": result.resumed, "warnings": result.warnings}
         result = files.run(parameters)
-        keys = result.model_keys
         encodes = [
-            Merged(report=encode.report, values=_summary_values(encode, keys), misses=encode.misses)
+            Merged(report=encode.report, values=_summary_values(encode), misses=encode.misses)
             for encode in result.encodes
         ]
         return {"encodes": encodes, "warnings": result.warnings}

@@ -1,6 +1,7 @@
 """The options that all of a manifest's pairs share, as parameters of tasks and as stored keys."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -30,6 +31,7 @@ class Settings:
     shard_frames: int
     ladder: int  # the most encodes that share one decoding of their source
     keep_parts: bool
+    ceilings: Sequence[str] = ()  # as the user wrote them after --fail-above
 
     def for_scoring(self, rows: list[Row]) -> TaskParameters:
         """The rows must have the same source and the same flags."""
@@ -50,7 +52,10 @@ class Settings:
     def for_merge(self, parts: list[str]) -> TaskParameters:
         report = f"{{name}}.{self.extension}"
         values = dict(parts=parts, plugins=self.plugins, report=report, precision=self.precision)
-        return values, [f"--fail-below={condition}" for condition in self.conditions]
+        return values, self._gate()
+
+    def _gate(self) -> list[str]:
+        return [*_spell("fail-below", *self.conditions), *_spell("fail-above", *self.ceilings)]
 
     def check(self) -> None:
         """Raises for options that would fail every pair."""
@@ -84,7 +89,7 @@ class Settings:
         """Digests all that a pair's report and outcome depend on, other than the format."""
         options = [
             *_spell("plugin", *self.plugins),
-            *_spell("fail-below", *self.conditions),
+            *self._gate(),
             *_spell("precision", self.precision),
         ]
         return digest(score_key, options)
