@@ -14,7 +14,7 @@ MANUAL = (TESTDATA.parent / "resource/docs/decisions.md").read_text()
 @needs_ffmpeg
 class Recipes(ToolTest):
     def follow(self, title, source, frames):
-        pattern = "-f", "lavfi", "-i", "mandelbrot=size=128x96:end_pts=50"
+        pattern = "-f", "lavfi", "-i", "mandelbrot=size=128x96:end_pts=50,hue=s=0.1"
         layout = "rgb24" if frames == 1 else "yuv420p"
         self.call("ffmpeg", "-v", "error", *pattern, "-frames", frames, "-pix_fmt", layout, source)
         script = re.search(rf"### {title}\n\n```sh\n(.*?)```", MANUAL, re.DOTALL)[1]
