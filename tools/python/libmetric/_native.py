@@ -106,8 +106,6 @@ class ScorerParams(Sized):
         ("plugins", POINTER(c_void_p)),
         ("maps", POINTER(c_char_p)),
         *_named(u32, "plugin_count map_count map_block reserved"),
-        ("colours", c_void_p),
-        ("frame_rate", c_double),
     ]
 
 
@@ -154,7 +152,7 @@ class Input(Sized):
     ]
 
 
-class Side(Sized):
+class PairSide(Sized):
     _fields_ = [
         ("input", POINTER(Input)),
         ("preparation", c_void_p),
@@ -169,7 +167,7 @@ class ShotRows(Sized):
 
 class Pair(Sized):
     _fields_ = [
-        *_named(POINTER(Side), "reference encode"),
+        *_named(POINTER(PairSide), "reference encode"),
         ("frames", u64),
         ("outputs", POINTER(POINTER(Output))),
         *_named(u32, "output_count main_output"),
@@ -281,8 +279,6 @@ class FilesParams(Sized):
         *_named(c_char_p, "shots baseline"),
         ("conditions", POINTER(POINTER(Condition))),
         *_named(u32, "condition_count frame_map_count frame_map_block decoder"),
-        ("colours", c_void_p),
-        ("frame_rate", c_double),
         ("frame_maps", POINTER(c_char_p)),
         *_named(c_void_p, "context warn progress cancelled"),
         ("take_map", MapFunction),
