@@ -231,23 +231,11 @@ static metric_status read_collection(metric_model *model, json_t *root, uint32_t
 // and some 200 bytes for each value.
 static metric_status check_json_size(const char *text, size_t size, metric_error *error)
 {
-    int depth = 0, values = 1;
-    bool quoted = false;
-    for (size_t i = 0; i < size; i++) {
-        const char c = text[i];
-        quoted ^= c == '"';
-        if (quoted) {
-            i += c == '\\';
-            continue;
-        }
-        const bool opens = c == '[' || c == '{';
-        depth += opens - (c == ']' || c == '}');
-        values += opens || c == ',';
-        if (depth > MAX_JSON_DEPTH)
-            return MALFORMED("its JSON is nested more than %d deep", MAX_JSON_DEPTH);
-        if (values > MAX_JSON_VALUES)
-            return MALFORMED("its JSON has more than %d values", MAX_JSON_VALUES);
-    }
+    const struct json_extent extent = metric_json_measure(text, size);
+    if (extent.depth > MAX_JSON_DEPTH)
+        return MALFORMED("its JSON is nested more than %d deep", MAX_JSON_DEPTH);
+    if (extent.values > MAX_JSON_VALUES)
+        return MALFORMED("its JSON has more than %d values", MAX_JSON_VALUES);
     return METRIC_OK;
 }
 

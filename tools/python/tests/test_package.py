@@ -21,7 +21,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from support import TESTDATA, ToolTest, pair, pan, scores, y4m
+from support import TESTDATA, ToolTest, needs_ffmpeg, pair, pan, scores, y4m
 
 import libmetric
 from libmetric import Condition, Device, Format, Model, Scorer, _native, score, score_ladder
@@ -215,6 +215,22 @@ class FileKeywords(PackageTest):
         for path, clip in zip(clips, (REFERENCE, ENCODE), strict=True):
             path.write_bytes(b"".join(plane[n].tobytes() for n in range(2) for plane in clip))
         self.assert_same(clips, {"raw": Format(320, 240)}, "-w 320 -h 240 -p 420 -b 8")
+
+    def test_nv12(self):
+        clips = self.folder / "a.yuv", self.folder / "b.yuv"
+        for path, clip in zip(clips, (REFERENCE, ENCODE), strict=True):
+            path.write_bytes(b"".join(plane[0].tobytes() for plane in clip))
+        keywords = {"raw": Format(320, 240), "raw_semiplanar": True}
+        self.assert_same(clips, keywords, "-w 320 -h 240 -p nv12")
+
+    @needs_ffmpeg
+    def test_streams_and_filters(self):
+        source, encode = pair("tiny")
+        both = self.folder / self.ffmpeg(source, f"-i {encode} -map 0 -map 1 -c:v ffv1", "both.mkv")
+        keywords = {"reference_stream": 1, "encode_stream": 0, "no_film_grain": True}
+        keywords |= {"reference_filter": "hflip", "encode_filter": "vflip"}
+        flags = "--stream 1,0 --no-film-grain --reference-filter hflip --encode-filter vflip"
+        self.assert_same((both, both), keywords, flags)
 
     def test_the_scaler(self):
         clips = pair("scene8")[0], pair("tiny")[1]
