@@ -1,121 +1,166 @@
 // One page that needs nothing else. Users' text enters only as JSON, which the script shows as
 // text.
 #include "base/memory.h"
-#include "report/jpeg.h"
+#include "report/page_stills.h"
 #include "report/palette.h"
 #include "report/writers.h"
+#include "result/names.h"
 #include "result/statistics.h"
 
 #include <stdlib.h>
 
 // The build makes these from the files in page/.
-extern const char metric_page_markup[], metric_page_style[], metric_page_script[];
-
-static json_t *pack_base64(const void *data, size_t size)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const uint8_t *bytes = data;
-    const size_t length = (size + 2) / 3 * 4;
-    char *text = malloc(length + 1);
-    for (size_t at = 0; text && at < size; at += 3) {
-        uint32_t group = 0;
-        for (size_t i = at; i < at + 3; i++)
-            group = group << 8 | (i < size ? bytes[i] : 0);
-        for (size_t i = 0; i < 4; i++)
-            text[at / 3 * 4 + i] =
-                (char)(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
-    }
-    json_t *value = text ? json_stringn_nocheck(text, length) : NULL;
-    free(text);
-    return value;
-}
+extern const char metric_page_html[], metric_page_css[], metric_page_js[];
 
 static json_t *pack_floats(const double *first, size_t count, size_t stride)
 {
     float *values = calloc(count + 1, sizeof *values);
     for (size_t i = 0; values && i < count; i++)
         values[i] = (float)first[i * stride];
-    json_t *packed = values ? pack_base64(values, count * sizeof *values) : NULL;
+    json_t *packed = values ? metric_json_base64("", values, count * sizeof *values) : NULL;
     free(values);
     return packed;
 }
 
-static json_t *pack_picture(const struct metric_pair *pair, const metric_picture *picture)
-{
-    size_t size;
-    uint8_t *jpeg = metric_jpeg_encode(picture, pair->reference, &size);
-    json_t *packed = jpeg ? pack_base64(jpeg, size) : NULL;
-    free(jpeg);
-    return packed;
-}
-
-static json_t *pack_map(const void *subject, uint32_t index)
-{
-    const struct metric_map *map = ((const struct metric_still *)subject)->maps[index];
-    const struct colour_scale scale = colour_scale_of(map);
-    return json_pack("{so so si si si so so so}", "name", metric_json_text(map->name), "meaning",
-                     metric_json_text(map->meaning ? map->meaning : ""), "columns", map->columns,
-                     "rows", map->rows, "block", map->block, "best", metric_json_number(scale.best),
-                     "worst", metric_json_number(scale.worst), "values",
-                     pack_base64(map->values, sizeof(float) * map->columns * map->rows));
-}
-
-static json_t *pack_still(const void *subject, uint32_t index)
-{
-    const struct metric_pair *pair = subject;
-    const struct metric_still *still = pair->stills[index];
-    const struct metric_format *format = metric_picture_format(still->encode);
-    return json_pack("{sI si si so so so}", "row", (json_int_t)still->row, "width", format->width,
-                     "height", format->height, "reference", pack_picture(pair, still->reference),
-                     "encode", pack_picture(pair, still->encode), "maps",
-                     metric_json_list(still, still->map_count, pack_map));
-}
-
-static json_t *pack_metric(const struct metric_pair *pair, uint32_t output)
-{
-    struct digest digest;
-    if (metric_pair_digest(pair, output, &digest, NULL) != METRIC_OK)
-        return NULL;
-    return json_pack(
-        "{so sb so so so so so so so}", "key", metric_json_text(pair->outputs[output]->name),
-        "main", output == pair->main_output, "kbps", metric_json_number(pair->kilobits_per_second),
-        "mean", metric_json_number(digest.pooled.mean), "harmonic",
-        metric_json_number(digest.pooled.harmonic_mean), "p5", metric_json_number(digest.p5), "p1",
-        metric_json_number(digest.p1), "min", metric_json_number(digest.pooled.min), "scores",
-        pack_floats(pair->scores + output, pair->rows, pair->stride));
-}
-
-static json_t *pack_metrics(const struct metric_result *result, const struct metric_pair *pair)
+static json_t *pack_scores(const struct metric_result *result, const struct metric_pair *pair)
 {
     json_t *list = json_array();
     for (uint32_t o = 0; o < pair->output_count; o++) {
-        if (metric_pair_is_headline(result, pair, o) &&
-            json_array_append_new(list, pack_metric(pair, o))) {
-            json_decref(list);
-            return NULL;
-        }
+        if (metric_pair_is_headline(result, pair, o))
+            list = metric_json_append(
+                list, json_pack("{so so}", "key", metric_json_text(pair->outputs[o]->name),
+                                "values", pack_floats(pair->scores + o, pair->rows, pair->stride)));
     }
     return list;
 }
 
-static json_t *pack_input(const struct metric_input *input, uint64_t frames)
+static json_t *pack_side(const struct metric_pair_side *side)
 {
-    return json_pack("{so ss si si sI}", "path", metric_json_text(input->name), "codec",
-                     input->codec, "width", input->format.width, "height", input->format.height,
-                     "frames", (json_int_t)frames);
+    const struct metric_input *input = side->input;
+    return json_pack("{so si si so sb sb sI so}", "name", metric_json_text(input->name), "width",
+                     input->format.width, "height", input->format.height, "frameRate",
+                     metric_json_number(input->frame_rate), "hdr", input->hdr, "rotated",
+                     input->rotated, "skip", (json_int_t)side->preparation->skip, "preparation",
+                     metric_pack_preparation(side->preparation));
+}
+
+static json_t *pack_shot_rows(const void *subject, uint32_t index)
+{
+    const struct metric_shot_rows *shot = ((const struct metric_pair *)subject)->shots[index];
+    return json_pack("[IIo]", (json_int_t)shot->first_row, (json_int_t)shot->rows,
+                     metric_json_number(shot->kilobits_per_second));
+}
+
+// Pairs that were scored together share their times. This finds the one with the most of them.
+static uint32_t owner_of_times(const struct metric_result *result, uint32_t index)
+{
+    uint32_t owner = index;
+    for (uint32_t p = 0; !result->by_bits_per_pixel && p < result->pair_count; p++) {
+        const struct metric_pair *pair = result->pairs[p], *found = result->pairs[owner];
+        if (pair->seconds == found->seconds && pair->rows >= found->rows)
+            owner = p;
+    }
+    return owner;
+}
+
+static json_t *pack_times(const void *subject, uint32_t index)
+{
+    const struct metric_result *result = subject;
+    const struct metric_pair *pair = result->pairs[index];
+    return pack_floats(pair->seconds, owner_of_times(result, index) == index ? pair->rows : 0, 1);
+}
+
+static json_t *pack_pair(const struct metric_result *result, uint32_t index)
+{
+    const struct metric_pair *pair = result->pairs[index];
+    const struct metric_format *scored = &pair->encode->preparation->format;
+    return metric_json_join(
+        json_pack("{so so s{si si ss si} so sb si}", "reference", pack_side(pair->reference),
+                  "encode", pack_side(pair->encode), "scored", "width", scored->width, "height",
+                  scored->height, "layout", metric_layout_names[scored->layout], "depth",
+                  scored->depth, "mismatches", metric_pack_mismatches(pair), "mismatched",
+                  pair->mismatched, "slips", pair->sync_errors),
+        json_pack("{sI sI sI si so so}", "rows", (json_int_t)pair->rows, "step",
+                  (json_int_t)pair->step, "bytes", (json_int_t)pair->bytes, "times",
+                  owner_of_times(result, index), "scores", pack_scores(result, pair), "shots",
+                  metric_json_list(pair, result->shot_count, pack_shot_rows)));
+}
+
+static json_t *pack_figures(const struct metric_encode *encode)
+{
+    json_t *list = json_array();
+    for (uint32_t f = 0; f < encode->figure_count; f++) {
+        const struct metric_figures *figures = encode->figures[f];
+        if (!figures->is_headline && !figures->is_aggregate)
+            continue;
+        json_t *packed = json_pack("{so sb}", "key", metric_json_text(figures->key),
+                                   "lowerIsBetter", figures->lower_is_better);
+        for (uint32_t i = 0; i < FIGURE_COUNT; i++)
+            packed = metric_json_add(packed, metric_figure_names[i],
+                                     metric_json_number(metric_figure_at(figures, i)));
+        list = metric_json_append(list, packed);
+    }
+    return list;
+}
+
+static json_t *pack_verdict(const void *subject, uint32_t index)
+{
+    const struct metric_verdict *verdict = ((const struct metric_encode *)subject)->verdicts[index];
+    return json_pack("{so so so sb}", "condition", metric_json_text(verdict->condition), "message",
+                     metric_json_text(verdict->message), "key", metric_json_text(verdict->key),
+                     "passed", verdict->passed);
 }
 
 static json_t *pack_encode(const void *subject, uint32_t index)
 {
     const struct metric_result *result = subject;
-    const struct metric_pair *pair = result->pairs[index];
-    const struct metric_preparation *preparation = pair->encode->preparation;
+    const struct metric_encode *encode = result->encodes[index];
+    json_t *pairs = json_array();
+    for (uint32_t p = 0; p < encode->pair_count; p++)
+        pairs = metric_json_append(pairs, pack_pair(result, encode->first_pair + p));
     return metric_json_join(
-        pack_input(pair->encode->input, pair->frames),
-        json_pack("{so sb sb si so so}", "scaler", metric_pack_scaler(preparation),
-                  "rangeConverted", preparation->new_range != 0, "mismatched", pair->mismatched,
-                  "slips", pair->sync_errors, "metrics", pack_metrics(result, pair), "stills",
-                  metric_json_list(pair, pair->still_count, pack_still)));
+        json_pack("{so so sb si si sI sI so so}", "name", metric_json_text(encode->name), "group",
+                  metric_json_text(encode->group), "folder",
+                  result->pairs[encode->first_pair]->folder != NULL, "width", encode->width,
+                  "height", encode->height, "frames", (json_int_t)encode->frames, "bytes",
+                  (json_int_t)encode->bytes, "kilobitsPerSecond",
+                  metric_json_number(encode->kilobits_per_second), "bitsPerPixel",
+                  metric_json_number(encode->bits_per_pixel)),
+        json_pack("{so sb so so}", "figures", pack_figures(encode), "missed", encode->gate_missed,
+                  "verdicts", metric_json_list(encode, encode->verdict_count, pack_verdict),
+                  "pairs", pairs));
+}
+
+static json_t *pack_index(const void *subject, uint32_t index)
+{
+    return json_integer(((const uint32_t *)subject)[index]);
+}
+
+static json_t *pack_curve(const void *subject, uint32_t index)
+{
+    const struct metric_curve *curve = ((const struct metric_result *)subject)->curves[index];
+    return json_pack("{so so so so so so so}", "key", metric_json_text(curve->key), "group",
+                     metric_json_text(curve->group), "points",
+                     metric_json_list(curve->points, curve->point_count, pack_index), "hull",
+                     metric_json_list(curve->hull, curve->hull_count, pack_index), "anchor",
+                     metric_json_text(curve->anchor), "percent", metric_json_number(curve->bd_rate),
+                     "refusal", metric_json_text(curve->refusal));
+}
+
+static json_t *pack_shot(const void *subject, uint32_t index)
+{
+    const struct metric_shot *shot = ((const struct metric_result *)subject)->shots[index];
+    return json_pack("{sI sI so so}", "first", (json_int_t)shot->first_frame, "frames",
+                     (json_int_t)shot->frames, "start", metric_json_number(shot->start), "seconds",
+                     metric_json_number(shot->seconds));
+}
+
+static json_t *pack_device(const void *subject, uint32_t index)
+{
+    char text[METRIC_DEVICE_TEXT_SIZE];
+    metric_device_describe(((const struct metric_result *)subject)->devices[index], text,
+                           sizeof text);
+    return metric_json_text(text);
 }
 
 static json_t *pack_model(const void *subject, uint32_t index)
@@ -130,30 +175,29 @@ static json_t *pack_colour(const void *subject, uint32_t index)
     return json_pack("[iii]", colour[0], colour[1], colour[2]);
 }
 
+// page/data.js unpacks this.
 static json_t *pack_data(const struct metric_result *result)
 {
-    // The longest pair has the times of all the others' rows.
-    const struct metric_pair *longest = result->pairs[0];
-    for (uint32_t p = 1; p < result->pair_count; p++)
-        longest = result->pairs[p]->frames > longest->frames ? result->pairs[p] : longest;
-    char device[METRIC_DEVICE_TEXT_SIZE] = "";
-    if (result->device_count)
-        metric_device_describe(result->devices[0], device, sizeof device);
-    return json_pack("{ss sI so so so so so so}", "version", metric_version(), "step",
-                     (json_int_t)longest->step, "device", metric_json_text(device), "models",
-                     metric_json_list(result, result->model_count, pack_model), "reference",
-                     pack_input(longest->reference->input, longest->frames), "seconds",
-                     pack_floats(longest->seconds, longest->rows, 1), "palette",
-                     metric_json_list(NULL, PALETTE_STOPS, pack_colour), "encodes",
-                     metric_json_list(result, result->pair_count, pack_encode));
+    json_t *run = json_pack("{ss so so so so sb sb}", "version", metric_version(), "devices",
+                            metric_json_list(result, result->device_count, pack_device), "models",
+                            metric_json_list(result, result->model_count, pack_model), "warnings",
+                            metric_json_texts(result->warnings, result->warning_count), "palette",
+                            metric_json_list(NULL, PALETTE_STOPS, pack_colour), "images",
+                            result->by_bits_per_pixel, "shotsGiven", result->shots_given);
+    json_t *scores = json_pack("{so so so so}", "times",
+                               metric_json_list(result, result->pair_count, pack_times), "encodes",
+                               metric_json_list(result, result->encode_count, pack_encode),
+                               "curves", metric_json_list(result, result->curve_count, pack_curve),
+                               "shots", metric_json_list(result, result->shot_count, pack_shot));
+    return metric_json_join(metric_json_join(run, scores), metric_pack_stills(result));
 }
 
 metric_status metric_write_html(FILE *out, const void *subject, metric_error *error)
 {
     fprintf(out, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">",
-            metric_page_markup, metric_page_style);
+            metric_page_html, metric_page_css);
     TRY(metric_json_write(out, pack_data(subject), JSON_COMPACT | JSON_REAL_PRECISION(10), 0,
                           error));
-    fprintf(out, "</script>\n<script>\n%s</script>\n", metric_page_script);
+    fprintf(out, "</script>\n<script>\n%s</script>\n", metric_page_js);
     return METRIC_OK;
 }

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 json_t *metric_json_text(const char *text)
 {
@@ -27,6 +28,27 @@ json_t *metric_json_append(json_t *list, json_t *item)
         return list;
     json_decref(list);
     return NULL;
+}
+
+json_t *metric_json_base64(const char *prefix, const void *data, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const uint8_t *bytes = data;
+    const size_t start = strlen(prefix), length = start + (size + 2) / 3 * 4;
+    char *text = malloc(length + 1);
+    if (text)
+        memcpy(text, prefix, start + 1);
+    for (size_t at = 0; text && at < size; at += 3) {
+        uint32_t group = 0;
+        for (size_t i = at; i < at + 3; i++)
+            group = group << 8 | (i < size ? bytes[i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            text[start + at / 3 * 4 + i] =
+                (char)(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
+    }
+    json_t *value = text ? json_stringn_nocheck(text, length) : NULL;
+    free(text);
+    return value;
 }
 
 json_t *metric_json_list(const void *subject, uint32_t count,

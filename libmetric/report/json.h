@@ -13,6 +13,8 @@ json_t *metric_json_text(const char *text);
 // A number, or null if it is not finite.
 json_t *metric_json_number(double value);
 json_t *metric_json_texts(const char *const texts[], uint32_t count);
+// The prefix, followed by the data in Base64.
+json_t *metric_json_base64(const char *prefix, const void *data, size_t size);
 // An array of what `pack` gives for each index below `count`.
 json_t *metric_json_list(const void *subject, uint32_t count,
                          json_t *(*pack)(const void *subject, uint32_t index));

@@ -9,6 +9,7 @@ files_sources += files(
   'shot_list.c',
   'shots.c',
   'statistics.c',
+  'stills.c',
   'storage.c',
   'table.c',
 )

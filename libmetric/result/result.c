@@ -158,55 +158,6 @@ metric_status metric_result_add_pairs(struct result *result, struct table *table
     return metric_storage_check(storage, error);
 }
 
-static void store_maps(struct storage *storage, metric_scorer *drawn, struct metric_still *still)
-{
-    while (drawn && metric_scorer_map(drawn, 0, still->map_count))
-        still->map_count++;
-    const struct metric_map **maps =
-        metric_storage_adopt(storage, calloc(still->map_count + 1, sizeof(struct metric_map *)));
-    for (uint32_t m = 0; maps && m < still->map_count; m++) {
-        struct metric_map map = *metric_scorer_map(drawn, 0, m);
-        map.name = metric_storage_text(storage, map.name);
-        map.meaning = metric_storage_text(storage, map.meaning);
-        map.values =
-            metric_storage_copy(storage, map.values, sizeof(float) * map.columns * map.rows);
-        maps[m] = metric_storage_copy(storage, &map, sizeof map);
-    }
-    still->maps = maps;
-}
-
-static const metric_picture *hold_picture(struct result *result, metric_picture *picture)
-{
-    metric_picture **slot = APPEND(result->pictures, result->picture_count);
-    if (slot)
-        *slot = metric_picture_ref(picture);
-    result->storage.failed |= !slot;
-    return picture;
-}
-
-metric_status metric_result_add_still(struct result *result, uint32_t index, uint64_t row,
-                                      metric_picture *reference, metric_picture *encode,
-                                      metric_scorer *drawn, metric_error *error)
-{
-    struct storage *storage = &result->storage;
-    struct metric_pair *pair = result->pairs[index];
-    struct metric_still still = {.size = sizeof still,
-                                 .row = row,
-                                 .reference = hold_picture(result, reference),
-                                 .encode = hold_picture(result, encode)};
-    store_maps(storage, drawn, &still);
-    // A pair has only a few stills, so each gets a new list.
-    const struct metric_still **list =
-        metric_storage_adopt(storage, calloc(pair->still_count + 1, sizeof(struct metric_still *)));
-    if (!list)
-        return FAIL_MEMORY(error);
-    for (uint32_t s = 0; s < pair->still_count; s++)
-        list[s] = pair->stills[s];
-    list[pair->still_count++] = metric_storage_copy(storage, &still, sizeof still);
-    pair->stills = list;
-    return metric_storage_check(storage, error);
-}
-
 void metric_result_set_requests(struct result *result, const struct metric_model_info models[],
                                 uint32_t model_count, const char *const features[],
                                 uint32_t feature_count)

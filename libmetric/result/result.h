@@ -70,11 +70,6 @@ metric_status metric_result_create(struct result **result, metric_error *error);
 // over. A shard's pairs get nothing that only the whole run can tell.
 metric_status metric_result_add_pairs(struct result *result, struct table *table,
                                       const struct track tracks[], metric_error *error);
-// Adds a still to the index-th pair. It copies the maps that `drawn` has just drawn, unless that is
-// NULL.
-metric_status metric_result_add_still(struct result *result, uint32_t index, uint64_t row,
-                                      metric_picture *reference, metric_picture *encode,
-                                      metric_scorer *drawn, metric_error *error);
 // This copies its lists. A lack of memory shows in the storage.
 void metric_result_set_requests(struct result *result, const struct metric_model_info models[],
                                 uint32_t model_count, const char *const features[],

@@ -101,25 +101,36 @@ metric_status metric_pair_statistic(const struct metric_pair *pair, uint32_t out
                                    percent, value, error);
 }
 
-metric_status metric_pair_digest(const struct metric_pair *pair, uint32_t output,
-                                 struct digest *digest, metric_error *error)
+static bool is_headline(const struct metric_output *output, bool follows_its_feature,
+                        const char *const features[], uint32_t feature_count)
 {
-    digest->pooled = metric_pair_pool(pair, output);
-    TRY(metric_pair_statistic(pair, output, METRIC_STATISTIC_PERCENTILE, 5, &digest->p5, error));
-    return metric_pair_statistic(pair, output, METRIC_STATISTIC_PERCENTILE, 1, &digest->p1, error);
+    return output->model >= 0 || (output->feature && !follows_its_feature &&
+                                  any_request_names(features, feature_count, output->feature));
+}
+
+static bool same_feature(const struct metric_output *a, const struct metric_output *b)
+{
+    return a->feature && b->feature && !strcmp(a->feature, b->feature);
 }
 
 bool metric_pair_is_headline(const struct metric_result *result, const struct metric_pair *pair,
                              uint32_t output)
 {
-    const char *feature = pair->outputs[output]->feature;
-    if (pair->outputs[output]->model >= 0 || output == pair->main_output)
-        return true;
-    for (uint32_t o = 0; feature && o < output; o++) {
-        if (pair->outputs[o]->feature && !strcmp(pair->outputs[o]->feature, feature))
-            return false;
-    }
-    return feature && any_request_names(result->features, result->feature_count, feature);
+    bool follows = false;
+    for (uint32_t o = 0; o < output; o++)
+        follows |= same_feature(pair->outputs[o], pair->outputs[output]);
+    return output == pair->main_output ||
+           is_headline(pair->outputs[output], follows, result->features, result->feature_count);
+}
+
+bool metric_table_is_headline(const struct table *table, uint32_t output,
+                              const char *const features[], uint32_t feature_count)
+{
+    bool follows = false;
+    for (uint32_t o = 0; o < output; o++)
+        follows |= same_feature(&table->outputs[o], &table->outputs[output]);
+    return output == metric_table_main_output(table) ||
+           is_headline(&table->outputs[output], follows, features, feature_count);
 }
 
 bool metric_output_is_worse(const struct metric_output *output, double score, double other)

@@ -2,6 +2,8 @@
 #ifndef METRIC_RESULT_STATISTICS_H
 #define METRIC_RESULT_STATISTICS_H
 
+#include "result/table.h"
+
 #include <metric/result.h>
 
 static inline double pair_score(const struct metric_pair *pair, size_t row, uint32_t output)
@@ -33,19 +35,14 @@ double metric_round(double value, uint32_t precision);
 // The values are NaN for a pair without rows.
 struct metric_pooled metric_pair_pool(const struct metric_pair *pair, uint32_t output);
 
-// The figures that the table and the page show for one output.
-struct digest {
-    struct metric_pooled pooled;
-    double p5, p1;
-};
-
-metric_status metric_pair_digest(const struct metric_pair *pair, uint32_t output,
-                                 struct digest *digest, metric_error *error);
-
 // Whether the table and the page show this output. They show the models' scores, and the first
 // output of each feature that was asked for by name.
 bool metric_pair_is_headline(const struct metric_result *result, const struct metric_pair *pair,
                              uint32_t output);
+
+// The same before there is a result, for a run that asks for these features.
+bool metric_table_is_headline(const struct table *table, uint32_t output,
+                              const char *const features[], uint32_t feature_count);
 
 // Whether `score` is worse than `other`. Lower is worse, except for CAMBI.
 bool metric_output_is_worse(const struct metric_output *output, double score, double other);

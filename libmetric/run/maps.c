@@ -1,23 +1,62 @@
 #include "run/maps.h"
 
+#include "result/statistics.h"
+#include "result/stills.h"
 #include "run/devices.h"
 
 #include <inttypes.h>
 
+// Beyond either of these, a page keeps fewer worst moments for each encode and output, down to one.
+enum {
+    MAX_STILLS = 120,
+    MAX_STILL_PIXELS = 300000000,
+};
+
+// How many worst moments, or worst images of a folder, each encode gets by each output. With
+// `pixels` at 1, the pictures' size does not count.
+static uint32_t moments_for_page(const struct maps *maps, uint64_t pixels)
+{
+    const uint64_t lists =
+        (uint64_t)maps->inputs->options->params.encode_count * MAX(maps->for_page.output_count, 1);
+    const uint64_t stills = MIN(MAX_STILLS, MAX_STILL_PIXELS / pixels);
+    return (uint32_t)MIN(MAX(stills / lists, 1), WORST_MOMENTS);
+}
+
+static metric_status open_for_page(struct maps *maps, const struct table *table,
+                                   metric_error *error)
+{
+    const struct metric_scorer_params *scorer = &maps->inputs->scorer;
+    for (uint32_t o = 0; o < table->output_count; o++) {
+        if (metric_table_is_headline(table, o, scorer->features, scorer->feature_count))
+            TRY(metric_worst_frames_add_output(&maps->for_page, o, error));
+    }
+    const uint64_t pixels = (uint64_t)scorer->format.width * scorer->format.height;
+    return metric_worst_frames_init(&maps->for_page, table->encodes, moments_for_page(maps, pixels),
+                                    true, error);
+}
+
+static metric_status open_for_folder(struct maps *maps, const struct table *table,
+                                     metric_error *error)
+{
+    const uint32_t count = maps->folder.params->worst_count;
+    TRY(metric_worst_frames_add_output(&maps->for_folder, metric_table_main_output(table), error));
+    return metric_worst_frames_init(&maps->for_folder, table->encodes,
+                                    count ? count : WORST_MOMENTS, !count, error);
+}
+
 metric_status metric_maps_open(struct maps *maps, const struct inputs *inputs,
-                               const struct texts *read_files, metric_device *device,
-                               metric_error *error)
+                               const struct table *table, const struct texts *read_files,
+                               metric_device *device, metric_error *error)
 {
     const struct options *options = inputs->options;
-    const uint32_t encodes = inputs->count - 1;
     maps->inputs = inputs;
     maps->folder =
         (struct map_folder){&options->maps, &options->reports, options->params.encode_count,
                             read_files->items, read_files->count};
     if (options->reports.html)
-        TRY(metric_worst_frames_init(&maps->for_page, encodes, 0, error));
+        TRY(open_for_page(maps, table, error));
     if (options_want_worst_maps(options))
-        TRY(metric_worst_frames_init(&maps->for_folder, encodes, options->maps.worst_count, error));
+        TRY(open_for_folder(maps, table, error));
     if (!options->maps.folder)
         return METRIC_OK;
     TRY(metric_map_scorer_open(&maps->scorer, inputs, device, &options->log, error));
@@ -88,7 +127,7 @@ static metric_status finish_folder(struct maps *maps, metric_error *error)
     }
     for (uint32_t e = 0; e < maps->for_folder.encodes; e++) {
         const struct worst_frame *frame;
-        for (uint32_t i = 0; (frame = metric_worst_frames_at(&maps->for_folder, e, i)); i++)
+        for (uint32_t i = 0; (frame = metric_worst_frames_at(&maps->for_folder, e, 0, i)); i++)
             TRY(write_maps(maps, e, frame->row * step_of(maps), frame->reference, frame->encode,
                            error));
     }
@@ -106,50 +145,67 @@ static metric_status open_scorer_for_page(struct maps *maps, metric_error *error
     return status;
 }
 
+// Nobody asked for the page's maps, so pictures that suit none must not cost the report.
+static metric_status prepare_to_draw(struct maps *maps, metric_error *error)
+{
+    if (maps->folder.params->folder || maps->tried_scorer)
+        return METRIC_OK;
+    maps->tried_scorer = true;
+    metric_error cause;
+    const metric_status status = open_scorer_for_page(maps, &cause);
+    if (status == METRIC_ERR_MEMORY)
+        return FAIL_MEMORY(error);
+    maps->lacks_scorer = status != METRIC_OK;
+    if (maps->lacks_scorer)
+        metric_warn(&maps->inputs->options->log, "the page lacks quality maps: %s", cause.message);
+    return METRIC_OK;
+}
+
 // The pictures that the page shows are the only ones that come back from a GPU.
-static metric_status add_still(struct maps *maps, bool with_maps, uint32_t index,
+static metric_status add_still(struct maps *maps, uint32_t index, uint32_t output,
                                const struct worst_frame *frame, struct result *result,
                                metric_error *error)
 {
+    const uint32_t position = maps->inputs->tracks[1 + index].position;
+    const struct metric_pair *pair = result->pairs[position];
+    if (!metric_result_admit_still(result, position, output, moments_for_page(maps, 1)))
+        return METRIC_OK;
+    // A frame that is among the worst by several outputs is fetched and drawn once.
+    for (uint32_t s = 0; s < pair->still_count; s++) {
+        struct metric_still still = *pair->stills[s];
+        still.output = output;
+        if (still.row == frame->row)
+            return metric_result_add_still(result, position, still, NULL, error);
+    }
+    TRY(prepare_to_draw(maps, error));
     metric_picture *reference = NULL, *encode = NULL;
     metric_scorer *drawn = NULL;
     metric_status status = metric_picture_fetch(frame->reference, &reference, error);
     if (status == METRIC_OK)
         status = metric_picture_fetch(frame->encode, &encode, error);
-    if (status == METRIC_OK && with_maps)
+    if (status == METRIC_OK && !maps->lacks_scorer)
         status = metric_map_scorer_draw(&maps->scorer, index, reference, encode, &drawn, error);
+    const struct metric_still still = {
+        .row = frame->row, .reference = reference, .encode = encode, .output = output};
     if (status == METRIC_OK)
-        status = metric_result_add_still(result, maps->inputs->tracks[1 + index].position,
-                                         frame->row, reference, encode, drawn, error);
+        status = metric_result_add_still(result, position, still, drawn, error);
     metric_picture_unref(&reference);
     metric_picture_unref(&encode);
     return status;
 }
 
-static metric_status add_stills(struct maps *maps, bool with_maps, struct result *result,
-                                metric_error *error)
-{
-    for (uint32_t e = 0; e < maps->for_page.encodes; e++) {
-        const struct worst_frame *frame;
-        for (uint32_t i = 0; (frame = metric_worst_frames_at(&maps->for_page, e, i)); i++)
-            TRY(add_still(maps, with_maps, e, frame, result, error));
-    }
-    return METRIC_OK;
-}
-
 metric_status metric_maps_finish(struct maps *maps, struct result *result, metric_error *error)
 {
     TRY(finish_folder(maps, error));
-    // Nobody asked for the page's maps, so pictures that suit none must not cost the report.
-    metric_error cause;
-    const bool needs_scorer = maps->for_page.encodes && !maps->folder.params->folder;
-    const metric_status status = needs_scorer ? open_scorer_for_page(maps, &cause) : METRIC_OK;
-    if (status == METRIC_ERR_MEMORY)
-        return FAIL_MEMORY(error);
-    const bool has_scorer = status == METRIC_OK;
-    if (!has_scorer)
-        metric_warn(&maps->inputs->options->log, "the page lacks quality maps: %s", cause.message);
-    return add_stills(maps, has_scorer, result, error);
+    const struct worst_frames *worst = &maps->for_page;
+    for (uint32_t e = 0; e < worst->encodes; e++) {
+        for (uint32_t j = 0; j < worst->output_count; j++) {
+            const struct worst_frame *frame;
+            for (uint32_t i = 0; (frame = metric_worst_frames_at(worst, e, j, i)); i++)
+                TRY(add_still(maps, e, worst->outputs[j], frame, result, error));
+        }
+    }
+    return METRIC_OK;
 }
 
 void metric_maps_close(struct maps *maps)

@@ -11,14 +11,15 @@ struct maps {
     const struct inputs *inputs;
     struct map_folder folder;
     struct map_scorer scorer;
+    bool tried_scorer, lacks_scorer; // Without a folder, the scorer is opened for the first still.
     struct worst_frames for_folder, for_page;
     uint64_t end; // The index after the last frame seen.
 };
 
 // No map will replace a file in `read_files`. Close the maps even if this fails.
 metric_status metric_maps_open(struct maps *maps, const struct inputs *inputs,
-                               const struct texts *read_files, metric_device *device,
-                               metric_error *error);
+                               const struct table *table, const struct texts *read_files,
+                               metric_device *device, metric_error *error);
 // The planes that have to be read for them.
 uint32_t metric_maps_planes(const struct maps *maps);
 // Takes in the inputs' current frame, and writes its maps if it is in one of the ranges.

@@ -108,7 +108,8 @@ metric_status metric_run_open(struct run *run, const struct devices *devices,
     run->inputs->on_gpu = may_stay && only_gpu_reads_pictures(&run->table);
     TRY(metric_decoders_open(run->inputs, devices->all, devices->count,
                              metric_run_expected_frames(run), error));
-    return metric_maps_open(&run->maps, run->inputs, read_files, run->devices->all[0], error);
+    return metric_maps_open(&run->maps, run->inputs, &run->table, read_files, run->devices->all[0],
+                            error);
 }
 
 metric_status metric_run_check_gate(const struct run *run, metric_error *error)

@@ -7,14 +7,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-metric_status metric_worst_frames_init(struct worst_frames *worst, uint32_t encodes, uint32_t count,
-                                       metric_error *error)
+metric_status metric_worst_frames_add_output(struct worst_frames *worst, uint32_t output,
+                                             metric_error *error)
 {
-    worst->capacity = count ? count : WORST_MOMENTS;
-    worst->one_per_second = !count;
-    TRY(ALLOCATE(worst->entries, (size_t)encodes * worst->capacity, error));
+    uint32_t *slot = APPEND(worst->outputs, worst->output_count);
+    if (!slot)
+        return FAIL_MEMORY(error);
+    *slot = output;
+    return METRIC_OK;
+}
+
+metric_status metric_worst_frames_init(struct worst_frames *worst, uint32_t encodes, uint32_t count,
+                                       bool one_per_second, metric_error *error)
+{
+    worst->capacity = count;
+    worst->one_per_second = one_per_second;
+    TRY(ALLOCATE(worst->entries, (size_t)encodes * worst->output_count * count, error));
     worst->encodes = encodes;
     return METRIC_OK;
+}
+
+static struct worst_frame *entries_of(const struct worst_frames *worst, uint32_t encode,
+                                      uint32_t judge)
+{
+    return &worst->entries[((size_t)encode * worst->output_count + judge) * worst->capacity];
 }
 
 metric_status metric_worst_frames_hold(struct worst_frames *worst, metric_picture *const pictures[],
@@ -48,27 +64,34 @@ static size_t find_replaceable(const struct worst_frames *worst, const struct wo
     return at;
 }
 
+static void judge_encode(struct worst_frames *worst, const struct table *table, uint32_t encode,
+                         uint32_t judge)
+{
+    const size_t row = table->rows - 1, index = worst->outputs[judge];
+    const struct metric_output *output = &table->outputs[index];
+    const double score =
+        table->scores[row * table_stride(table) + (size_t)encode * table->output_count + index];
+    struct worst_frame *entries = entries_of(worst, encode, judge);
+    size_t at = find_replaceable(worst, entries, table, row);
+    if (isnan(score) ||
+        (entries[at].encode && !metric_output_is_worse(output, score, entries[at].score)))
+        return;
+    release(&entries[at]);
+    for (; at && metric_output_is_worse(output, score, entries[at - 1].score); at--)
+        entries[at] = entries[at - 1];
+    entries[at] = (struct worst_frame){row, score, metric_picture_ref(worst->waiting[0]),
+                                       metric_picture_ref(worst->waiting[1 + encode])};
+}
+
 void metric_worst_frames_judge(struct worst_frames *worst, const struct table *table)
 {
     if (!worst->encodes)
         return;
-    const size_t row = table->rows - 1, held = 1 + worst->encodes;
-    const uint32_t main = metric_table_main_output(table);
-    const struct metric_output *output = &table->outputs[main];
+    const size_t held = 1 + worst->encodes;
     assert(worst->waiting_count >= held);
     for (uint32_t e = 0; e < worst->encodes; e++) {
-        struct worst_frame *entries = &worst->entries[e * worst->capacity];
-        const double score =
-            table->scores[row * table_stride(table) + e * table->output_count + main];
-        size_t at = find_replaceable(worst, entries, table, row);
-        if (!worst->waiting[1 + e] || isnan(score) ||
-            (entries[at].encode && !metric_output_is_worse(output, score, entries[at].score)))
-            continue;
-        release(&entries[at]);
-        for (; at && metric_output_is_worse(output, score, entries[at - 1].score); at--)
-            entries[at] = entries[at - 1];
-        entries[at] = (struct worst_frame){row, score, metric_picture_ref(worst->waiting[0]),
-                                           metric_picture_ref(worst->waiting[1 + e])};
+        for (uint32_t j = 0; worst->waiting[1 + e] && j < worst->output_count; j++)
+            judge_encode(worst, table, e, j);
     }
     for (size_t i = 0; i < held; i++)
         metric_picture_unref(&worst->waiting[i]);
@@ -77,11 +100,11 @@ void metric_worst_frames_judge(struct worst_frames *worst, const struct table *t
 }
 
 const struct worst_frame *metric_worst_frames_at(const struct worst_frames *worst, uint32_t encode,
-                                                 uint32_t index)
+                                                 uint32_t judge, uint32_t index)
 {
     if (encode >= worst->encodes || index >= worst->capacity)
         return NULL;
-    const struct worst_frame *entry = &worst->entries[encode * worst->capacity + index];
+    const struct worst_frame *entry = &entries_of(worst, encode, judge)[index];
     return entry->encode ? entry : NULL;
 }
 
@@ -89,8 +112,9 @@ void metric_worst_frames_free(struct worst_frames *worst)
 {
     for (size_t i = 0; i < worst->waiting_count; i++)
         metric_picture_unref(&worst->waiting[i]);
-    for (size_t i = 0; i < (size_t)worst->encodes * worst->capacity; i++)
+    for (size_t i = 0; i < (size_t)worst->encodes * worst->output_count * worst->capacity; i++)
         release(&worst->entries[i]);
     free(worst->waiting);
     free(worst->entries);
+    free(worst->outputs);
 }

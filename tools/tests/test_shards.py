@@ -91,8 +91,8 @@ class Merged(ShardTest):
             self.assertEqual(without_speed(merged.out), without_speed(whole.out))
         pages = (self.metric(*w, "--html", "-").out for w in (words, ["--merge", *parts]))
         whole, merged = (json.loads(re.search(r'(?s)id="data">(.*?)</script', p)[1]) for p in pages)
-        self.assertEqual(merged["seconds"], whole["seconds"])
-        self.assertEqual(merged["encodes"][0]["metrics"], whole["encodes"][0]["metrics"])
+        for member in "times", "encodes", "curves", "shots":
+            self.assertEqual(merged[member], whole[member])
 
     def test_other_mount_points_and_processors_and_no_inputs_at_the_merge(self):
         whole = self.report(*self.clips(), *APSNR)

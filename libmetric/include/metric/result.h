@@ -85,13 +85,14 @@ struct metric_pair_side {
     bool length_known; ///< false for a pipe that went on: it has at least `length` frames
 };
 
-/** The pictures of one of an encode's worst moments. */
+/** The pictures of one of an encode's worst moments by one output. */
 struct metric_still {
     size_t size;
     uint64_t row;
     const metric_picture *reference, *encode;
     const struct metric_map *const *maps;
     uint32_t map_count;
+    uint32_t output; ///< the index of that output in the pair
 };
 
 /** A stretch of the reference between two cuts. Its frames are numbered as in the reference's
@@ -134,7 +135,8 @@ struct metric_pair {
     double kilobits_per_second; ///< 0 if the encode is not compressed, and in a shard
     bool mismatched;            ///< whether the two differ in length, or one is damaged
 
-    const struct metric_still *const *stills; ///< worst first; kept only for a page
+    /** Kept only for a page: those of each output that it shows in turn, worst first. */
+    const struct metric_still *const *stills;
     uint32_t still_count;
     uint32_t miss_count;
     const char *const *misses; ///< why the encode fails the gate, a sentence each

@@ -1,14 +1,20 @@
 #!/usr/bin/env python3
-"""Writes text files as C strings. usage: embed.py OUTPUT SYMBOL FILE [SYMBOL FILE]..."""
+"""Writes text files as C strings. usage: embed.py OUTPUT FILE...
+
+The files of one extension are joined in the order given, and named metric_page_EXTENSION.
+"""
 
 import sys
 from pathlib import Path
 
 
-def as_c(symbol: str, path: str) -> str:
-    values = ",".join(map(str, Path(path).read_bytes().decode("ascii").encode() + b"\0"))
-    return f"const char {symbol}[] = {{{values}}};\n"
+def as_c(extension: str, paths: list[Path]) -> str:
+    text = "\n".join(path.read_text("ascii") for path in paths if path.suffix == extension)
+    values = ",".join(map(str, text.encode() + b"\0"))
+    return f"const char metric_page_{extension[1:]}[] = {{{values}}};\n"
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text("".join(map(as_c, sys.argv[2::2], sys.argv[3::2])))
+    output, *sources = map(Path, sys.argv[1:])
+    extensions = sorted({path.suffix for path in sources})
+    output.write_text("".join(as_c(extension, sources) for extension in extensions))

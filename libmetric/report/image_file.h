@@ -1,0 +1,11 @@
+// Compresses an image for a browser.
+#ifndef METRIC_REPORT_IMAGE_FILE_H
+#define METRIC_REPORT_IMAGE_FILE_H
+
+#include "report/screen_image.h"
+
+// Both return memory for the caller to free, or NULL if there is none.
+uint8_t *metric_jpeg_encode(struct screen_image image, int quality, size_t *size);
+uint8_t *metric_png_encode(struct screen_image image, size_t *size);
+
+#endif
