@@ -106,6 +106,8 @@ class ScorerParams(Sized):
         ("plugins", POINTER(c_void_p)),
         ("maps", POINTER(c_char_p)),
         *_named(u32, "plugin_count map_count map_block reserved"),
+        ("colours", c_void_p),
+        ("frame_rate", c_double),
     ]
 
 
@@ -149,6 +151,7 @@ class Input(Sized):
         *_named(c_double, "frame_rate pixel_aspect"),
         *_named(c_bool, "interlaced rgb hdr rotated damaged doubtful"),
         ("profile", u32),
+        *_named(c_char_p, "decoder libav_version"),
     ]
 
 
