@@ -212,7 +212,7 @@ static metric_status list_variants(const struct xml_tree *tree, const struct xml
         if (strcmp(element->name, "Representation") != 0 || !element->parent ||
             element->parent->parent != period || !is_video(element))
             continue;
-        struct variant *variant = APPEND(*variants, *count);
+        struct variant *variant = metric_array_grow(variants, count, sizeof **variants);
         if (!variant)
             return FAIL_MEMORY(error);
         *variant = (struct variant){number_or(inherited(element, "width"), 0) *

@@ -124,7 +124,7 @@ static metric_status list_variants(char *text, struct variant **variants, uint32
             list = strchr(line, ':') + 1;
         if (line[0] == '#' || !list)
             continue;
-        struct variant *variant = APPEND(*variants, *count);
+        struct variant *variant = metric_array_grow(variants, count, sizeof **variants);
         if (!variant)
             return FAIL_MEMORY(error);
         char *end = list;
