@@ -315,8 +315,9 @@ static void clear_rings(struct rings *rings)
 }
 
 // The bits of floats that are not negative have the order of their values.
-static void raise_maximum(uint64_t *maximum, vfloat largest)
+static void raise_maximum(const struct metric_job *job, vfloat largest)
 {
+    uint64_t *maximum = &job->sums[BUTTERAUGLI_MAXIMUM];
     const union lanes lanes = {.as_vfloat = largest};
     uint64_t seen = __atomic_load_n(maximum, __ATOMIC_RELAXED);
     for (int lane = 0; lane < LANES; lane++) {
@@ -362,7 +363,7 @@ static void find_distances(const void *context, const struct metric_job *job)
         largest = larger(largest, write_distances(&tile, y));
     }
     if (args->flags & BUTTERAUGLI_FINDS_MAXIMUM)
-        raise_maximum(&job->sums[BUTTERAUGLI_MAXIMUM], largest);
+        raise_maximum(job, largest);
 }
 
 // ---- Norms ----
