@@ -73,7 +73,7 @@ def may_include(place: str, target: str) -> bool:
     if place.startswith("resource/examples/"):
         return target.startswith(("resource/examples/", PUBLIC, TOOLKIT))
     if place.startswith(("features/", "shaders/")):
-        shared = "common", "map", "metric", place.split("/")[1]
+        shared = "common", "cones", "map", "metric", place.split("/")[1]
         folders = [f"{top}/{name}/" for top in ("features", "shaders") for name in shared]
         return target.startswith((*folders, PUBLIC, "libmetric/os/"))
     if place.startswith("libmetric/compat/") and target.startswith(NEEDS_LIBAV):
