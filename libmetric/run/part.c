@@ -93,11 +93,13 @@ static bool find_blocks(struct part *part, const uint8_t *body, uint64_t size)
         [PART_TOTALS] = {encodes, json_array_size(part->totals) * sizeof(struct metric_total)},
         [PART_SECONDS] = {part->rows, sizeof(double)},
         [PART_SCORES] = {part->rows, encodes * json_array_size(part->keys) * sizeof(double)},
-        [PART_CODED] = {part->inputs[0].track.frames, encodes * sizeof(struct coded_data)},
+        [PART_CODED] = {0, encodes * sizeof(struct coded_data)},
     };
     for (uint32_t i = 0; i < part->input_count; i++) {
         shapes[PART_THUMBNAILS + i].count = part->inputs[i].track.frames;
         shapes[PART_THUMBNAILS + i].size = sizeof(struct thumbnail);
+        if (i && part->inputs[i].track.coded.frames)
+            shapes[PART_CODED].count = part->inputs[0].track.frames;
     }
     for (size_t b = 0; b < PART_MAX_BLOCKS; b++) {
         size_t bytes;
