@@ -1,6 +1,7 @@
 #include "media/hardware.h"
 
 #include "media/demuxer.h"
+#include "media/vulkan_video.h"
 
 #include <metric/files.h>
 
@@ -38,9 +39,12 @@ metric_status metric_hardware_open(const struct hardware_params *params, struct 
         return FAIL(error, METRIC_ERR_NO_DEVICE, "it needs a GPU to score on");
     if (metric_hardware_is_simulated())
         return open_route(params, &metric_simulated_route, opened, error);
-    if (params->decoder == METRIC_DECODER_VULKAN)
-        return FAIL(error, METRIC_ERR_NO_DEVICE, "this build has no Vulkan Video");
-    return open_route(params, &metric_nvdec_route, opened, error);
+    if (params->decoder != METRIC_DECODER_VULKAN) {
+        const metric_status status = open_route(params, &metric_nvdec_route, opened, error);
+        if (status == METRIC_OK || params->decoder != METRIC_DECODER_AUTO)
+            return status;
+    }
+    return open_route(params, &metric_vulkan_route, opened, error);
 }
 
 void metric_hardware_close(struct hardware **hardware)
@@ -101,6 +105,8 @@ static enum AVPixelFormat insist_on_hardware(AVCodecContext *codec,
                                              const enum AVPixelFormat *offered)
 {
     const struct hardware *hardware = codec->opaque;
+    if (hardware->route->prepare_decoder)
+        hardware->route->prepare_decoder(hardware);
     while (*offered != AV_PIX_FMT_NONE && *offered != hardware->route->pixels)
         offered++;
     return *offered;

@@ -24,6 +24,8 @@ struct route {
     metric_status (*take)(void *intake, const AVFrame *frame, metric_picture **picture,
                           metric_error *error);
     void (*destroy_intake)(void *intake);
+    // If set, this is called on a decoder's thread just before libav opens the hardware's decoder.
+    void (*prepare_decoder)(const struct hardware *hardware);
 };
 
 extern const struct route metric_nvdec_route, metric_simulated_route;

@@ -37,6 +37,7 @@ if have_libav
     'nvdec.c',
     'packet_history.c',
     'simulated_route.c',
+    'vulkan_video.c',
   )
   # These find out what a file holds, and give its frames as a player shows them.
   files_sources += files('boxes.c', 'describe.c', 'film_grain.c', 'filter.c')

@@ -89,4 +89,4 @@ static void destroy_intake(void *intake)
 
 const struct route metric_simulated_route = {"simulated",   "simulated+software", AV_PIX_FMT_NONE,
                                              open_nothing,  create_intake,        take,
-                                             destroy_intake};
+                                             destroy_intake, NULL};

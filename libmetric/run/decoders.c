@@ -1,5 +1,6 @@
 #include "run/decoders.h"
 
+#include "os/host.h"
 #include "result/names.h"
 
 // Opening the hardware and its decoders takes about as long as a thread of software needs for this
@@ -26,12 +27,26 @@ static double count_samples(const struct inputs *inputs)
     return samples;
 }
 
+static bool is_long_enough(const struct inputs *inputs, uint32_t threads, uint64_t frames)
+{
+    const double samples = count_samples(inputs);
+    return samples > 0 &&
+           (!frames || samples * (double)frames > BREAK_EVEN_SAMPLES_PER_THREAD * threads);
+}
+
 static bool is_worthwhile(const struct inputs *inputs, const metric_device *device, uint64_t frames)
 {
     const struct metric_device_info *info = metric_device_get_info(device);
-    const double samples = count_samples(inputs);
-    return !info->software && samples > 0 &&
-           (!frames || samples * (double)frames > BREAK_EVEN_SAMPLES_PER_THREAD * info->threads);
+    return !info->software && is_long_enough(inputs, info->threads, frames);
+}
+
+bool metric_decoders_need_queues(const struct inputs *inputs, uint64_t frames)
+{
+    const struct options *options = inputs->options;
+    const uint32_t threads = options->device.threads;
+    return options->params.decoder == METRIC_DECODER_VULKAN ||
+           (options->params.decoder == METRIC_DECODER_AUTO &&
+            is_long_enough(inputs, threads ? threads : metric_host_core_count(), frames));
 }
 
 metric_status metric_decoders_open(struct inputs *inputs, metric_device *const devices[],

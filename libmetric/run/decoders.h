@@ -4,6 +4,8 @@
 
 #include "run/inputs.h"
 
+// Whether Vulkan Video may be used for `frames`, so that the device must be opened with its queues.
+bool metric_decoders_need_queues(const struct inputs *inputs, uint64_t frames);
 // Opens the hardware if the parameters name it, or if `frames` are enough to repay the time that
 // takes; 0 frames means many. Without this call, software decodes.
 metric_status metric_decoders_open(struct inputs *inputs, metric_device *const devices[],

@@ -1,6 +1,7 @@
 // The public calls that score and merge. Read a run from here, top down.
 #include "base/params.h"
 #include "os/locale.h"
+#include "run/decoders.h"
 #include "run/delivery.h"
 #include "run/merge.h"
 #include "run/schedule.h"
@@ -47,8 +48,12 @@ static metric_status open_runs(struct scoring *scoring, metric_error *error)
 {
     const struct options *options = &scoring->files->options;
     uint64_t workload = 0;
-    for (uint32_t r = 0; r < scoring->run_count; r++)
-        workload += metric_run_workload(&scoring->runs[r]);
+    for (uint32_t r = 0; r < scoring->run_count; r++) {
+        const struct run *run = &scoring->runs[r];
+        workload += metric_run_workload(run);
+        if (metric_decoders_need_queues(run->inputs, metric_run_expected_frames(run)))
+            scoring->files->options.device.flags |= METRIC_DEVICE_VIDEO_DECODE;
+    }
     TRY(metric_devices_open(&scoring->devices, options, workload, error));
     if ((scoring->devices.count > 1 || scoring->run_count > 1) &&
         metric_requests_write_heat_maps(&scoring->files->requests))

@@ -11,3 +11,6 @@ test(
   suite: ['libav', 'threads'],
   timeout: 120,
 )
+if have_libav
+  test('vulkan-video', executable('test-vulkan-video', 'test_vulkan_video.c', dependencies: [files_dep, harness]), suite: 'libav')
+endif
