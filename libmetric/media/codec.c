@@ -95,3 +95,32 @@ metric_status metric_codec_open(const struct codec_params *params, AVCodecContex
                ? METRIC_OK
                : FAIL(error, status_of_libav(result), "cannot decode it: %s", av_err2str(result));
 }
+
+metric_status metric_surface_pools_update(struct surface_pools *pools, const AVCodecContext *codec,
+                                          metric_error *error)
+{
+    const AVBufferRef *current = codec->hw_frames_ctx;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < pools->count; i++) {
+        if (av_buffer_get_ref_count(pools->all[i]) == 1)
+            av_buffer_unref(&pools->all[i]);
+        else
+            pools->all[kept++] = pools->all[i];
+    }
+    pools->count = kept;
+    if (!current || (kept && pools->all[kept - 1]->data == current->data))
+        return METRIC_OK;
+    TRY(RESIZE(pools->all, kept + 1, error));
+    pools->all[kept] = av_buffer_ref(current);
+    if (!pools->all[kept])
+        return FAIL_MEMORY(error);
+    pools->count++;
+    return METRIC_OK;
+}
+
+void metric_surface_pools_free(struct surface_pools *pools)
+{
+    while (pools->count)
+        av_buffer_unref(&pools->all[--pools->count]);
+    free(pools->all);
+}

@@ -36,4 +36,19 @@ static inline bool is_flawed(const AVFrame *frame)
     return frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
 }
 
+// Keeps a hardware decoder's pools of surfaces until libav has finished with them. A change of size
+// gives a decoder a new pool, and the old one goes with its last frame. Only then does libav's
+// Vulkan decoder wait on that frame's semaphore, which the pool has just destroyed.
+struct surface_pools {
+    AVBufferRef **all;
+    uint32_t count;
+};
+
+// Holds the codec's pool, if it has one, and frees those that nothing else uses any more. Call it
+// before each packet is sent.
+metric_status metric_surface_pools_update(struct surface_pools *pools, const AVCodecContext *codec,
+                                          metric_error *error);
+// The codec must have been freed.
+void metric_surface_pools_free(struct surface_pools *pools);
+
 #endif

@@ -11,6 +11,7 @@ struct worker {
     struct gop_scheduler *scheduler;
     AVCodecContext *codec;
     struct gop_segment *segment;
+    struct surface_pools pools;
     metric_error error;
 
     uint64_t given;
@@ -97,6 +98,7 @@ static metric_status decode_packet(struct worker *worker, const AVPacket *packet
 {
     if (packet && packet->flags & AV_PKT_FLAG_CORRUPT)
         return FAIL(&worker->error, METRIC_ERR_INPUT, "a packet is damaged");
+    TRY(metric_surface_pools_update(&worker->pools, worker->codec, &worker->error));
     int result = avcodec_send_packet(worker->codec, packet);
     metric_status status = METRIC_OK;
     while (result >= 0 && status == METRIC_OK) {
@@ -208,6 +210,7 @@ void metric_gop_decode_segments(void *context)
     }
     metric_mutex_unlock(&scheduler->lock);
     avcodec_free_context(&worker.codec);
+    metric_surface_pools_free(&worker.pools);
     metric_mutex_lock(&scheduler->lock);
     scheduler->running_threads--;
     metric_condition_signal(&scheduler->for_caller);

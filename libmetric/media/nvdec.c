@@ -60,4 +60,5 @@ static void destroy_intake(void *intake)
 }
 
 const struct route metric_nvdec_route = {
-    "nvdec", "nvdec+software", AV_PIX_FMT_CUDA, open_cuda, create_intake, take, destroy_intake, NULL};
+    "nvdec", "nvdec+software", AV_PIX_FMT_CUDA, open_cuda, create_intake, take, destroy_intake,
+    NULL};

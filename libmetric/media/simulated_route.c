@@ -87,6 +87,7 @@ static void destroy_intake(void *intake)
     free(self);
 }
 
-const struct route metric_simulated_route = {"simulated",   "simulated+software", AV_PIX_FMT_NONE,
-                                             open_nothing,  create_intake,        take,
-                                             destroy_intake, NULL};
+const struct route metric_simulated_route = {"simulated",     "simulated+software",
+                                             AV_PIX_FMT_NONE, open_nothing,
+                                             create_intake,   take,
+                                             destroy_intake,  NULL};

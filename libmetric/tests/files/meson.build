@@ -1,3 +1,6 @@
+if have_libav
+  test('vulkan-video', executable('test-vulkan-video', 'test_vulkan_video.c', dependencies: [files_dep, harness]), suite: 'libav')
+endif
 scratch = declare_dependency(
   link_with: static_library('scratch', 'scratch.c', dependencies: harness),
   dependencies: [files_dep, harness],
@@ -11,6 +14,3 @@ test(
   suite: ['libav', 'threads'],
   timeout: 120,
 )
-if have_libav
-  test('vulkan-video', executable('test-vulkan-video', 'test_vulkan_video.c', dependencies: [files_dep, harness]), suite: 'libav')
-endif

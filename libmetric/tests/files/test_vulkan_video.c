@@ -1,5 +1,6 @@
 // libav works on our device, and its images become pictures. Lavapipe has no decoders, so the
 // images are uploaded.
+#include "media/codec.h"
 #include "media/vulkan_video.h"
 #include "tests/harness.h"
 
@@ -24,6 +25,35 @@ static void the_route_says_what_it_lacks(void **state)
     assert_fails(metric_vulkan_route.open(&hardware, &last_error), METRIC_ERR_NO_DEVICE,
                  HAVE_VULKAN_VIDEO ? "has no Vulkan Video" : "needs a build with FFmpeg 6.1");
     metric_device_close(&hardware.device);
+}
+
+static void count_release(void *count, uint8_t *data) // NOLINT(readability-non-const-parameter)
+{
+    (void)data;
+    ++*(int *)count;
+}
+
+static void an_old_pool_outlives_its_last_frame(void **state)
+{
+    (void)state;
+    uint8_t sizes[2];
+    int released = 0;
+    struct surface_pools pools = {0};
+    AVCodecContext *codec = avcodec_alloc_context3(NULL);
+    codec->hw_frames_ctx = av_buffer_create(&sizes[0], 1, count_release, &released, 0);
+    AVBufferRef *of_a_frame = av_buffer_ref(codec->hw_frames_ctx);
+    assert_ok(metric_surface_pools_update(&pools, codec, &last_error));
+    av_buffer_unref(&codec->hw_frames_ctx);
+    codec->hw_frames_ctx = av_buffer_create(&sizes[1], 1, count_release, &released, 0);
+    assert_ok(metric_surface_pools_update(&pools, codec, &last_error));
+    av_buffer_unref(&of_a_frame);
+    assert_int_equal(released, 0);
+    assert_ok(metric_surface_pools_update(&pools, codec, &last_error));
+    assert_int_equal(released, 1);
+    assert_int_equal(pools.count, 1);
+    avcodec_free_context(&codec);
+    metric_surface_pools_free(&pools);
+    assert_int_equal(released, 2);
 }
 
 #if HAVE_VULKAN_VIDEO
@@ -101,6 +131,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_route_says_what_it_lacks),
+        cmocka_unit_test(an_old_pool_outlives_its_last_frame),
 #if HAVE_VULKAN_VIDEO
         cmocka_unit_test(images_of_libav_become_pictures),
 #endif
