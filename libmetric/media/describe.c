@@ -4,6 +4,7 @@
 
 #include "media/boxes.h"
 #include "media/profile.h"
+#include "media/recolour.h"
 #include "media/tiles.h"
 
 #include <libavcodec/version.h>
@@ -84,11 +85,23 @@ metric_status metric_describe_frame(struct source *source, const AVFrame *frame,
         frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
     input->rotated |= orientation.flip || orientation.degrees;
     input->interlaced = is_interlaced(frame);
+    // Every palette has room for alpha, so only one that uses it counts.
+    const uint64_t flags = av_pix_fmt_desc_get(frame->format)->flags;
+    input->alpha = flags & AV_PIX_FMT_FLAG_PAL ? metric_frame_transparency(frame) != OPAQUE
+                                               : flags & AV_PIX_FMT_FLAG_ALPHA;
     input->pixel_aspect = 0;
     if (pixel_aspect.num > 0 && pixel_aspect.den > 0)
         input->pixel_aspect =
             av_q2d(orientation.degrees % 180 ? av_inv_q(pixel_aspect) : pixel_aspect);
     return metric_pictures_check_size(frame->width, frame->height, error);
+}
+
+static bool is_image_format(const struct demuxer *demuxer)
+{
+    const AVDictionaryEntry *brands =
+        av_dict_get(demuxer->container->metadata, "compatible_brands", NULL, 0);
+    return demuxer_is_for_images(demuxer) || demuxer_is(demuxer, "gif") ||
+           (brands && strstr(brands->value, "mif1"));
 }
 
 static void describe_time(struct source *source, const struct demuxer *demuxer)
@@ -248,5 +261,6 @@ metric_status metric_describe_video(struct source *source, const struct demuxer 
     source->input.interlaced |= stream->codecpar->field_order > AV_FIELD_PROGRESSIVE;
     source->input.codec = avcodec_get_name(stream->codecpar->codec_id);
     describe_time(source, demuxer);
+    source->input.image = source->frames <= 1 && is_image_format(demuxer);
     return METRIC_OK;
 }

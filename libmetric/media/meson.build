@@ -14,6 +14,7 @@ files_sources += files(
   'pictures.c',
   'planar.c',
   'reader.c',
+  'rgb.c',
   'scaler.c',
   'source.c',
   'stream.c',
@@ -43,6 +44,7 @@ if have_libav
   files_sources += files('boxes.c', 'describe.c', 'film_grain.c', 'filter.c')
   files_sources += files('image_tags.c', 'profile.c', 'recolour.c', 'tiles.c')
   files_dependencies += dependency('lcms2')
+  files_sources += files('components.c', 'memory_image.c')
   files_dependencies += libav
 endif
 files_args = ['-DHAVE_LIBAV=@0@'.format(have_libav.to_int())]

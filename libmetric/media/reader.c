@@ -2,6 +2,7 @@
 
 #include "media/convert.h"
 #include "media/matrix.h"
+#include "media/rgb.h"
 #include "os/clock.h"
 #include "os/thread.h"
 #include "result/names.h"
@@ -111,10 +112,11 @@ static metric_status find_frame(struct reader *reader, const struct target *targ
     return status;
 }
 
-// A new matrix needs the chroma, even if only luma is scored.
+// RGB and a new matrix need the chroma, even if only luma is scored.
 static const struct target *target_for_source(const struct reader *reader)
 {
-    return reader->params.preparation->new_matrix ? &all_planes : reader->params.target;
+    const struct metric_preparation *preparation = reader->params.preparation;
+    return preparation->new_matrix || preparation->as_rgb ? &all_planes : reader->params.target;
 }
 
 static metric_status finish_frame(struct reader *reader, struct pending_frame *pending,
@@ -124,6 +126,8 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
     struct source *source = params->source;
     pending->to_srgb = params->preparation->to_srgb;
     pending->rgb_matrix = params->preparation->rgb_matrix;
+    pending->keeps_rgb = params->preparation->as_rgb;
+    pending->keeps_alpha = params->preparation->background_count;
     TRY(source->ops->complete(source, target_for_source(reader), pending, &workspace->source,
                               &slot->error));
     if (params->preparation->new_matrix)
@@ -139,7 +143,12 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
         metric_warn(source->log,
                     "%s changes its size to %ux%u in mid-stream; each frame is scaled as needed",
                     source->input.name, format->width, format->height);
-    const struct metric_preparation preparation = prepare_for(reader, pending->range);
+    if (pending->keeps_rgb)
+        TRY(metric_rgb_render(
+            &source->input, pending->range ? pending->range : source->input.colour.range,
+            params->preparation, pending->alpha, &pending->picture, &slot->error));
+    const struct metric_preparation preparation =
+        prepare_for(reader, pending->keeps_rgb ? METRIC_RANGE_UNKNOWN : pending->range);
     TRY(metric_convert_picture(&preparation, (struct orientation){0}, params->target,
                                &workspace->convert, &pending->picture, &slot->error));
     slot->frame.picture = pending->picture;
@@ -189,6 +198,7 @@ static bool work_once(struct reader *reader, struct workspace *workspace)
 
     if (slot->status == METRIC_OK)
         slot->status = finish_frame(reader, &pending, workspace, slot);
+    metric_picture_unref(&pending.alpha);
     if (slot->status != METRIC_OK)
         metric_picture_unref(&pending.picture);
     metric_mutex_lock(&reader->lock);

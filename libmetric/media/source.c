@@ -56,6 +56,16 @@ metric_status metric_source_open(struct source *source, const char *path, const 
     return status;
 }
 
+void metric_source_open_memory(struct source *source, const struct metric_image *image,
+                               const struct log *log)
+{
+    *source = (struct source){
+        .input = {.size = sizeof source->input, .path = image->name, .name = image->name},
+        .stream = {.seekable = true},
+        .memory = image,
+        .log = log};
+}
+
 metric_status metric_reading_choose(const struct reading *reading, uint32_t count, uint32_t best,
                                     uint32_t *chosen, metric_error *error)
 {
@@ -110,6 +120,13 @@ static bool is_surely_compressed(const char *path, const uint8_t *head, size_t s
 metric_status metric_source_start(struct source *source, const struct metric_format *raw,
                                   uint32_t threads, metric_error *error)
 {
+#if HAVE_LIBAV
+    if (source->memory)
+        return metric_memory_image_start(source, error);
+#else
+    if (source->memory)
+        return FAIL(error, METRIC_ERR_INPUT, "this build has no libav to convert RGB");
+#endif
     TRY(metric_playlist_follow(source, error));
     const uint8_t *head;
     const size_t size = metric_stream_peek(&source->stream, 12, &head);

@@ -6,7 +6,7 @@
 #include "media/decoding.h"
 #include "media/stream.h"
 
-#include <metric/result.h>
+#include <metric/files.h>
 
 #include <stdatomic.h>
 
@@ -29,6 +29,7 @@ struct source {
     atomic_bool damaged;         // The file was cut off inside a frame, or decoded with errors.
     bool bottom_field_first;     // A Y4M header says so; decoded frames tell for themselves.
     struct stream stream;
+    const struct metric_image *memory; // If this is set, the stream is not open.
     const struct log *log;
     const struct source_ops *ops;
     void *state;
@@ -44,6 +45,10 @@ struct pending_frame {
     metric_range range;      // The frame's own range, or 0 if all frames have the same.
     uint32_t rgb_matrix;     // The metric_matrix that converts an RGB file; the reader sets it.
     bool to_srgb;            // Whether to convert from the file's profile; likewise.
+    // With these the picture of an RGB file has the planes G, B and R, and alpha is not blended but
+    // given as a picture of its own, if the frame has any. The reader sets them.
+    bool keeps_rgb, keeps_alpha;
+    metric_picture *alpha;
     double seconds; // The time from the first frame; negative if only the frame rate tells.
     uint64_t coded_bytes, coded_frames; // The compressed data up to and including this frame.
 };
@@ -73,6 +78,9 @@ struct source_ops {
 
 // Opens the file's bytes and sets the input's path and name, without waiting for a pipe's writer.
 // `log` and `cancel` must outlive the source. Close it even if this fails.
+// As metric_source_open(), for an image in memory, which must outlive the source.
+void metric_source_open_memory(struct source *source, const struct metric_image *image,
+                               const struct log *log);
 metric_status metric_source_open(struct source *source, const char *path, const struct log *log,
                                  const struct cancel *cancel, metric_error *error);
 // Finds out what the file holds. `raw` describes it if nothing else does, and may be NULL. A file
@@ -98,6 +106,7 @@ metric_status metric_filter_start(struct source *source, const struct metric_for
 // The probe calls one of these. With a NULL `raw`, the first reads a Y4M header.
 metric_status metric_planar_start(struct source *source, const struct metric_format *raw,
                                   metric_error *error);
+metric_status metric_memory_image_start(struct source *source, metric_error *error);
 metric_status metric_decoder_start(struct source *source, uint32_t threads, metric_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "media/unpack.h"
 
+#include "media/components.h"
 #include "media/recolour.h"
 #include "media/swscale.h"
 
@@ -234,8 +235,26 @@ static metric_status clean(const struct source *source, const struct pending_fra
     *format = stored_format(*frame, unpacking->orientation);
     if (unpacking->profile && pending->to_srgb)
         TRY(metric_recolour_to_srgb(unpacking->profile, frame, error));
-    return metric_unpack_notice_alpha(source, *frame) ? metric_recolour_blend(frame, error)
-                                                      : METRIC_OK;
+    if (!pending->keeps_alpha && metric_unpack_notice_alpha(source, *frame))
+        TRY(metric_recolour_blend(frame, error));
+    if (pending->keeps_rgb && source->input.rgb && !metric_components_are_plain(*frame))
+        TRY(metric_recolour_to_rgba(frame, error));
+    return METRIC_OK;
+}
+
+static metric_status make_upright(struct orientation orientation, const struct target *target,
+                                  metric_picture **picture, metric_error *error)
+{
+    if (!*picture || (!orientation.flip && !orientation.degrees))
+        return METRIC_OK;
+    metric_picture *stored = *picture;
+    *picture = NULL;
+    const metric_status status = metric_target_get(
+        target, turned(*metric_picture_format(stored), orientation), picture, error);
+    if (status == METRIC_OK)
+        turn(stored, *picture, orientation);
+    metric_picture_unref(&stored);
+    return status;
 }
 
 void metric_unpack_free_workspace(void *workspace)
@@ -263,23 +282,21 @@ metric_status metric_unpack_frame(const struct source *source, struct pending_fr
     AVFrame *frame = pending->decoded;
     pending->decoded = NULL;
     struct metric_format format;
-    const metric_status cleaned = clean(source, pending, &frame, &format, error);
-    if (cleaned != METRIC_OK) {
+    metric_status status = clean(source, pending, &frame, &format, error);
+    if (status == METRIC_OK && pending->keeps_alpha &&
+        av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
+        status = metric_components_copy_alpha(frame, &pending->alpha, error);
+    const bool stays_rgb = pending->keeps_rgb && input->rgb;
+    if (status == METRIC_OK && stays_rgb)
+        status = metric_components_copy_rgb(frame, &pending->picture, error);
+    if (status != METRIC_OK || stays_rgb)
         av_frame_free(&frame);
-        return cleaned;
-    }
+    TRY(status);
     if (source->unpacking->whole)
         pending->coded_bytes = source->unpacking->whole_bytes;
     const uint32_t matrix = input->rgb ? pending->rgb_matrix : input->colour.matrix;
-    TRY(make_planar(frame, matrix, &format, converter, &pending->picture, error));
-    if (!orientation.flip && !orientation.degrees)
-        return METRIC_OK;
-    metric_picture *stored = pending->picture;
-    pending->picture = NULL;
-    const metric_status status =
-        metric_target_get(target, turned(format, orientation), &pending->picture, error);
-    if (status == METRIC_OK)
-        turn(stored, pending->picture, orientation);
-    metric_picture_unref(&stored);
-    return status;
+    if (!stays_rgb)
+        TRY(make_planar(frame, matrix, &format, converter, &pending->picture, error));
+    TRY(make_upright(orientation, target, &pending->alpha, error));
+    return make_upright(orientation, target, &pending->picture, error);
 }

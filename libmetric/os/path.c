@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -64,6 +65,22 @@ char *metric_path_resolve(const char *path)
     free(folder);
     free(given);
     return resolved;
+}
+
+int metric_path_list(const char *folder, bool (*visit)(void *context, const char *name),
+                     void *context)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return errno;
+    const struct dirent *entry;
+    do {
+        errno = 0;
+        entry = readdir(listing);
+    } while (entry && visit(context, entry->d_name));
+    const int failure = entry ? 0 : errno;
+    closedir(listing);
+    return failure;
 }
 
 int metric_path_check_writable(const char *path)

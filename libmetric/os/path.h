@@ -37,6 +37,9 @@ char *metric_path_resolve(const char *path);
 
 // Returns 0 if this process may write the file or, for a folder, create files in it.
 int metric_path_check_writable(const char *path);
+// Gives `visit` each name in the folder, "." and ".." too, until it returns false.
+int metric_path_list(const char *folder, bool (*visit)(void *context, const char *name),
+                     void *context);
 // Creates each missing folder that comes before a separator in `path`.
 int metric_path_make_folders(const char *path);
 // As metric_path_make_folders(), but only their owner can enter the new folders.

@@ -4,6 +4,7 @@ files_sources += files(
   'encodes.c',
   'frame_numbers.c',
   'gate.c',
+  'join.c',
   'names.c',
   'result.c',
   'shot_list.c',

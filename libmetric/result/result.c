@@ -1,5 +1,7 @@
 #include "result/result.h"
 
+#include "result/join.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,6 +110,8 @@ static void describe_whole_run(struct metric_pair *pair, struct storage *storage
         metric_storage_copy(storage, table->aggregates_lower_is_better, count * sizeof(bool));
     pair->kilobits_per_second = coded_rate(track->skipped, track->coded, &track->input);
     pair->bytes = pair->kilobits_per_second > 0 ? track->coded.bytes - track->skipped.bytes : 0;
+    if (track->file_bytes)
+        pair->bytes = track->file_bytes;
     pair->source_checksum = table->source_checksums[encode];
 }
 
@@ -144,6 +148,13 @@ metric_status metric_result_add_pairs(struct result *result, struct table *table
         if (!result->view.is_shard)
             describe_whole_run(&pair, storage, table, tracks, e);
         const uint32_t position = tracks[1 + e].position;
+        if (tracks[1 + e].adds_outputs) {
+            TRY(metric_result_join(result, result->pairs[position], &pair, error));
+            continue;
+        }
+        if (tracks[1 + e].only_draws)
+            pair.output_count = pair.main_output = pair.aggregate_count = pair.setting_count = 0;
+        pair.folder = metric_storage_text(storage, tracks[1 + e].folder);
         while (result->view.pair_count <= position) {
             if (!APPEND(result->pairs, result->view.pair_count))
                 return FAIL_MEMORY(error);

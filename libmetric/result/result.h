@@ -19,6 +19,12 @@ struct track {
     // The data before the first scored frame, and up to the last.
     struct coded_data skipped, coded;
     uint32_t sync_errors;
+
+    uint64_t file_bytes; // Those of an image, whose headers count too; or 0.
+    const char *folder;  // That of an encode which is one of a folder's images.
+    // An encode can be in several ladders. Those after the first add outputs to its pair, and the
+    // first may be there only for the maps.
+    bool adds_outputs, only_draws;
 };
 
 // Frames that are paired by time can end a frame apart, as the rates need not divide evenly.
@@ -55,7 +61,7 @@ struct history {
 // The public struct, and all that it points to.
 struct result {
     struct metric_result view;
-    struct metric_pair **pairs; // The view lists the same, as constants.
+    struct metric_pair **pairs;     // The view lists the same, as constants.
     struct metric_encode **encodes; // Likewise.
     struct history *histories;      // One for each pair.
     struct metric_device_info *devices;

@@ -16,10 +16,13 @@ static void announce_geometry(const struct track *track, bool reads_chroma, cons
     if (crop->width)
         metric_warn(log, "%s is cropped to %u:%u:%u:%u", name, crop->width, crop->height, crop->x,
                     crop->y);
-    if (!same_size(&own, scored))
+    if (!same_size(&own, scored) && !preparation->background_count)
         metric_warn(log, "%s is scaled from %ux%u to %ux%u with %s%s", name, own.width, own.height,
                     scored->width, scored->height, preparation->scaler,
                     scaler_suffix(preparation->scaler));
+    // Making RGB is part of decoding an image.
+    if (preparation->as_rgb)
+        return;
     if (own.layout != scored->layout && scored->layout == METRIC_LAYOUT_400)
         metric_warn(log, "the chroma of %s is left out beside an input that has none", name);
     else if (own.layout != scored->layout && reads_chroma)
@@ -38,7 +41,7 @@ static void announce_colour(const struct track *track, const struct track *refer
     if (preparation->new_range)
         metric_warn(log, "%s is converted from %s range to the reference's %s range", name,
                     metric_range_names[range], metric_range_names[wanted]);
-    else if ((range == METRIC_RANGE_FULL) != (wanted == METRIC_RANGE_FULL))
+    else if (!preparation->as_rgb && (range == METRIC_RANGE_FULL) != (wanted == METRIC_RANGE_FULL))
         metric_warn(log,
                     "of %s and the reference, only one is marked as full range; the samples are "
                     "compared as they are",
@@ -54,8 +57,7 @@ static void announce_colour(const struct track *track, const struct track *refer
                     metric_matrix_name(preparation->rgb_matrix));
 }
 
-void metric_announce_hdr(const struct track tracks[], uint32_t count,
-                                     const struct log *log)
+void metric_announce_hdr(const struct track tracks[], uint32_t count, const struct log *log)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (tracks[i].input.hdr)

@@ -87,7 +87,8 @@ void metric_decoders_assign(struct inputs *inputs)
         inputs->all[i]->source.decoding =
             (struct decoding){.hardware = inputs->hardware,
                               .insists = inputs->hardware && is_named(inputs),
-                              .on_device = on_device && !inputs->tracks[i].preparation.new_matrix,
+                              .on_device = on_device && !inputs->tracks[i].preparation.new_matrix &&
+                                           !inputs->tracks[i].preparation.as_rgb,
                               .target = &inputs->target,
                               .files = inputs->count,
                               .verify = inputs->options->params.verify};

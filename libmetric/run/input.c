@@ -18,6 +18,12 @@ metric_status metric_run_input_open(const struct options *options, const char *p
     struct input *self = *input;
     self->options = options;
     self->cancel = (struct cancel){should_stop, self};
+    for (uint32_t i = 0; i < options->params.image_count; i++) {
+        if (!strcmp(options->images[i].name, path)) {
+            metric_source_open_memory(&self->source, &options->images[i], log);
+            return METRIC_OK;
+        }
+    }
     return in_context(metric_source_open(&self->source, path, log, &self->cancel, error),
                       input_name(path), error);
 }

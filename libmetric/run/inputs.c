@@ -44,8 +44,10 @@ void metric_inputs_close(struct inputs *inputs)
 
 void metric_inputs_destroy(struct inputs **inputs)
 {
-    if (*inputs)
-        metric_inputs_close(*inputs);
+    if (!*inputs)
+        return;
+    metric_inputs_close(*inputs);
+    metric_texts_free(&(*inputs)->features);
     free(*inputs);
     *inputs = NULL;
 }
@@ -112,7 +114,7 @@ static metric_status start_reader(struct inputs *inputs, uint32_t index, uint32_
         .limit = end_in_file - input->next_frame,
         .seeks = range.seeks,
         .keep_range = params->flags & METRIC_FILES_AS_STORED,
-        .threads = MIN((threads + 1) / 2, MAX_READER_THREADS),
+        .threads = input->source.input.image ? 1 : MIN((threads + 1) / 2, MAX_READER_THREADS),
     };
     return metric_reader_start(&reader, &input->reader, error);
 }
@@ -136,8 +138,10 @@ void metric_inputs_announce(const struct inputs *inputs)
 {
     const struct log *log = &inputs->options->log;
     const struct metric_format *raw = &inputs->options->params.raw;
-    metric_announce_preparation(inputs->tracks, inputs->count,
-                                inputs->target.planes != METRIC_PLANE_Y, log);
+    // What is done to YUV does not touch the scores of a ladder that only draws.
+    if (!inputs->tracks[1].only_draws)
+        metric_announce_preparation(inputs->tracks, inputs->count,
+                                    inputs->target.planes != METRIC_PLANE_Y, log);
     for (uint32_t i = 0; raw->width && i < inputs->count; i++) {
         const struct metric_input *input = &inputs->tracks[i].input;
         if (!strcmp(input->codec, "y4m") && memcmp(raw, &input->format, sizeof *raw) != 0)

@@ -14,11 +14,13 @@ struct inputs {
     metric_picture *pictures[MAX_INPUTS]; // The current frame's, borrowed from `all`.
     struct target target;
     struct hardware *hardware; // NULL if software decodes all the files.
-    bool on_gpu; // Whether pictures may stay on the GPU. Set it before the start.
-    uint64_t frame_limit; // UINT64_MAX if there is none.
-    uint64_t next_index;  // Of the frame that comes next, counted as the scores are.
+    bool on_gpu;               // Whether pictures may stay on the GPU. Set it before the start.
+    uint64_t frame_limit;      // UINT64_MAX if there is none.
+    uint64_t next_index;       // Of the frame that comes next, counted as the scores are.
 
     struct metric_scorer_params scorer; // The parameters of a scorer for these pictures.
+    struct texts features;
+    const struct metric_scorer_params *requested; // With the features of all the renditions.
     struct metric_format coded[METRIC_MAX_ENCODES];
     struct metric_colour colours[MAX_INPUTS];
 };

@@ -5,6 +5,11 @@
 #include "run/pairing.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_PLANS = METRIC_MAX_ENCODES * MAX_RENDITIONS
+};
 
 // The open files before they move into ladders, and what has been decided for each encode.
 struct planner {
@@ -12,7 +17,9 @@ struct planner {
     const struct requests *requests;
     uint32_t count; // Of inputs; the reference comes first.
     struct input *inputs[MAX_INPUTS];
-    struct pair_plan plans[METRIC_MAX_ENCODES];
+    // At first there is one for each encode, and later one for each of its renditions.
+    struct pair_plan plans[MAX_PLANS];
+    uint32_t plan_count;
     bool has_sought_bars;
     struct metric_rectangle lit_part; // Of the reference, once its bars have been sought.
 };
@@ -39,7 +46,7 @@ static metric_status open_inputs(struct planner *planner, metric_error *error)
         }
     }
     // A second ladder would need the bytes that probing takes from a pipe.
-    if (!is_seekable(planner->inputs[0]) && params->encode_count > 1)
+    if (!is_seekable(planner->inputs[0]) && (params->encode_count > 1 || params->feature_count))
         TRY(metric_tee_create(&planner->inputs[0]->source.stream.tee, error));
     for (uint32_t i = 0; i < planner->count; i++)
         TRY(metric_run_input_probe(planner->inputs, planner->count, i, error));
@@ -74,10 +81,11 @@ static metric_status plan_pair(struct planner *planner, uint32_t encode, metric_
 {
     const struct metric_files_params *params = &planner->options->params;
     struct source *sources[] = {&planner->inputs[0]->source, &planner->inputs[1 + encode]->source};
-    struct pair_plan *plan = &planner->plans[encode];
+    struct pair_plan *plan = &planner->plans[planner->plan_count++];
     plan->reference.input = sources[0]->input;
     plan->encode.input = sources[1]->input;
     plan->encode.position = encode;
+    plan->encode.file_bytes = sources[1]->input.image ? sources[1]->stream.size : 0;
     TRY(metric_preparation_decide(plan, params->crop, params, planner->requests, error));
     if (params->flags & METRIC_FILES_CROP_BARS)
         TRY(crop_bars(planner, plan, error));
@@ -92,20 +100,48 @@ static metric_status plan_pair(struct planner *planner, uint32_t encode, metric_
     return METRIC_OK;
 }
 
-// Takes the first plan that is not yet `taken`, and all that prepare the reference like it. Returns
-// how many there are.
+static bool can_share_ladder(const struct pair_plan *a, const struct pair_plan *b)
+{
+    return a->rendition == b->rendition && a->encode.only_draws == b->encode.only_draws &&
+           a->feature_mask == b->feature_mask &&
+           metric_preparation_is_same(&a->reference.preparation, &b->reference.preparation);
+}
+
+// Takes the first plan that is not yet `taken`, and all that can share its ladder. Returns how many
+// there are.
 static uint32_t take_ladder(struct planner *planner, bool taken[], struct pair_plan *ladder[])
 {
     uint32_t count = 0;
-    for (uint32_t e = 0; e + 1 < planner->count; e++) {
-        struct pair_plan *plan = &planner->plans[e];
-        if (taken[e] || (count && !metric_preparation_is_same(&plan->reference.preparation,
-                                                              &ladder[0]->reference.preparation)))
+    for (uint32_t p = 0; p < planner->plan_count; p++) {
+        struct pair_plan *plan = &planner->plans[p];
+        if (taken[p] || (count && !can_share_ladder(plan, ladder[0])))
             continue;
-        taken[e] = true;
+        taken[p] = true;
         ladder[count++] = plan;
     }
     return count;
+}
+
+// The plans come out in the order of their renditions, so that each pair's first is scored first.
+static metric_status plan_renditions(struct planner *planner, metric_error *error)
+{
+    const uint32_t count = planner->plan_count;
+    struct pair_plan *pairs;
+    TRY(ALLOCATE(pairs, count, error));
+    memcpy(pairs, planner->plans, count * sizeof *pairs);
+    planner->plan_count = 0;
+    for (uint32_t r = 0; r < MAX_RENDITIONS; r++) {
+        for (uint32_t e = 0; e < count; e++)
+            planner->plan_count +=
+                metric_renditions_plan(&pairs[e], r, planner->options, planner->requests,
+                                       &planner->plans[planner->plan_count]);
+    }
+    free(pairs);
+    if (planner->plan_count > count && planner->options->params.shard_count)
+        return FAIL(error, METRIC_ERR_OPTION,
+                    "a shard cannot score RGB both as RGB and as YUV; shard the colour metrics "
+                    "and the others apart");
+    return METRIC_OK;
 }
 
 static metric_status align(struct planner *planner, metric_error *error)
@@ -148,10 +184,23 @@ static void describe_colour_and_time(struct inputs *inputs)
     const struct track *reference = &inputs->tracks[0];
     inputs->scorer.frame_rate =
         reference->input.frame_rate / MAX(reference->preparation.frame_step, 1);
-    // An image is a file of one frame that libav reads.
-    const struct source *source = &inputs->all[0]->source;
-    if (source->unpacking && source->frames == 1)
+    if (reference->input.image)
         inputs->scorer.flags |= METRIC_SCORER_STILLS;
+}
+
+static metric_status reopen_encode(struct inputs *inputs, uint32_t index, metric_error *error)
+{
+    const struct metric_input *input = &inputs->tracks[index].input;
+    struct file_info info;
+    if (!strcmp(input->path, "-") ||
+        (!metric_path_info(input->path, &info) && info.kind != FILE_REGULAR))
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "%s has to be read both as RGB and as YUV, and is not a file; score the colour "
+                    "metrics in a run of their own, with -n",
+                    input->name);
+    TRY(metric_run_input_open(inputs->options, input->path, &inputs->options->log,
+                              &inputs->all[index], error));
+    return metric_run_input_probe(inputs->all, index + 1, index, error);
 }
 
 static metric_status add_ladder(struct ladders *ladders, struct planner *planner,
@@ -165,7 +214,8 @@ static metric_status add_ladder(struct ladders *ladders, struct planner *planner
     inputs->count = 1 + count;
     inputs->frame_limit = options->params.frame_limit ? options->params.frame_limit : UINT64_MAX;
     inputs->tracks[0] = plans[0]->reference;
-    inputs->scorer = planner->requests->scorer;
+    inputs->requested = &planner->requests->scorer;
+    inputs->scorer = *inputs->requested;
     inputs->scorer.format = inputs->target.format = inputs->tracks[0].preparation.format;
     inputs->scorer.coded_formats = inputs->coded;
     inputs->scorer.encodes = count;
@@ -178,9 +228,14 @@ static metric_status add_ladder(struct ladders *ladders, struct planner *planner
         inputs->tracks[i] = plans[i - 1]->encode;
         inputs->coded[i - 1] = inputs->tracks[i].preparation.coded;
     }
+    if (!inputs->all[0])
+        TRY(reopen_reference(ladders->all[0]->all[0], inputs->all, error));
+    for (uint32_t i = 1; i <= count; i++) {
+        if (!inputs->all[i])
+            TRY(reopen_encode(inputs, i, error));
+    }
     describe_colour_and_time(inputs);
-    return inputs->all[0] ? METRIC_OK
-                          : reopen_reference(ladders->all[0]->all[0], inputs->all, error);
+    return metric_renditions_select(plans[0], &inputs->scorer, &inputs->features, error);
 }
 
 static metric_status plan_ladders(struct ladders *ladders, struct planner *planner,
@@ -193,8 +248,9 @@ static metric_status plan_ladders(struct ladders *ladders, struct planner *plann
             TRY(plan_pair(planner, i - 1, error));
     }
     TRY(align(planner, error));
+    TRY(plan_renditions(planner, error));
     struct tee_reader *tee = planner->inputs[0]->source.stream.tee;
-    bool taken[METRIC_MAX_ENCODES] = {false};
+    bool taken[MAX_PLANS] = {false};
     struct pair_plan *ladder[METRIC_MAX_ENCODES];
     for (uint32_t count; (count = take_ladder(planner, taken, ladder));)
         TRY(add_ladder(ladders, planner, ladder, count, error));

@@ -3,11 +3,11 @@
 #define METRIC_RUN_LADDERS_H
 
 #include "run/inputs.h"
-#include "run/requests.h"
+#include "run/renditions.h"
 
 // Every ladder reads the reference for itself.
 struct ladders {
-    struct inputs *all[METRIC_MAX_ENCODES];
+    struct inputs *all[METRIC_MAX_ENCODES * MAX_RENDITIONS];
     uint32_t count;
     bool has_pipes; // If so, the ladders must be read side by side, since one writer may feed all.
 };

@@ -5,7 +5,7 @@
 
 static metric_status list_features(struct map_scorer *self, metric_error *error)
 {
-    const struct metric_scorer_params *run = &self->inputs->scorer;
+    const struct metric_scorer_params *run = self->inputs->requested;
     for (uint32_t f = 0; f < run->feature_count; f++)
         TRY(metric_texts_add(&self->features, run->features[f], error));
     // The squared error's map is of luma, and PSNR's default would have all frames' chroma read.
@@ -83,7 +83,7 @@ static bool is_drawn_by_default(const struct metric_scorer_params *run, const ch
 static metric_status add_all_that_suit(struct map_scorer *self, metric_device *cpu,
                                        const struct log *log, metric_error *error)
 {
-    const struct metric_scorer_params *run = &self->inputs->scorer;
+    const struct metric_scorer_params *run = self->inputs->requested;
     for (uint32_t p = 0; p <= run->plugin_count; p++) {
         const metric_plugin *plugin = p ? run->plugins[p - 1] : NULL;
         const char *feature, *name;

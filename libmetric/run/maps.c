@@ -49,11 +49,17 @@ metric_status metric_maps_open(struct maps *maps, const struct inputs *inputs,
                                metric_device *device, metric_error *error)
 {
     const struct options *options = inputs->options;
+    // The YUV ladder of a pair, which is its first, draws the maps and keeps the page's pictures.
+    static const struct metric_map_params no_maps = {0};
+    const struct track *first = &inputs->tracks[1];
     maps->inputs = inputs;
+    maps->folder.params = &no_maps;
+    if (first->adds_outputs)
+        return METRIC_OK;
     maps->folder =
         (struct map_folder){&options->maps, &options->reports, options->params.encode_count,
                             read_files->items, read_files->count};
-    if (options->reports.html)
+    if (options->reports.html && !first->only_draws)
         TRY(open_for_page(maps, table, error));
     if (options_want_worst_maps(options))
         TRY(open_for_folder(maps, table, error));

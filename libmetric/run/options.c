@@ -3,6 +3,7 @@
 #include "base/params.h"
 #include "report/destinations.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define WRONG(...) FAIL(error, METRIC_ERR_ARGUMENT, __VA_ARGS__)
@@ -90,6 +91,32 @@ static metric_status check_inputs(const struct metric_files_params *params, metr
         return WRONG("this build has no scaler called \"%s\"", params->scaler);
     if (MAX(MAX(params->skip_reference, params->skip_encodes), params->frame_limit) > UINT32_MAX)
         return WRONG("the frames to skip or to score must be at most %u", UINT32_MAX);
+    return METRIC_OK;
+}
+
+static metric_status read_images(struct options *options, metric_error *error)
+{
+    const struct metric_files_params *params = &options->params;
+    if (!params->image_count)
+        return METRIC_OK;
+    if (!params->images || params->image_count > 1 + METRIC_MAX_ENCODES || params->shard_count)
+        return WRONG("images must be a list of at most %d, and cannot be sharded",
+                     1 + METRIC_MAX_ENCODES);
+    TRY(ALLOCATE(options->images, params->image_count, error));
+    for (uint32_t i = 0; i < params->image_count; i++) {
+        struct metric_image *image = &options->images[i];
+        TRY(metric_params_read(image, sizeof *image, params->images[i], error));
+        if (!image->name || !image->pixels || (image->channels != 3 && image->channels != 4) ||
+            (image->depth != 8 && image->depth != 16))
+            return WRONG("an image needs a name, and pixels of 3 or 4 channels of 8 or 16 bits");
+        const int64_t row_bytes = (int64_t)image->width * image->channels * image->depth / 8;
+        if (image->stride && image->stride < row_bytes && image->stride > -row_bytes)
+            return WRONG("the stride of %s is shorter than its rows", image->name);
+        for (uint32_t earlier = 0; earlier < i; earlier++) {
+            if (!strcmp(options->images[earlier].name, image->name))
+                return WRONG("two images are called \"%s\"", image->name);
+        }
+    }
     return METRIC_OK;
 }
 
@@ -217,6 +244,7 @@ metric_status metric_options_init(struct options *options, const struct metric_f
     if (purpose == FOR_MERGING)
         return check_merge(options, error);
     TRY(check_inputs(params, error));
+    TRY(read_images(options, error));
     TRY(check_geometry(params, error));
     return params->shard_count ? check_shard(options, error) : METRIC_OK;
 }
@@ -224,6 +252,7 @@ metric_status metric_options_init(struct options *options, const struct metric_f
 void metric_options_free(struct options *options)
 {
     metric_gate_free(&options->gate);
+    free(options->images);
     metric_texts_free(&options->warnings);
     metric_mutex_destroy(&options->log_lock);
 }

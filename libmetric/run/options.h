@@ -14,6 +14,7 @@ struct options {
     struct metric_device_params device;
     struct metric_report_params reports;
     struct metric_map_params maps;
+    struct metric_image *images;
     struct gate gate;
 
     struct log log; // It keeps each warning and passes it on to the caller, from any thread.

@@ -178,13 +178,19 @@ bool metric_preparation_is_same(const struct metric_preparation *a,
     return !memcmp(&a->format, &b->format, sizeof a->format) &&
            !memcmp(&a->crop, &b->crop, sizeof a->crop) && a->skip == b->skip &&
            a->frame_step == b->frame_step && a->frame_phase == b->frame_phase &&
-           a->rgb_matrix == b->rgb_matrix && a->to_srgb == b->to_srgb;
+           a->rgb_matrix == b->rgb_matrix && a->to_srgb == b->to_srgb &&
+           a->background_count == b->background_count;
 }
 
 struct metric_colour metric_preparation_colour(const struct track *track)
 {
     const struct metric_preparation *preparation = &track->preparation;
     struct metric_colour colour = track->input.colour;
+    if (preparation->as_rgb)
+        return (struct metric_colour){.range = METRIC_RANGE_FULL,
+                                      .matrix = METRIC_MATRIX_RGB,
+                                      .transfer = colour.transfer,
+                                      .primaries = colour.primaries};
     if (track->input.rgb) {
         colour.matrix = preparation->rgb_matrix ? preparation->rgb_matrix : METRIC_MATRIX_SMPTE170M;
         colour.transfer = colour.transfer ? colour.transfer : METRIC_TRANSFER_SRGB;

@@ -89,7 +89,8 @@ metric_status metric_run_open(struct run *run, const struct devices *devices,
     const struct options *options = &run->files->options;
     struct metric_scorer_params scorer = run->inputs->scorer;
     scorer.maps = options->params.frame_maps;
-    scorer.map_count = options->params.frame_map_count;
+    // A pair's first ladder draws its maps.
+    scorer.map_count = run->inputs->tracks[1].adds_outputs ? 0 : options->params.frame_map_count;
     scorer.map_block = options->params.frame_map_block;
     const struct multi_device_params params = {.devices = devices,
                                                .scorer = &scorer,
@@ -112,17 +113,35 @@ metric_status metric_run_open(struct run *run, const struct devices *devices,
                             error);
 }
 
-metric_status metric_run_check_gate(const struct run *run, metric_error *error)
+// Adds the run's outputs to a table that has nothing else, and the names of its aggregates.
+static metric_status list_keys(const struct run *run, struct table *keys, struct texts *aggregates,
+                               metric_error *error)
 {
+    for (uint32_t o = 0; o < run->table.output_count; o++) {
+        struct metric_output *output = APPEND(keys->outputs, keys->output_count);
+        if (!output)
+            return FAIL_MEMORY(error);
+        *output = run->table.outputs[o];
+    }
     const metric_scorer *scorer = metric_multi_device_scorer(run->scorers);
+    const struct metric_output *output;
+    for (uint32_t a = 0; (output = metric_scorer_aggregate_output(scorer, a)); a++)
+        TRY(metric_texts_add(aggregates, output->name, error));
+    return METRIC_OK;
+}
+
+metric_status metric_run_check_gate(const struct run runs[], uint32_t count, metric_error *error)
+{
+    struct table keys = {0};
     struct texts aggregates = {0};
     metric_status status = METRIC_OK;
-    for (const struct metric_output *output;
-         status == METRIC_OK &&
-         (output = metric_scorer_aggregate_output(scorer, aggregates.count));)
-        status = metric_texts_add(&aggregates, output->name, error);
+    for (uint32_t r = 0; status == METRIC_OK && r < count; r++) {
+        if (!runs[r].inputs->tracks[1].only_draws)
+            status = list_keys(&runs[r], &keys, &aggregates, error);
+    }
     if (status == METRIC_OK)
-        status = metric_gate_check(&run->files->options.gate, &run->table, &aggregates, error);
+        status = metric_gate_check(&runs->files->options.gate, &keys, &aggregates, error);
+    metric_table_free(&keys);
     metric_texts_free(&aggregates);
     return status;
 }
@@ -191,8 +210,9 @@ metric_status metric_run_start(struct run *run, metric_error *error)
                             metric_scorer_planes(scorer) | metric_maps_planes(&run->maps), range,
                             error));
     metric_inputs_announce(inputs);
-    const bool predicts = !(requests->scorer.flags & METRIC_SCORER_NO_PREDICTION);
-    if (predicts && requests->model_count)
+    const bool predicts =
+        inputs->scorer.model_count && !(requests->scorer.flags & METRIC_SCORER_NO_PREDICTION);
+    if (predicts)
         metric_announce_hdr(inputs->tracks, inputs->count, log);
     metric_requests_announce(requests->model_infos, predicts ? requests->model_count : 0,
                              run->table.step, &inputs->target.format, log);

@@ -46,7 +46,7 @@ uint64_t metric_run_workload(const struct run *run);
 metric_status metric_run_open(struct run *run, const struct devices *devices,
                               const struct texts *read_files, metric_error *error);
 // Fails if one of the gate's conditions names nothing that the open run gives.
-metric_status metric_run_check_gate(const struct run *run, metric_error *error);
+metric_status metric_run_check_gate(const struct run runs[], uint32_t count, metric_error *error);
 
 metric_status metric_run_start(struct run *run, metric_error *error);
 // Sends one frame or, after the last, waits for the scores and sets `ended`.

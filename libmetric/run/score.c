@@ -3,6 +3,7 @@
 #include "os/locale.h"
 #include "run/decoders.h"
 #include "run/delivery.h"
+#include "run/folders.h"
 #include "run/merge.h"
 #include "run/schedule.h"
 #include "run/shard.h"
@@ -16,6 +17,8 @@ struct scoring {
     struct devices devices;
     struct run *runs; // One for each ladder.
     uint32_t run_count;
+    bool has_folders;
+    struct folders folders;
 };
 
 // Does all that needs no file.
@@ -23,7 +26,10 @@ static metric_status plan(struct scoring *scoring, const struct metric_files_par
                           metric_error *error)
 {
     TRY(metric_files_create(params, &scoring->files, error));
-    const struct options *options = &scoring->files->options;
+    struct options *options = &scoring->files->options;
+    scoring->has_folders = metric_folders_are_given(options);
+    if (scoring->has_folders)
+        TRY(metric_folders_adapt_options(options, error));
     TRY(metric_delivery_name(&scoring->delivery, options, options->params.reference,
                              options->params.encodes, options->params.encode_count, error));
     return metric_requests_list_files(&scoring->files->requests, &scoring->delivery.read_files,
@@ -63,9 +69,8 @@ static metric_status open_runs(struct scoring *scoring, metric_error *error)
     for (uint32_t r = 0; r < scoring->run_count; r++) {
         TRY(metric_run_open(&scoring->runs[r], &scoring->devices, &scoring->delivery.read_files,
                             error));
-        TRY(metric_run_check_gate(&scoring->runs[r], error));
     }
-    return METRIC_OK;
+    return metric_run_check_gate(scoring->runs, scoring->run_count, error);
 }
 
 static metric_status describe_requests(struct scoring *scoring, struct result *result,
@@ -88,13 +93,25 @@ static metric_status describe_requests(struct scoring *scoring, struct result *r
     return METRIC_OK;
 }
 
+static metric_status score_folders(struct scoring *scoring, metric_error *error)
+{
+    metric_files *files = scoring->files;
+    TRY(metric_requests_load(&files->requests, &files->options, error));
+    TRY(describe_requests(scoring, scoring->delivery.result, error));
+    return metric_folders_score(&scoring->folders, files, scoring->delivery.result, error);
+}
+
 static metric_status score(struct scoring *scoring, metric_error *error)
 {
     const struct options *options = &scoring->files->options;
+    if (scoring->has_folders)
+        TRY(metric_folders_list(&scoring->folders, options, &scoring->delivery.read_files, error));
     TRY(metric_delivery_open(&scoring->delivery, options, error));
     TRY(metric_decisions_open(&scoring->delivery.decisions, options, options->params.encodes,
                               options->params.groups, options->params.encode_count, error));
     struct result *result = scoring->delivery.result;
+    if (scoring->has_folders)
+        return score_folders(scoring, error);
     TRY(metric_files_probe(scoring->files, error));
     TRY(plan_runs(scoring, error));
     result->view.resumed = options->params.flags & METRIC_FILES_RESUME &&
@@ -122,6 +139,7 @@ static metric_status score_files(const struct metric_files_params *params,
     for (uint32_t r = 0; r < scoring->run_count; r++)
         metric_run_close(&scoring->runs[r]);
     free(scoring->runs);
+    metric_folders_free(&scoring->folders);
     metric_devices_close(&scoring->devices);
     metric_delivery_free(&scoring->delivery);
     metric_files_close(&scoring->files);

@@ -41,6 +41,12 @@ const char *metric_plugin_feature_map(const metric_plugin *plugin, const char *f
     return found && index < found->map_count ? found->maps[index].name : NULL;
 }
 
+bool metric_plugin_feature_heeds_colour(const metric_plugin *plugin, const char *feature)
+{
+    const struct metric_feature *found = find(plugin, feature);
+    return found && found->heeds_colour;
+}
+
 bool metric_plugin_feature_option(const metric_plugin *plugin, const char *feature, uint32_t index,
                                   struct metric_option_info *info)
 {

@@ -85,13 +85,15 @@ static int conclude(const struct invocation *invocation, metric_status status,
         return status == METRIC_ERR_ARGUMENT ? EXIT_WRONG_USAGE : EXIT_FAILED;
     }
     const struct metric_result *result = invocation->result;
-    if (!result || !result->gate_missed)
+    if (!result)
         return 0;
+    for (uint32_t f = 0; f < result->failure_count; f++)
+        print_error(result->failures[f]);
     for (uint32_t p = 0; p < result->pair_count; p++) {
         for (uint32_t m = 0; m < result->pairs[p]->miss_count; m++)
             print_error(result->pairs[p]->misses[m]);
     }
-    return EXIT_GATE_MISSED;
+    return result->failure_count ? EXIT_FAILED : result->gate_missed ? EXIT_GATE_MISSED : 0;
 }
 
 int main(int argc, char **argv)

@@ -35,7 +35,7 @@ tool_tests = {'sweeps': ['sweeps.py']}
 tool_tests += {'conversion': ['-m', 'unittest', '-v', 'test_conversion']}
 tool_tests += {'released': ['-m', 'unittest', 'test_released']}
 tool_names = ['backends', 'containers', 'devices', 'endings', 'every_feature', 'gate', 'inputs', 'maps', 'page']
-tool_names += ['colour', 'decoding', 'filters', 'images', 'playlists', 'streams']
+tool_names += ['colour', 'decoding', 'filters', 'images', 'playlists', 'stills', 'streams']
 tool_names += ['bd_rate', 'recipes', 'summary']
 # The distribution's SciPy belongs to its own interpreter, which need not be the first in the path.
 tool_pythons = {'bd_rate': find_program('/usr/bin/python3', 'python3')}

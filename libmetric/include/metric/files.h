@@ -70,10 +70,23 @@ typedef enum metric_decoder {
     METRIC_DECODER_VULKAN = 3, ///< Vulkan Video; fails rather than fall back
 } metric_decoder;
 
+/** An image in the caller's memory, which is scored as a PNG of the same pixels would be. */
+struct metric_image {
+    size_t size;
+    const char *name;   ///< a reference or an encode with this path stands for the image
+    const void *pixels; ///< interleaved R, G, B in sRGB, and with 4 channels straight alpha
+    ptrdiff_t stride;   ///< bytes from one row to the next; 0 means that the rows are packed
+    uint32_t width, height;
+    uint32_t channels; ///< 3 or 4
+    uint32_t depth;    ///< 8, or 16 in the machine's byte order
+};
+#define METRIC_IMAGE(...) (&(struct metric_image){.size = sizeof(struct metric_image), __VA_ARGS__})
+
 struct metric_files_params {
     size_t size;
 
-    // What to read. "-" is standard input.
+    // What to read. "-" is standard input. For metric_files_score() they can all be folders of
+    // images, whose files are paired by their relative paths without the extension.
     const char *reference;
     const char *const *encodes;
     /** Optional: the name of each encode's group. The first group is the anchor of BD-rates. */
@@ -136,6 +149,9 @@ struct metric_files_params {
     bool (*cancelled)(void *context);
     /** On the caller's thread, frame after frame. The map is valid for the call only. */
     void (*take_map)(void *context, uint32_t encode, uint64_t frame, const struct metric_map *map);
+
+    const struct metric_image *const *images; ///< optional; their names must differ
+    uint32_t image_count;
 };
 #define METRIC_FILES_PARAMS(...)                                                                   \
     (&(struct metric_files_params){.size = sizeof(struct metric_files_params), __VA_ARGS__})

@@ -270,6 +270,9 @@ METRIC_API const char *metric_plugin_feature_output(const metric_plugin *plugin,
                                                     const char *feature, uint32_t index);
 METRIC_API bool metric_plugin_feature_option(const metric_plugin *plugin, const char *feature,
                                              uint32_t index, struct metric_option_info *info);
+/** Whether the feature reads the colour tags, and so can take RGB. */
+METRIC_API bool metric_plugin_feature_heeds_colour(const metric_plugin *plugin,
+                                                   const char *feature);
 METRIC_API const char *metric_plugin_feature_map(const metric_plugin *plugin, const char *feature,
                                                  uint32_t index);
 

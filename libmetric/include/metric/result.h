@@ -32,6 +32,8 @@ struct metric_input {
     double pixel_aspect;         ///< a pixel's width over its height, after rotation; 0 if untagged
     bool interlaced;
     bool rgb;
+    bool image;    ///< whether it is one picture, in a format that is made for images
+    bool alpha;    ///< whether it has an alpha channel, even an opaque one
     bool hdr;      ///< whether the transfer function is PQ or HLG
     bool rotated;  ///< whether it is turned or flipped as its tags ask
     bool damaged;  ///< whether it was cut off inside a frame, or decoded with errors
@@ -73,6 +75,10 @@ struct metric_preparation {
     uint32_t new_matrix; ///< the metric_matrix that YUV is converted to, or 0
     uint32_t rgb_matrix; ///< the metric_matrix that turns RGB into YUV; 0 means BT.601
     uint32_t to_srgb;    ///< 1 if the colours are converted from the file's profile, or 0
+    /** Whether the picture becomes the planes G, B and R, for the colour metrics. With backgrounds,
+     *  which are greys in tenths of white, it is blended onto each, one below the other. */
+    bool as_rgb;
+    uint8_t background_count, backgrounds[2];
     uint32_t mismatches; ///< an encode's METRIC_MISMATCH_*; each fails a gate unless it is allowed
 };
 
@@ -244,6 +250,9 @@ struct metric_result {
 
     const char *encode_filter; ///< the filter graph that ran over each encode, or NULL
     bool no_film_grain;        ///< whether the decoders left out synthetic grain
+    /** A sentence for each file in the folders that could not be scored. The pairs lack those. */
+    const char *const *failures;
+    uint32_t failure_count;
 };
 
 METRIC_API void metric_result_destroy(struct metric_result **result);

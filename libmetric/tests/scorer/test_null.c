@@ -143,6 +143,7 @@ static void features_and_plugins_accept_null(void **state)
     assert_string_equal(call(metric_plugin_feature_name(NULL, 0)), metric_feature_name(0));
     assert_null(call(metric_plugin_feature_output(NULL, NULL, 0)));
     assert_null(call(metric_plugin_feature_map(NULL, NULL, 0)));
+    assert_false(call(metric_plugin_feature_heeds_colour(NULL, NULL)));
     assert_false(call(metric_plugin_feature_option(NULL, NULL, 0, &info)));
 }
 

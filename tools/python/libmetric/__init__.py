@@ -17,6 +17,7 @@ from .errors import (
     PluginError,
 )
 from .file_options import Condition, FileOptions
+from .images import RGB
 from .pictures import Clip, Format, Picture
 from .requests import FeatureInfo, Model, OptionInfo, Plugin, list_features, list_models
 from .scorer import Scorer
@@ -25,6 +26,7 @@ from .scores import Frame, Pooled, QualityMap, Scores, pool
 __version__ = _native.text(_native.lib.metric_version())
 
 __all__ = [
+    "RGB",
     "Clip",
     "Condition",
     "Device",

@@ -149,7 +149,7 @@ class Input(Sized):
         ("format", Format),
         ("colour", Colour),
         *_named(c_double, "frame_rate pixel_aspect"),
-        *_named(c_bool, "interlaced rgb hdr rotated damaged doubtful"),
+        *_named(c_bool, "interlaced rgb image alpha hdr rotated damaged doubtful"),
         ("profile", u32),
         *_named(c_char_p, "decoder libav_version"),
     ]
@@ -231,6 +231,8 @@ class Result(Sized):
         *_named(c_void_p, "shots curves"),
         ("encode_filter", c_char_p),
         ("no_film_grain", c_bool),
+        ("failures", POINTER(c_char_p)),
+        ("failure_count", u32),
     ]
 
 
@@ -255,6 +257,15 @@ MapFunction = ctypes.CFUNCTYPE(None, c_void_p, u32, u64, POINTER(Map))
 
 class Rectangle(ctypes.Structure):
     _fields_ = _named(u32, "width height x y")
+
+
+class Image(Sized):
+    _fields_ = [
+        ("name", c_char_p),
+        ("pixels", c_void_p),
+        ("stride", ctypes.c_ssize_t),
+        *_named(u32, "width height channels depth"),
+    ]
 
 
 class FilesParams(Sized):
@@ -285,6 +296,8 @@ class FilesParams(Sized):
         ("frame_maps", POINTER(c_char_p)),
         *_named(c_void_p, "context warn progress cancelled"),
         ("take_map", MapFunction),
+        ("images", POINTER(POINTER(Image))),
+        ("image_count", u32),
     ]
 
 

@@ -7,10 +7,11 @@ from typing import Any, Unpack, cast
 
 import numpy as np
 
-from . import _native, files, requests
+from . import _native, files, images, requests
 from .device import Device
 from .errors import FormatError, MetricError, OptionError
 from .file_options import FileOptions
+from .images import RGB
 from .pictures import Clip, Format, Picture, as_array, pictures_of
 from .requests import FilePath
 from .scorer import Scorer
@@ -18,8 +19,8 @@ from .scores import Frame, Scores, stack_maps
 
 
 def score(
-    reference: Clip | FilePath,
-    encode: Clip | FilePath,
+    reference: Clip | FilePath | RGB,
+    encode: Clip | FilePath | RGB,
     *,
     device: Device | None = None,
     models: requests.Models | None = None,
@@ -52,8 +53,8 @@ def score(
 
 
 def score_ladder(
-    reference: Clip | FilePath,
-    encodes: Iterable[Clip | FilePath],
+    reference: Clip | FilePath | RGB,
+    encodes: Iterable[Clip | FilePath | RGB],
     *,
     device: Device | None = None,
     models: requests.Models | None = None,
@@ -69,7 +70,7 @@ def score_ladder(
 ) -> list[Scores]:
     """Scores several encodes, reading their reference once. The clips are all paths or all arrays.
 
-    Files are decoded and prepared as `metric` does it. They take the keywords of `FileOptions`, and
+    An `RGB` image counts as a file. Files are decoded and prepared as `metric` does it. They take the keywords of `FileOptions`, and
     `flags`, which are further flags of that command. Arrays must have one format, with `depth` for
     uint16; see `Scorer` for `copy`. The default model is vmaf_v0.6.1, unless a preset brings its
     own. Without a `device`, the one that should finish first is opened for this call.
@@ -79,7 +80,10 @@ def score_ladder(
     if isinstance(encodes, str | os.PathLike):
         raise OptionError("score_ladder takes a list of encodes")
     clips = [reference, *encodes]
-    paths = [clip for clip in clips if isinstance(clip, str | os.PathLike)]
+    named = [
+        f"<image {index}>" if isinstance(clip, RGB) else clip for index, clip in enumerate(clips)
+    ]
+    paths = [clip for clip in named if isinstance(clip, str | os.PathLike)]
     if len(clips) == 1:
         raise OptionError("there is no encode to score")
     if not paths:
@@ -111,6 +115,10 @@ def score_ladder(
     parameters = files.Parameters({**values, **options}, requests.name_list(flags))
     if models is None:
         parameters.add_default_model()
+    if any(map(os.path.isdir, paths[:1])):
+        raise OptionError(f"{paths[0]} is a folder; score its images one by one, or run metric")
+    pairs = zip(paths, clips, strict=True)
+    images.attach(parameters.native, [(str(n), clip) for n, clip in pairs if isinstance(clip, RGB)])
     result = files.run(parameters, device)
     _native.warn(result.warnings)
     if misses := [miss for encode in result.encodes for miss in encode.misses]:
