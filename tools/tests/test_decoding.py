@@ -121,7 +121,7 @@ class OnDevice(DecodingTest):
         expected = self.errors(*files, "--decoder", "software")
         report = self.errors(*files, *ON_DEVICE, "--html", "a.html", METRIC_TEST_DECODER="on")
         self.assertEqual(scores(report), scores(expected))
-        self.assertIn("data:image/jpeg", self.read("a.html"))
+        self.assertRegex(self.read("a.html"), "data:image/(jpeg|png);base64,")
 
     def test_software_takes_what_the_hardware_lacks(self):
         master, name = self.encode("a.mov", "-c:v prores", frames=3), self.encode("b.mp4", X264)
