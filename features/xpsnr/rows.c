@@ -60,10 +60,14 @@ SPECIALISED void measure_errors(const xpsnr_args *args, const struct metric_job 
                xpsnr_plane_side(args->block, p, args->chroma_shift_x), wide);
 }
 
+SPECIALISED int32_t sample_at(const void *row, ptrdiff_t x, bool wide)
+{
+    return wide ? ((const uint16_t *)row)[x] : ((const uint8_t *)row)[x];
+}
+
 SPECIALISED int32_t smoothed_across(const void *row, ptrdiff_t x, bool wide)
 {
-    const void *at = (const uint8_t *)row + (x << wide);
-    return row_sample(at, 0, wide) + 2 * row_sample(at, 1, wide) + row_sample(at, 2, wide);
+    return sample_at(row, x - 1, wide) + 2 * sample_at(row, x, wide) + sample_at(row, x + 1, wide);
 }
 
 // The filter is 16 times the sample, less its neighbourhood weighted by 1 2 1 in both directions.
@@ -71,10 +75,11 @@ SPECIALISED void add_fine_spatial(uint32_t *restrict columns, const struct metri
                                   int y, int width, bool wide)
 {
     const void *above = plane_row(luma, y - 1), *row = plane_row(luma, y);
-    const void *below = plane_row(luma, y + 1), *middle = (const uint8_t *)row + (1 << wide);
-    for (ptrdiff_t x = 0; x < width - 2; x++)
-        columns[x + 1] +=
-            magnitude_of(16 * row_sample(middle, (int)x, wide) - smoothed_across(above, x, wide) -
+    const void *below = plane_row(luma, y + 1);
+    const ptrdiff_t end = width - 1;
+    for (ptrdiff_t x = 1; x < end; x++)
+        columns[x] +=
+            magnitude_of(16 * sample_at(row, x, wide) - smoothed_across(above, x, wide) -
                              2 * smoothed_across(row, x, wide) - smoothed_across(below, x, wide),
                          wide);
 }
@@ -101,22 +106,34 @@ SPECIALISED void add_fine_temporal(uint32_t *restrict columns, struct frames fra
         columns[x] += magnitude_of(temporal_difference(rows, frames.weights, x, wide), wide);
 }
 
-// The 6x6 filter is symmetric, so it has three different columns. These apply them down the rows.
-SPECIALISED void filter_down(int32_t *restrict outer, int32_t *restrict next,
-                             int32_t *restrict inner, const void *const rows[6], int width,
-                             bool wide)
+// A row of intermediate terms has 16 bits for each if the samples have 8, and otherwise 32.
+SPECIALISED void set_term(void *terms, ptrdiff_t x, int32_t value, bool wide)
 {
-    for (int x = 0; x < width; x++) {
-        const int32_t far = row_sample(rows[0], x, wide) + row_sample(rows[5], x, wide);
-        const int32_t near = row_sample(rows[1], x, wide) + row_sample(rows[4], x, wide);
-        const int32_t own = row_sample(rows[2], x, wide) + row_sample(rows[3], x, wide);
-        outer[x] = near + own;
-        next[x] = far + 2 * near + 3 * own;
-        inner[x] = 12 * own - far - 3 * near;
-    }
-    outer[width] = outer[width - 1];
+    if (wide)
+        ((int32_t *)terms)[x] = value;
+    else
+        ((int16_t *)terms)[x] = (int16_t)value;
 }
 
+SPECIALISED int32_t term_at(const void *terms, ptrdiff_t x, bool wide)
+{
+    return wide ? ((const int32_t *)terms)[x] : ((const int16_t *)terms)[x];
+}
+
+// Applies a symmetric column of weights, which are given from its ends inwards.
+SPECIALISED void filter_down(void *restrict terms, const void *const rows[6], int far, int near,
+                             int own, int width, bool wide)
+{
+    const void *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3], *e = rows[4], *f = rows[5];
+    for (int x = 0; x < width; x++)
+        set_term(terms, x,
+                 far * (row_sample(a, x, wide) + row_sample(f, x, wide)) +
+                     near * (row_sample(b, x, wide) + row_sample(e, x, wide)) +
+                     own * (row_sample(c, x, wide) + row_sample(d, x, wide)),
+                 wide);
+}
+
+// The 6x6 filter is symmetric, so it has three different columns.
 SPECIALISED void add_coarse_spatial(uint32_t *restrict cells, int32_t *restrict work,
                                     const struct metric_plane *luma, const xpsnr_args *args, int y,
                                     bool wide)
@@ -125,28 +142,34 @@ SPECIALISED void add_coarse_spatial(uint32_t *restrict cells, int32_t *restrict 
     const void *rows[6];
     for (int i = 0; i < 6; i++)
         rows[i] = plane_row(luma, MIN(y - 2 + i, args->height - 1));
-    filter_down(outer, next, inner, rows, args->width, wide);
+    filter_down(outer, rows, 0, 1, 1, args->width, wide);
+    filter_down(next, rows, 1, 2, 3, args->width, wide);
+    filter_down(inner, rows, -1, -3, 12, args->width, wide);
+    set_term(outer, args->width, term_at(outer, args->width - 1, wide), wide);
     const ptrdiff_t end = (args->width - 1) / 2;
     for (ptrdiff_t c = 1; c < end; c++)
-        cells[c] += (uint32_t)abs(inner[2 * c] + inner[2 * c + 1] - next[2 * c - 1] -
-                                  next[2 * c + 2] - outer[2 * c - 2] - outer[2 * c + 3]);
+        cells[c] +=
+            magnitude_of(term_at(inner, 2 * c, wide) + term_at(inner, 2 * c + 1, wide) -
+                             term_at(next, 2 * c - 1, wide) - term_at(next, 2 * c + 2, wide) -
+                             term_at(outer, 2 * c - 2, wide) - term_at(outer, 2 * c + 3, wide),
+                         wide);
 }
 
-SPECIALISED void add_coarse_temporal(uint32_t *restrict cells, int32_t *restrict work,
+SPECIALISED void add_coarse_temporal(uint32_t *restrict cells, void *restrict work,
                                      struct frames frames, const xpsnr_args *args, int y, bool wide)
 {
     const int width = args->width;
     const void *upper[3], *lower[3];
     find_rows(&frames, y, upper);
     find_rows(&frames, MIN(y + 1, args->height - 1), lower);
-    for (int x = 0; x < width; x++) {
-        const int32_t sum = temporal_difference(upper, frames.weights, x, wide) +
-                            temporal_difference(lower, frames.weights, x, wide);
-        work[x] = wide ? sum : (int16_t)sum;
-    }
-    work[width] = work[width - 1];
+    for (int x = 0; x < width; x++)
+        set_term(work, x,
+                 temporal_difference(upper, frames.weights, x, wide) +
+                     temporal_difference(lower, frames.weights, x, wide),
+                 wide);
+    set_term(work, width, term_at(work, width - 1, wide), wide);
     for (ptrdiff_t c = 0; c < (width + 1) / 2; c++)
-        cells[c] += (uint32_t)abs(work[2 * c] + work[2 * c + 1]);
+        cells[c] += magnitude_of(term_at(work, 2 * c, wide) + term_at(work, 2 * c + 1, wide), wide);
 }
 
 SPECIALISED void measure_activity(const struct xpsnr *xpsnr, const struct metric_job *job,
