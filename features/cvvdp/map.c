@@ -40,7 +40,7 @@ void metric_cvvdp_declare_map(metric_plan *plan, struct cvvdp *cvvdp, const metr
             .height = (uint32_t)level->args.height,
             .args = &level->args,
             .args_size = sizeof level->args,
-            .bindings = {[CVVDP_FROM] = {damage[b + 1]}, [CVVDP_TO] = {damage[b], true}},
+            .bindings = {[CVVDP_FROM] = {damage[b + 1], false}, [CVVDP_TO] = {damage[b], true}},
         };
         plan->pass(plan, &pass);
         declare_kernel_like(plan, &pass, CHOOSE_DSP(metric_cvvdp_band_dsp, plan->isa)->collapse,

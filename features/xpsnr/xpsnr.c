@@ -70,8 +70,9 @@ static metric_status declare(metric_plan *plan, void *state)
         .args = args,
         .args_size = sizeof *args,
         .first_sum = plan->sums(plan, blocks * XPSNR_SUMS, "xpsnr blocks"),
-        .bindings = {[XPSNR_REFERENCE] = {plan->history(plan, METRIC_REFERENCE, 1 + args->order)},
-                     [XPSNR_ENCODE] = {plan->history(plan, METRIC_ENCODE, 1)}},
+        .bindings = {[XPSNR_REFERENCE] = {plan->history(plan, METRIC_REFERENCE, 1 + args->order),
+                                          false},
+                     [XPSNR_ENCODE] = {plan->history(plan, METRIC_ENCODE, 1), false}},
     };
     plan->pass(plan, &pass);
     declare_kernel_like(plan, &pass, CHOOSE_DSP(metric_xpsnr_dsp, plan->isa)->run, xpsnr,

@@ -67,22 +67,32 @@ static metric_status declare(metric_plan *plan, void *state)
     plan->totals(plan, 1, "squared length");
     const metric_buffer history = plan->history(plan, METRIC_ENCODE, HISTORY);
     metric_buffer from = plan->scratch(plan, METRIC_ENCODE, SCRATCH_BYTES, 1);
-    plan->kernel(plan, &(struct metric_kernel){"read", read_oldest, linear, 1,
-                                               .bindings = {{history}, {0}, {from, true}}});
+    plan->kernel(plan, &(struct metric_kernel){.name = "read",
+                                               .run = read_oldest,
+                                               .args = linear,
+                                               .items = 1,
+                                               .bindings = {{history, false}, {0}, {from, true}}});
     for (int i = 0; i < COPIES; i++) {
         const metric_buffer to = plan->scratch(plan, METRIC_ENCODE, SCRATCH_BYTES, 1);
-        plan->kernel(plan, &(struct metric_kernel){"copy", copy_words, NULL, 1,
-                                                   .bindings = {{from}, {to, true}}});
+        plan->kernel(plan, &(struct metric_kernel){.name = "copy",
+                                                   .run = copy_words,
+                                                   .args = NULL,
+                                                   .items = 1,
+                                                   .bindings = {{from, false}, {to, true}}});
         from = to;
     }
-    plan->kernel(plan, &(struct metric_kernel){"add", add_words, NULL, 1, .bindings = {{from}}});
+    plan->kernel(plan, &(struct metric_kernel){.name = "add",
+                                               .run = add_words,
+                                               .args = NULL,
+                                               .items = 1,
+                                               .bindings = {{from, false}}});
     plan->pass(plan, &(struct metric_pass){.name = "oldest",
                                            .shader = plan->shader(plan, &sample.shader),
                                            .width = 1,
                                            .height = 1,
                                            .args = &linear->args,
                                            .args_size = sizeof linear->args,
-                                           .bindings = {{history}, {linear->table}}});
+                                           .bindings = {{history, false}, {linear->table, false}}});
     return status;
 }
 
