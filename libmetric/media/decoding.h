@@ -14,7 +14,9 @@ struct decoding {
     bool insists;   // Whether what the hardware cannot decode is an error, or is left to software.
     bool on_device; // Whether frames may stay in the GPU's memory.
     const struct target *target;
-    uint32_t files;  // How many files share the memory for frames that are decoded ahead.
+    uint32_t files;  // How many files share the hardware.
+    double share;    // The file's part of the memory, or 0 for all.
+    uint64_t frames; // How many frames are wanted at most, or 0 if that is unknown.
     uint32_t verify; // n > 0 compares every n-th frame of the hardware's with software's.
 };
 

@@ -10,45 +10,46 @@
 #include <libavutil/imgutils.h>
 
 // The frames that wait for their turn may take this much memory.
-#define HOST_BYTES_PER_RUN (UINT64_C(1) << 30)
-#define DEVICE_BYTES_PER_FILE (UINT64_C(4) << 30)
+#define HOST_BYTES_PER_RUN 1e9
+#define DEVICE_BYTES_PER_FILE 4e9
 
 enum {
-    // The largest GPUs have seven or eight engines, and each decoder keeps one of them busy.
-    MAX_HARDWARE_DECODERS = 8,
-    MAX_SOFTWARE_DECODERS = 4,
-    SURFACES_PER_DECODER = 32 // A hardware decoder holds about this many frames of its own.
+    // The largest GPUs have seven or eight engines. A decoder also waits for each frame's copy, so
+    // one of small pictures is not much faster than one of large ones.
+    HARDWARE_DECODERS_PER_FILE = 8,
+    HARDWARE_DECODERS_PER_RUN = 20,
+    SOFTWARE_DECODERS_PER_FILE = 4,
+    SURFACES_PER_DECODER = 32 // A hardware decoder holds up to this many frames of its own.
 };
-
-static uint64_t frame_bytes(const AVFrame *frame)
-{
-    return (uint64_t)MAX(av_image_get_buffer_size(frame->format, frame->width, frame->height, 1),
-                         1);
-}
 
 static void fit_in_memory(const struct decoder *decoder, struct gop_scheduler_params *params)
 {
     const struct decoding *decoding = &params->decoding;
     const struct hardware *hardware = params->codec.hardware;
-    const uint32_t files = MAX(decoding->files, 1);
-    uint64_t bytes = frame_bytes(decoder->waiting), budget = HOST_BYTES_PER_RUN / files;
-    params->max_decoders = MIN(params->codec.threads, MAX_SOFTWARE_DECODERS);
+    const AVFrame *first = decoder->waiting;
+    const double share = decoding->share > 0 ? decoding->share : 1;
+    const int stored = av_image_get_buffer_size(first->format, first->width, first->height, 1);
+    double frame_bytes = MAX(stored, 1), budget = HOST_BYTES_PER_RUN * share;
+    params->max_decoders = MIN(params->codec.threads, SOFTWARE_DECODERS_PER_FILE);
     if (hardware) {
-        // The scorer needs its part of the device's memory too.
-        const uint64_t allowed = hardware->memory_limit ? hardware->memory_limit / 2
-                                 : hardware->memory     ? hardware->memory / 4
-                                                        : DEVICE_BYTES_PER_FILE / 2;
-        const uint64_t share = MIN(allowed / files, DEVICE_BYTES_PER_FILE);
-        const uint64_t decoder_bytes = SURFACES_PER_DECODER * bytes;
-        params->max_decoders =
-            (uint32_t)MIN(MAX(allowed / files / 2 / decoder_bytes, 1), MAX_HARDWARE_DECODERS);
-        if (decoding->on_device) {
-            budget = MIN(share, allowed / files / 2);
-            bytes = decoding->target->planes == METRIC_PLANE_Y ? bytes * 2 / 3 : bytes * 4 / 3;
-        }
+        // The decoders get a quarter of a limit and their frames another. The rest is the scorer's.
+        const double memory = hardware->memory_limit ? (double)hardware->memory_limit
+                              : hardware->memory     ? (double)hardware->memory / 2
+                                                     : DEVICE_BYTES_PER_FILE;
+        const double quarter = memory * share / 4;
+        const uint32_t equal_share = HARDWARE_DECODERS_PER_RUN / MAX(decoding->files, 1);
+        const double useful = MIN(MAX(equal_share, 2), HARDWARE_DECODERS_PER_FILE);
+        const double fitting = quarter / (SURFACES_PER_DECODER * frame_bytes);
+        params->max_decoders = (uint32_t)MAX(MIN(useful, fitting), 1);
         params->codec.threads = 1;
+        if (decoding->on_device) {
+            budget = MIN(quarter, DEVICE_BYTES_PER_FILE);
+            // With its chroma, a picture also has room in which Cb and Cr are separated.
+            frame_bytes *= decoding->target->planes == METRIC_PLANE_Y ? 2.0 / 3 : 4.0 / 3;
+        }
     }
-    params->window = (uint32_t)MIN(MAX(budget / MAX(bytes, 1), 1), MAX_PACKETS_AHEAD);
+    const double wanted = decoding->frames ? (double)decoding->frames : MAX_PACKETS_AHEAD;
+    params->window = (uint32_t)MIN(MAX(budget / frame_bytes, 1), MIN(wanted, MAX_PACKETS_AHEAD));
 }
 
 // After a seek into an open GOP, H.264's decoder complains about references that it does not need.

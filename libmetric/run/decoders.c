@@ -12,6 +12,11 @@ static bool is_named(const struct inputs *inputs)
     return inputs->options->params.decoder > METRIC_DECODER_SOFTWARE;
 }
 
+static double samples_of(const struct source *source)
+{
+    return (double)source->input.format.width * source->input.format.height;
+}
+
 // The luma samples of one frame of each file that hardware may be able to decode.
 static double count_samples(const struct inputs *inputs)
 {
@@ -21,7 +26,7 @@ static double count_samples(const struct inputs *inputs)
         const struct source *source = &inputs->all[i]->source;
         for (size_t c = 0; source->stream.seekable && c < COUNT_OF(codecs); c++) {
             if (!strcmp(source->input.codec, codecs[c]))
-                samples += (double)source->input.format.width * source->input.format.height;
+                samples += samples_of(source);
         }
     }
     return samples;
@@ -79,17 +84,25 @@ metric_status metric_decoders_open(struct inputs *inputs, metric_device *const d
                 cause.message);
 }
 
-void metric_decoders_assign(struct inputs *inputs)
+void metric_decoders_assign(struct inputs *inputs, struct read_range range)
 {
+    const uint32_t verify = inputs->options->params.verify;
     // A check of the hardware should cover the way by which its frames usually come.
-    const bool on_device = inputs->on_gpu || inputs->options->params.verify;
+    const bool on_device = inputs->on_gpu || verify;
+    double all_samples = 0;
     for (uint32_t i = 0; i < inputs->count; i++)
-        inputs->all[i]->source.decoding =
+        all_samples += samples_of(&inputs->all[i]->source);
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        struct source *source = &inputs->all[i]->source;
+        source->decoding =
             (struct decoding){.hardware = inputs->hardware,
                               .insists = inputs->hardware && is_named(inputs),
                               .on_device = on_device && !inputs->tracks[i].preparation.new_matrix &&
                                            !inputs->tracks[i].preparation.as_rgb,
                               .target = &inputs->target,
                               .files = inputs->count,
-                              .verify = inputs->options->params.verify};
+                              .share = samples_of(source) / all_samples,
+                              .frames = MIN(inputs->frame_limit, range.end) - range.first,
+                              .verify = verify};
+    }
 }

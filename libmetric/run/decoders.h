@@ -11,6 +11,6 @@ bool metric_decoders_need_queues(const struct inputs *inputs, uint64_t frames);
 metric_status metric_decoders_open(struct inputs *inputs, metric_device *const devices[],
                                    uint32_t device_count, uint64_t frames, metric_error *error);
 // Tells each source how to decode. The target must be complete.
-void metric_decoders_assign(struct inputs *inputs);
+void metric_decoders_assign(struct inputs *inputs, struct read_range range);
 
 #endif

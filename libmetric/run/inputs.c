@@ -126,7 +126,7 @@ metric_status metric_inputs_start(struct inputs *inputs, metric_device *device, 
     const bool chroma = planes & ~METRIC_PLANE_Y && target->format.layout != METRIC_LAYOUT_400;
     target->planes = chroma ? METRIC_PLANES_ALL : METRIC_PLANE_Y;
     TRY(metric_target_open(target, device, inputs->on_gpu, error));
-    metric_decoders_assign(inputs);
+    metric_decoders_assign(inputs, range);
     const uint32_t threads = device ? metric_device_get_info(device)->threads : MAX_READER_THREADS;
     inputs->next_index = range.first;
     for (uint32_t i = 0; i < inputs->count; i++)

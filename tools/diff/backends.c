@@ -242,6 +242,7 @@ static bool compare_ladder(const struct settings *settings, metric_files *files,
                                 .files = files,
                                 .params = *metric_files_scorer_params(files),
                                 .map_block = options->map_block};
+    diff.params.verify = settings->params.verify;
     for (uint32_t m = 0; m < options->maps.count; m++)
         append_string(&diff.map_names, options->maps.items[m]);
     const bool opened = open_devices(&diff, options, error);
@@ -267,7 +268,10 @@ bool compare_backends(const struct settings *settings, const struct diff_options
                       struct diff_results *results, metric_error *error)
 {
     metric_files *files;
-    metric_status status = metric_files_open(&settings->params, &files, error);
+    // Every frame that the GPU decodes is compared with software's.
+    struct metric_files_params params = settings->params;
+    params.verify = 1;
+    metric_status status = metric_files_open(&params, &files, error);
     while (status == METRIC_OK && compare_ladder(settings, files, options, results, error))
         status = metric_files_next_ladder(files, error);
     metric_files_close(&files);

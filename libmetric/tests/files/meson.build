@@ -14,3 +14,19 @@ test(
   suite: ['libav', 'threads'],
   timeout: 120,
 )
+
+# This needs only libavcodec, so it also runs in the thread sanitizer's build, which has no libav otherwise.
+scheduler_libraries = [dependency('libavcodec', required: false), dependency('libavutil', required: false)]
+if scheduler_libraries[0].found() and scheduler_libraries[1].found()
+  test(
+    'gop-scheduler',
+    executable(
+      'test-gop-scheduler',
+      'test_gop_scheduler.c',
+      files('../../media/codec.c', '../../media/entry_points.c', '../../media/gop_scheduler.c', '../../media/gop_segment.c'),
+      dependencies: [harness, scheduler_libraries, dependency('zlib')],
+    ),
+    suite: 'threads',
+    timeout: 120,
+  )
+endif
