@@ -74,12 +74,14 @@ static json_t *pack_pair(const struct metric_result *result, uint32_t index)
 {
     const struct metric_pair *pair = result->pairs[index];
     const struct metric_format *scored = &pair->encode->preparation->format;
+    // A picture that is blended onto several backgrounds is still one picture to the reader.
+    const uint32_t height = scored->height / MAX(pair->encode->preparation->background_count, 1);
     return metric_json_join(
         json_pack("{so so s{si si ss si} so sb si}", "reference", pack_side(pair->reference),
                   "encode", pack_side(pair->encode), "scored", "width", scored->width, "height",
-                  scored->height, "layout", metric_layout_names[scored->layout], "depth",
-                  scored->depth, "mismatches", metric_pack_mismatches(pair), "mismatched",
-                  pair->mismatched, "slips", pair->sync_errors),
+                  height, "layout", metric_layout_names[scored->layout], "depth", scored->depth,
+                  "mismatches", metric_pack_mismatches(pair), "mismatched", pair->mismatched,
+                  "slips", pair->sync_errors),
         json_pack("{sI sI sI si so so}", "rows", (json_int_t)pair->rows, "step",
                   (json_int_t)pair->step, "bytes", (json_int_t)pair->bytes, "times",
                   owner_of_times(result, index), "scores", pack_scores(result, pair), "shots",
@@ -184,6 +186,11 @@ static json_t *pack_data(const struct metric_result *result)
                             metric_json_texts(result->warnings, result->warning_count), "palette",
                             metric_json_list(NULL, PALETTE_STOPS, pack_colour), "images",
                             result->by_bits_per_pixel, "shotsGiven", result->shots_given);
+    run = metric_json_add(run, "failures",
+                          metric_json_texts(result->failures, result->failure_count));
+    run = metric_json_join(run,
+                           json_pack("{so sb}", "filter", metric_json_text(result->encode_filter),
+                                     "noFilmGrain", result->no_film_grain));
     json_t *scores = json_pack("{so so so so}", "times",
                                metric_json_list(result, result->pair_count, pack_times), "encodes",
                                metric_json_list(result, result->encode_count, pack_encode),

@@ -189,12 +189,12 @@ static json_t *pack_sides(struct packing *packing, const struct screen_image ima
     }
 }
 
-// The keys by which this row is among the pair's worst.
-static json_t *pack_keys(const struct metric_pair *pair, uint64_t row)
+// The keys by which this still's frame is among the pair's worst.
+static json_t *pack_keys(const struct metric_pair *pair, const struct metric_still *still)
 {
     json_t *list = json_array();
     for (uint32_t s = 0; s < pair->still_count; s++) {
-        if (pair->stills[s]->row == row)
+        if (pair->stills[s]->encode == still->encode)
             list = metric_json_append(
                 list, metric_json_text(pair->outputs[pair->stills[s]->output]->name));
     }
@@ -209,24 +209,25 @@ static json_t *pack_still(struct packing *packing, const struct metric_result *r
     const size_t spent = packing->spent;
     json_t *maps = pack_maps(packing, still, allowed / 4);
     allowed -= MIN(allowed, packing->spent - spent);
-    const struct screen_image images[2] = {metric_screen_image(still->reference, pair->reference),
-                                           metric_screen_image(still->encode, pair->reference)};
+    const struct screen_image images[2] = {
+        metric_screen_image(still, still->reference, pair->reference),
+        metric_screen_image(still, still->encode, pair->reference)};
     json_t *sides = images[0].pixels && images[1].pixels
                         ? pack_sides(packing, images, guiding_map(pair, still), allowed)
                         : NULL;
     free(images[0].pixels);
     free(images[1].pixels);
     return metric_json_join(sides, json_pack("{si sI so so}", "pair", position, "row",
-                                             (json_int_t)still->row, "keys",
-                                             pack_keys(pair, still->row), "maps", maps));
+                                             (json_int_t)still->row, "keys", pack_keys(pair, still),
+                                             "maps", maps));
 }
 
-// A row that is among the worst by several outputs is packed once, so its later stills weigh 0.
+// Stills that share their pictures are packed once, so the later ones weigh 0.
 static size_t weight_of(const struct metric_pair *pair, uint32_t index)
 {
     size_t weight = 1;
     for (uint32_t s = 0; s < pair->still_count; s++) {
-        if (pair->stills[s]->row != pair->stills[index]->row)
+        if (pair->stills[s]->encode != pair->stills[index]->encode)
             continue;
         if (s < index)
             return 0;

@@ -49,7 +49,8 @@ static struct screen_image allocate(uint32_t width, uint32_t height)
     return (struct screen_image){malloc(stride * height), width, height, stride};
 }
 
-struct screen_image metric_screen_image(const metric_picture *picture,
+struct screen_image metric_screen_image(const struct metric_still *still,
+                                        const metric_picture *picture,
                                         const struct metric_pair_side *reference)
 {
     const struct metric_format *format = metric_picture_format(picture);
@@ -60,8 +61,12 @@ struct screen_image metric_screen_image(const metric_picture *picture,
     for (uint32_t p = 0; shown && p < 3; p++)
         shown = show_plane(picture, p, planes + p * area, width, height);
     const struct screen_image image =
-        shown ? allocate(format->width, format->height) : (struct screen_image){0};
-    if (image.pixels)
+        shown ? allocate(format->width, format->height / (1 + still->stacked))
+              : (struct screen_image){0};
+    if (image.pixels && still->as_rgb)
+        MergeARGBPlane(planes + 2 * area, width, planes, width, planes + area, width, NULL, 0,
+                       image.pixels, 4 * width, width, (int)image.height);
+    else if (image.pixels)
         I444ToARGBMatrix(planes, width, planes + area, width, planes + 2 * area, width,
                          image.pixels, 4 * width, matrix_for(reference), width, height);
     free(planes);

@@ -11,8 +11,9 @@ struct screen_image {
 };
 
 // Both return an image whose pixels the caller frees. They are NULL if memory runs out.
-// The pair's `reference` gives the range and the matrix.
-struct screen_image metric_screen_image(const metric_picture *picture,
+// The picture is one of the still's. The pair's `reference` gives the range and the matrix of YUV.
+struct screen_image metric_screen_image(const struct metric_still *still,
+                                        const metric_picture *picture,
                                         const struct metric_pair_side *reference);
 struct screen_image metric_screen_image_reduce(struct screen_image image, uint32_t width,
                                                uint32_t height);

@@ -24,7 +24,8 @@ static void store_maps(struct storage *storage, metric_scorer *drawn, struct met
 
 static void hold_picture(struct result *result, const metric_picture *picture)
 {
-    metric_picture **slot = APPEND(result->pictures, result->picture_count);
+    metric_picture **slot =
+        metric_array_grow(&result->pictures, &result->picture_count, sizeof(metric_picture *));
     if (slot)
         *slot = metric_picture_ref((metric_picture *)picture);
     result->storage.failed |= !slot;

@@ -70,14 +70,17 @@ static metric_status add_if_it_suits(struct map_scorer *self, metric_device *cpu
 }
 
 // The colour metrics' maps are costly and depend on colour tags, so a run must score with them.
-static bool is_drawn_by_default(const struct metric_scorer_params *run, const char *feature)
+// They are also the only ones that make sense of RGB.
+static bool is_drawn_by_default(const struct inputs *inputs, const char *feature)
 {
+    const bool as_rgb = inputs->tracks[1].preparation.as_rgb;
+    const struct metric_scorer_params *run = as_rgb ? &inputs->scorer : inputs->requested;
     static const char *const colour_metrics[] = {"butteraugli", "cvvdp", "ssimulacra2"};
     for (size_t i = 0; i < COUNT_OF(colour_metrics); i++) {
         if (strcmp(feature, colour_metrics[i]) == 0)
             return any_request_names(run->features, run->feature_count, feature);
     }
-    return true;
+    return !as_rgb;
 }
 
 static metric_status add_all_that_suit(struct map_scorer *self, metric_device *cpu,
@@ -88,7 +91,7 @@ static metric_status add_all_that_suit(struct map_scorer *self, metric_device *c
         const metric_plugin *plugin = p ? run->plugins[p - 1] : NULL;
         const char *feature, *name;
         for (uint32_t f = 0; (feature = metric_plugin_feature_name(plugin, f)); f++) {
-            if (!is_drawn_by_default(run, feature))
+            if (!is_drawn_by_default(self->inputs, feature))
                 continue;
             for (uint32_t m = 0; (name = metric_plugin_feature_map(plugin, feature, m)); m++)
                 TRY(add_if_it_suits(self, cpu, name, log, error));
@@ -100,7 +103,10 @@ static metric_status add_all_that_suit(struct map_scorer *self, metric_device *c
 static metric_status list_maps(struct map_scorer *self, const struct log *log, metric_error *error)
 {
     const struct options *options = self->inputs->options;
-    for (uint32_t m = 0; m < options->maps.name_count; m++)
+    const struct metric_preparation *preparation = &self->inputs->tracks[1].preparation;
+    if (preparation->background_count > 1)
+        return FAIL(error, METRIC_ERR_OPTION, "there are no maps of a picture on two backgrounds");
+    for (uint32_t m = 0; !preparation->as_rgb && m < options->maps.name_count; m++)
         TRY(metric_texts_add(&self->maps, options->maps.names[m], error));
     if (self->maps.count)
         return METRIC_OK;

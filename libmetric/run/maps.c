@@ -12,8 +12,6 @@ enum {
     MAX_STILL_PIXELS = 300000000,
 };
 
-// How many worst moments, or worst images of a folder, each encode gets by each output. With
-// `pixels` at 1, the pictures' size does not count.
 static uint32_t moments_for_page(const struct maps *maps, uint64_t pixels)
 {
     const uint64_t lists =
@@ -48,19 +46,20 @@ metric_status metric_maps_open(struct maps *maps, const struct inputs *inputs,
                                const struct table *table, const struct texts *read_files,
                                metric_device *device, metric_error *error)
 {
+    static const struct metric_map_params no_folder = {.size = sizeof no_folder};
     const struct options *options = inputs->options;
-    // The YUV ladder of a pair, which is its first, draws the maps and keeps the page's pictures.
-    static const struct metric_map_params no_maps = {0};
-    const struct track *first = &inputs->tracks[1];
     maps->inputs = inputs;
-    maps->folder.params = &no_maps;
-    if (first->adds_outputs)
-        return METRIC_OK;
+    maps->output_count = table->output_count;
     maps->folder =
         (struct map_folder){&options->maps, &options->reports, options->params.encode_count,
                             read_files->items, read_files->count};
-    if (options->reports.html && !first->only_draws)
+    if (options->reports.html && !inputs->tracks[1].only_draws)
         TRY(open_for_page(maps, table, error));
+    // A pair's first ladder fills the folder.
+    if (inputs->tracks[1].adds_outputs) {
+        maps->folder.params = &no_folder;
+        return METRIC_OK;
+    }
     if (options_want_worst_maps(options))
         TRY(open_for_folder(maps, table, error));
     if (!options->maps.folder)
@@ -162,7 +161,8 @@ static metric_status prepare_to_draw(struct maps *maps, metric_error *error)
     if (status == METRIC_ERR_MEMORY)
         return FAIL_MEMORY(error);
     maps->lacks_scorer = status != METRIC_OK;
-    if (maps->lacks_scorer)
+    // Few features have maps of RGB, so their lack is no news.
+    if (maps->lacks_scorer && !maps->inputs->tracks[1].preparation.as_rgb)
         metric_warn(&maps->inputs->options->log, "the page lacks quality maps: %s", cause.message);
     return METRIC_OK;
 }
@@ -174,13 +174,18 @@ static metric_status add_still(struct maps *maps, uint32_t index, uint32_t outpu
 {
     const uint32_t position = maps->inputs->tracks[1 + index].position;
     const struct metric_pair *pair = result->pairs[position];
-    if (!metric_result_admit_still(result, position, output, moments_for_page(maps, 1)))
+    const struct metric_preparation *preparation = &maps->inputs->tracks[1 + index].preparation;
+    // This ladder's outputs are the last that the pair has got.
+    const uint32_t first_output = pair->output_count - maps->output_count;
+    output += first_output;
+    if (!metric_result_admit_still(result, position, output, WORST_MOMENTS))
         return METRIC_OK;
     // A frame that is among the worst by several outputs is fetched and drawn once.
     for (uint32_t s = 0; s < pair->still_count; s++) {
         struct metric_still still = *pair->stills[s];
+        const bool is_same = still.row == frame->row && still.output >= first_output;
         still.output = output;
-        if (still.row == frame->row)
+        if (is_same)
             return metric_result_add_still(result, position, still, NULL, error);
     }
     TRY(prepare_to_draw(maps, error));
@@ -191,8 +196,12 @@ static metric_status add_still(struct maps *maps, uint32_t index, uint32_t outpu
         status = metric_picture_fetch(frame->encode, &encode, error);
     if (status == METRIC_OK && !maps->lacks_scorer)
         status = metric_map_scorer_draw(&maps->scorer, index, reference, encode, &drawn, error);
-    const struct metric_still still = {
-        .row = frame->row, .reference = reference, .encode = encode, .output = output};
+    const struct metric_still still = {.row = frame->row,
+                                       .reference = reference,
+                                       .encode = encode,
+                                       .output = output,
+                                       .as_rgb = preparation->as_rgb,
+                                       .stacked = preparation->background_count > 1};
     if (status == METRIC_OK)
         status = metric_result_add_still(result, position, still, drawn, error);
     metric_picture_unref(&reference);

@@ -13,7 +13,8 @@ struct maps {
     struct map_scorer scorer;
     bool tried_scorer, lacks_scorer; // Without a folder, the scorer is opened for the first still.
     struct worst_frames for_folder, for_page;
-    uint64_t end; // The index after the last frame seen.
+    uint32_t output_count; // Of the ladder.
+    uint64_t end;          // The index after the last frame seen.
 };
 
 // No map will replace a file in `read_files`. Close the maps even if this fails.

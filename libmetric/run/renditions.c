@@ -102,9 +102,8 @@ bool metric_renditions_plan(const struct pair_plan *plan, uint32_t rendition,
         scored |= 1U << given_for(plan, wanted);
         mask |= given_for(plan, wanted) == rendition ? 1U << wanted : 0;
     }
-    // Maps and a page's pictures are drawn from YUV.
-    const bool draws =
-        options->maps.folder || options->reports.html || options->params.frame_map_count;
+    // The maps that are asked for are drawn from YUV.
+    const bool draws = options->maps.folder || options->params.frame_map_count;
     const uint32_t needed = scored | (draws ? 1U << YUV : 0), own = 1U << rendition;
     if (!(needed & own))
         return false;

@@ -38,7 +38,8 @@ metric_status metric_worst_frames_hold(struct worst_frames *worst, metric_pictur
 {
     if (!worst->encodes)
         return METRIC_OK;
-    TRY(RESIZE(worst->waiting, worst->waiting_count + 1 + worst->encodes, error));
+    TRY(metric_array_resize(&worst->waiting, worst->waiting_count + 1 + worst->encodes,
+                            sizeof(metric_picture *), error));
     for (uint32_t i = 0; i <= worst->encodes; i++)
         worst->waiting[worst->waiting_count++] =
             pictures[i] ? metric_picture_ref(pictures[i]) : NULL;

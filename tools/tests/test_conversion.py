@@ -38,7 +38,7 @@ class Conversion(ToolTest):
             words = "--html", f"{name}.html", "--maps", name, "--map-name", "mse"
             self.metric(self.ref, self.dis, *PSNR, *backend, *words)
             maps = {path.name: path.read_bytes() for path in (self.folder / name).iterdir()}
-            written.append((maps, re.findall(r"/9j/[\w+/\\]+", self.read(f"{name}.html"))))
+            written.append((maps, re.findall(r"base64,[\w+/]{99,}", self.read(f"{name}.html"))))
         self.assertTrue(all(written[0]))
         self.assertEqual(written[0], written[1])
 

@@ -112,6 +112,11 @@ class Facts(PageTest):
         self.assertRegex(scaled, "96×64.*One frame in 2.*Encode: scaled from 48×32 with bicubic")
         self.assertIn("Nothing was skipped, cropped or scaled", plain)
 
+    @needs_ffmpeg
+    def test_a_filter_is_told(self):
+        self.show(*pair("tiny"), "-m", TOY, "--encode-filter", "hflip")
+        self.assertIn("went through the filter hflip", self.browser.text("#preparations"))
+
     def test_an_alignment_is_told_and_frames_are_counted_in_each_file(self):
         frames = pan(60, speed=3)
         encode = spoil(frames, 3)
@@ -410,3 +415,34 @@ class Images(PageTest):
         self.assertEqual(self.browser.each("#over-time, #by-shot"), [])
         self.assertEqual(self.browser.text("#rate-title"), "Mean vmaf against bits per pixel")
         self.assertNotRegex(self.browser.text("#about, #worst"), "frame|moment|0:00")
+
+    def test_a_folder_has_a_table_and_its_worst_pictures_by_each_metric(self):
+        frame = pan(1)[0]
+        for folder in "in", "out":
+            (self.folder / folder).mkdir()
+        # Three images have wrong colours of the right luma, and three are a little too bright.
+        tints = [(6 * n, -3 * n, 0) for n in (6, 7, 8)] + [(n, n, n) for n in (9, 10, 11)]
+        for n, tint in enumerate(tints):
+            for folder, (red, green, blue) in ("in", (0, 0, 0)), ("out", tint):
+                pixels = (level for v in frame for level in (v + red, v + green, v // 2 + blue))
+                clipped = bytes(max(0, min(level, 255)) for level in pixels)
+                self.write(f"{folder}/{n}.ppm", b"P6 96 64 255\n" + clipped)
+        self.show("in", "out", "--feature", "psnr", "--feature", "ssimulacra2", "-n")
+        self.assertEqual(self.browser.text("#worst-title"), "Worst pictures")
+        self.assertEqual(self.browser.each("#over-time, #by-shot"), [])
+        orders = set()
+        for key in "psnr_y", "ssimulacra2":
+            self.choose("metric", key)
+            scores = self.column("images", key)
+            names = [name.split()[0] for name in self.column("images", "Image")]
+            self.assertEqual(scores, sorted(scores, key=float))
+            worst = [f"{key} {score} {name}" for score, name in zip(scores, names, strict=True)]
+            self.assertEqual(self.browser.each("#moments button"), worst[:3])
+            orders.add(tuple(names[:3]))
+        self.assertEqual(len(orders), 2)
+        shown = self.browser.value(f"{PIXEL}($('source-layer').firstChild, 0, 0)")
+        self.assertEqual(shown, [frame[0], frame[0], frame[0] // 2, 255])
+        self.browser.value("document.querySelector('#images th button').focus()")
+        self.browser.press("Enter", "Enter")
+        names = [name.split()[0] for name in self.column("images", "Image")]
+        self.assertEqual(names, [f"{n}.ppm" for n in range(5, -1, -1)])

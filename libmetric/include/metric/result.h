@@ -99,6 +99,8 @@ struct metric_still {
     const struct metric_map *const *maps;
     uint32_t map_count;
     uint32_t output; ///< the index of that output in the pair
+    bool as_rgb;     ///< whether the pictures' planes are G, B and R
+    bool stacked;    ///< whether each picture is there twice, on two backgrounds
 };
 
 /** A stretch of the reference between two cuts. Its frames are numbered as in the reference's

@@ -54,9 +54,11 @@ function describePreparation(pair, inFolder) {
   return present([
     `Scored at ${inFolder ? "" : `${sizeOf(scored)}, `}${scored.layout.replace(/^(\d)(\d)(\d)$/, "$1:$2:$3")}, ${scored.depth} bits.`,
     pair.step > 1 && `One frame in ${pair.step} is scored.`,
+    data.noFilmGrain && "Synthetic film grain was left out.",
+    data.filter && `The encode went through the filter ${data.filter}.`,
     source && `Source: ${source}.`,
     encode && `Encode: ${encode}.`,
-    !source && !encode && "Nothing was skipped, cropped or scaled.",
+    !source && !encode && !data.filter && "Nothing was skipped, cropped or scaled.",
     alarmsOf(pair).length > 0 && `Beware: ${alarmsOf(pair).join(", ")}.`,
   ]).join(" ");
 }
@@ -87,6 +89,8 @@ function showFacts() {
     data.models,
   ]).join(" \u00b7 ");
   $("made").textContent = `libmetric ${data.version} on ${data.devices.join(", ")}`;
+  $("failures").hidden = !data.failures.length;
+  fill($("failures"), element("b", {}, `${counted(data.failures.length, "file")} could not be scored`), foldedList(data.failures));
   showGate();
   showWarnings();
   showPreparations();

@@ -18,6 +18,7 @@ function mapColour(damage) {
 
 function drawMap() {
   const { maps, width, height } = view.still, map = maps.find(({ name }) => name === $("map").value), canvas = $("overlay");
+  for (const option of $("map").options) option.disabled = option.value !== "" && !maps.some(({ name }) => name === option.value);
   canvas.hidden = $("legend").hidden = $("opacity-choice").hidden = !map;
   shownMap = map && { ...map, values: floats(map.values) };
   if (!map) return;

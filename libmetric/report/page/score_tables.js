@@ -76,7 +76,7 @@ function drawImages() {
   $("by-image").hidden = !encode.folder;
   if (!encode.folder) return;
   const name = (label, pair) => {
-    const still = data.stills.find((other) => other.pair === pair);
+    const own = data.stills.filter((other) => other.pair === pair), still = own.find(({ keys }) => keys.includes(metric.key)) ?? own[0];
     const view = () => { showMoment(still); $("stage").focus(); };
     return [still ? plainButton(view, label, element("span", { className: "quiet" }, "\u00a0view")) : label, alarmNote([pair])];
   };
