@@ -110,7 +110,7 @@ metric_status metric_surface_pools_update(struct surface_pools *pools, const AVC
     pools->count = kept;
     if (!current || (kept && pools->all[kept - 1]->data == current->data))
         return METRIC_OK;
-    TRY(RESIZE(pools->all, kept + 1, error));
+    TRY(metric_array_resize(&pools->all, kept + 1, sizeof(AVBufferRef *), error));
     pools->all[kept] = av_buffer_ref(current);
     if (!pools->all[kept])
         return FAIL_MEMORY(error);
