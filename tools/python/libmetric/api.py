@@ -70,10 +70,11 @@ def score_ladder(
 ) -> list[Scores]:
     """Scores several encodes, reading their reference once. The clips are all paths or all arrays.
 
-    An `RGB` image counts as a file. Files are decoded and prepared as `metric` does it. They take the keywords of `FileOptions`, and
-    `flags`, which are further flags of that command. Arrays must have one format, with `depth` for
-    uint16; see `Scorer` for `copy`. The default model is vmaf_v0.6.1, unless a preset brings its
-    own. Without a `device`, the one that should finish first is opened for this call.
+    Files are decoded and prepared as `metric` does it, and an `RGB` image counts as a file. They
+    take the keywords of `FileOptions`, and `flags`, which are further flags of that command. Arrays
+    must have one format, with `depth` for uint16; see `Scorer` for `copy`. The default model is
+    vmaf_v0.6.1, unless a preset brings its own. Without a `device`, the one that should finish
+    first is opened for this call.
     """
     if unknown := options.keys() - FileOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
