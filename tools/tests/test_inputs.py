@@ -105,7 +105,8 @@ class Inputs(ToolTest):
         report = self.report(self.ref, dis, "--scaler", "libyuv-point")
         self.assertEqual(scores(report), scores(self.report(self.ref, "-", stdin=y4m(doubled))))
         self.assertEqual(report["libmetric"]["scaler"], "libyuv-point")
-        self.assertEqual(self.report(self.ref, dis)["libmetric"]["scaler"], "bicubic")
+        default = self.report(self.ref, dis)["libmetric"]["scaler"]
+        self.assertEqual(default, "bicubic+accurate_rnd+bitexact")
 
     def test_warnings_about_settings(self):
         self.assertEqual(self.report(self.ref, self.dis, "--subsample", 3)["said"], "")
