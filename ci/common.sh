@@ -38,6 +38,19 @@ have_checks() {
     return 1
 }
 
+# usage: check_inputs METRIC
+# Runs the checks of files as people save them, of unlike pairs and of repeatable results.
+check_inputs() {
+    local script log status=0
+    for script in check unlike repeatable; do
+        log=$(python3 "$checks/inputs/$script.py" "$1" -- --backend cpu 2>&1) || status=1
+        printf '%s\n' "inputs/$script.py $1" "$log"
+        # The checks count a skipped case as no failure.
+        ! grep -q '^SKIP ' <<<"$log" || status=1
+    done
+    return "$status"
+}
+
 # usage: check_skips BUILD [OUTPUT OF unittest -v]
 # Names the tests that skipped. In CI, it fails on any that ci/skips.txt does not expect.
 check_skips() {

@@ -9,8 +9,8 @@ enum {
     PALETTE_STOPS = 6
 };
 
-// The colours are evenly spaced from the least damage to the most. They rise in brightness, so their order also
-// shows in grey and to the colour-blind.
+// The colours are evenly spaced from the least damage to the most. They rise in brightness, so
+// their order also shows in grey and to the colour-blind.
 static const uint8_t palette_stops[PALETTE_STOPS][3] = {
     {8, 6, 32}, {72, 20, 112}, {152, 40, 104}, {220, 84, 56}, {250, 164, 24}, {252, 252, 176}};
 

@@ -54,7 +54,7 @@ struct part {
     bool no_prediction, lenient, threaded, chroma, stills;
     json_t *models, *features, *keys, *totals, *aggregates, *devices;
     json_t *settings; // This may be NULL.
-    json_t *plugins; // This is only compared, so it is unchecked, and may be NULL.
+    json_t *plugins;  // This is only compared, so it is unchecked, and may be NULL.
     struct part_input *inputs;
     uint32_t input_count;
 

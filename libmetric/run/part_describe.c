@@ -159,8 +159,8 @@ json_t *metric_part_pack_header(const struct run *run)
                          json_pack("{so so}", "keys",
                                    metric_json_list(table->outputs, table->output_count, pack_key),
                                    "totals", metric_json_texts(totals->items, totals->count)));
-    return json_pack("{ss si so so so so so sf sb sb so so sb}", "made_by", metric_version(), "shard",
-                     files->options.params.shard_index, "job", job, "inputs",
+    return json_pack("{ss si so so so so so sf sb sb so so sb}", "made_by", metric_version(),
+                     "shard", files->options.params.shard_index, "job", job, "inputs",
                      metric_json_list(run, run->inputs->count, pack_input), "model_strings",
                      metric_json_list(files->requests.model_infos, files->requests.model_count,
                                       pack_model_string),
@@ -169,6 +169,6 @@ json_t *metric_part_pack_header(const struct run *run)
                      metric_json_list(run->devices_used.all, run->devices_used.count, pack_device),
                      "seconds", run->seconds, "threaded", files->options.device.threads != 0,
                      "chroma", chroma, "plugins", metric_part_pack_plugins(run), "settings",
-                     metric_json_list(table->settings, table->setting_count, pack_setting), "stills",
-                     (run->inputs->scorer.flags & METRIC_SCORER_STILLS) != 0);
+                     metric_json_list(table->settings, table->setting_count, pack_setting),
+                     "stills", (run->inputs->scorer.flags & METRIC_SCORER_STILLS) != 0);
 }

@@ -178,8 +178,8 @@ static bool are_texts(json_t *list)
 static metric_status check_lengths(const struct part *part, size_t header_bytes,
                                    metric_error *error)
 {
-    json_t *const lists[] = {part->models, part->features,   part->keys,
-                             part->totals, part->aggregates, part->devices, part->settings};
+    json_t *const lists[] = {part->models,     part->features, part->keys,    part->totals,
+                             part->aggregates, part->devices,  part->settings};
     bool fit = header_bytes <= PART_MAX_HEADER_BYTES;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         fit &= json_array_size(lists[i]) <= PART_MAX_ITEMS;
@@ -199,7 +199,8 @@ static bool check_lists(const struct part *part)
                key.model < (int)json_array_size(part->models);
     }
     for (size_t i = 0; i < json_array_size(part->settings); i++)
-        fit &= metric_part_read_setting(json_array_get(part->settings, i), &(struct table_setting){0});
+        fit &=
+            metric_part_read_setting(json_array_get(part->settings, i), &(struct table_setting){0});
     for (size_t i = 0; i < json_array_size(part->devices); i++)
         fit &= metric_part_read_device(json_array_get(part->devices, i),
                                        &(struct metric_device_info){0});
