@@ -83,6 +83,19 @@ metric_status metric_decoder_next_packet(struct source *source, const AVPacket *
     return metric_packet_history_add(history, *packet, error);
 }
 
+// Grey images use the full range and sRGB's curve, but libav says so only of some formats.
+static void tag_grey_image(const struct decoder *decoder, AVFrame *frame)
+{
+    if (!demuxer_is_for_images(&decoder->demuxer) ||
+        av_pix_fmt_desc_get(frame->format)->nb_components > 2)
+        return;
+    if (frame->color_range == AVCOL_RANGE_UNSPECIFIED)
+        frame->color_range = AVCOL_RANGE_JPEG;
+    if (decoder->demuxer.video->codecpar->codec_id == AV_CODEC_ID_TIFF &&
+        frame->color_trc == AVCOL_TRC_GAMMA22)
+        frame->color_trc = AVCOL_TRC_UNSPECIFIED;
+}
+
 static metric_status decode(struct source *source, AVFrame *frame, metric_error *error)
 {
     struct decoder *decoder = source->state;
@@ -90,8 +103,10 @@ static metric_status decode(struct source *source, AVFrame *frame, metric_error 
         int result = avcodec_receive_frame(decoder->codec, frame);
         if (result >= 0 && is_flawed(frame))
             metric_decoder_note_damage(source);
-        if (result >= 0)
+        if (result >= 0) {
+            tag_grey_image(decoder, frame);
             return METRIC_OK;
+        }
         if (result == AVERROR(EAGAIN)) {
             stalls = 0;
             const AVPacket *packet;
@@ -134,6 +149,8 @@ static metric_status decode_next(struct source *source, metric_error *error)
         status = decoder->scheduler ? metric_fast_decoding_next(source, error)
                                     : metric_decoder_look_ahead(source, error);
     }
+    if (status == METRIC_OK && decoder->waiting)
+        tag_grey_image(decoder, decoder->waiting);
     decoder->frames += status == METRIC_OK;
     note_damage_so_far(source, status == METRIC_END);
     return status;
@@ -216,6 +233,8 @@ static metric_status count(struct source *source, metric_error *error)
     metric_status status = METRIC_OK;
     while (status == METRIC_OK && decoder->frames + decoder->frameless >= decoder->packets)
         status = read_packet(source, error);
+    if (status == METRIC_OK && decoder->waiting)
+        tag_grey_image(decoder, decoder->waiting);
     decoder->frames += status == METRIC_OK;
     note_damage_so_far(source, status == METRIC_END);
     return status;
@@ -231,7 +250,13 @@ struct codec_params metric_decoder_careful_params(const struct decoder *decoder)
 static metric_status open_codec(struct decoder *decoder, metric_error *error)
 {
     const struct codec_params params = metric_decoder_careful_params(decoder);
-    return metric_codec_open(&params, &decoder->codec, error);
+    TRY(metric_codec_open(&params, &decoder->codec, error));
+    // Otherwise libav fills in the rest of a JPEG that is cut off, and says nothing.
+    const struct demuxer *demuxer = &decoder->demuxer;
+    if (params.video->codec_id == AV_CODEC_ID_MJPEG && demuxer_is_for_images(demuxer) &&
+        !demuxer_reads_numbered_images(demuxer))
+        decoder->codec->err_recognition |= AV_EF_EXPLODE;
+    return METRIC_OK;
 }
 
 // Opens the demuxer and the decoder, and leaves the first frame waiting.

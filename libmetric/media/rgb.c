@@ -1,5 +1,7 @@
 #include "media/rgb.h"
 
+#include "result/names.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -17,6 +19,12 @@ struct yuv_factors {
     int64_t black, middle, luma, red, blue, green_by_cb, green_by_cr, top;
     bool centred_across, centred_down; // Whether chroma lies between two luma samples.
 };
+
+static bool is_known(uint32_t matrix)
+{
+    return matrix == METRIC_MATRIX_BT709 || matrix == METRIC_MATRIX_BT470BG ||
+           matrix == METRIC_MATRIX_SMPTE170M || matrix == METRIC_MATRIX_BT2020_NCL;
+}
 
 static struct yuv_factors find_factors(const struct metric_input *input, metric_range range,
                                        uint32_t matrix, uint32_t depth, uint32_t top)
@@ -186,6 +194,12 @@ metric_status metric_rgb_render(const struct metric_input *input, metric_range r
                                          preparation->format.depth, METRIC_LAYOUT_444};
     if (input->rgb && own.depth == format.depth && !preparation->background_count)
         return METRIC_OK;
+    const uint32_t matrix = input->colour.matrix;
+    if (!input->rgb && own.layout != METRIC_LAYOUT_400 && matrix && !is_known(matrix))
+        return FAIL(error, METRIC_ERR_FORMAT,
+                    "its matrix %s cannot be turned into RGB for the colour metrics; convert it "
+                    "with a filter",
+                    metric_matrix_name(matrix));
     uint32_t *memory;
     TRY(ALLOCATE(memory, (size_t)4 * own.width, error));
     uint32_t *rows[4];

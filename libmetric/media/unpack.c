@@ -52,7 +52,7 @@ bool metric_unpack_notice_alpha(const struct source *source, const AVFrame *fram
     if (transparency == OPAQUE || atomic_exchange(&source->unpacking->met_alpha, true))
         return blends;
     metric_warn(source->log, "%s has transparent pixels, %s%s", source->input.name,
-                blends ? "and is blended onto mid-grey" : "but its alpha is ignored",
+                blends ? "and is blended onto a grey background" : "but its alpha is ignored",
                 blends && transparency == WHOLLY_TRANSPARENT
                     ? ". A whole frame is transparent; if its alpha means nothing, drop it with a "
                       "filter such as format=rgb24"

@@ -50,6 +50,16 @@ static void announce_colour(const struct track *track, const struct track *refer
         metric_warn(log, "%s is converted from the %s matrix to the reference's %s", name,
                     metric_matrix_name(track->input.colour.matrix),
                     metric_matrix_name(reference->input.colour.matrix));
+    // RGB has lost the mismatches that would have said so.
+    const uint32_t transfer = track->input.colour.transfer,
+                   other = reference->input.colour.transfer;
+    if (preparation->as_rgb &&
+        (transfer ? transfer : METRIC_TRANSFER_SRGB) != (other ? other : METRIC_TRANSFER_SRGB))
+        metric_warn(log,
+                    "%s and the reference are tagged with other transfer functions, and the colour "
+                    "metrics follow the tags; if their samples mean the same, give those metrics "
+                    "one curve, as with transfer=iec61966-2-1",
+                    name);
     if (preparation->to_srgb)
         metric_warn(log, "%s is converted to sRGB from its colour profile or gamma", name);
     if (preparation->rgb_matrix)

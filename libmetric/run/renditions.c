@@ -119,10 +119,24 @@ bool metric_renditions_plan(const struct pair_plan *plan, uint32_t rendition,
     return true;
 }
 
-static metric_status add_request(struct texts *features, const char *request, bool stacked,
-                                 metric_error *error)
+static bool sets_option(const char *request, const char *name)
 {
-    if (!stacked)
+    const size_t length = strlen(name);
+    for (const char *at = strchr(request, '='); at; at = strchr(at + 1, ':')) {
+        if (!strncmp(at + 1, name, length) && at[1 + length] == '=')
+            return true;
+    }
+    return false;
+}
+
+static metric_status add_request(const struct pair_plan *plan, const char *request,
+                                 struct texts *features, metric_error *error)
+{
+    if (plan->rendition != YUV && (sets_option(request, "matrix") || sets_option(request, "range")))
+        return FAIL(error, METRIC_ERR_OPTION,
+                    "%s is scored as RGB, so in %s neither matrix nor range applies",
+                    plan->encode.input.name, request);
+    if (plan->encode.preparation.background_count < 2)
         return metric_texts_add(features, request, error);
     char *text = metric_print_text("%s%cstacked=true", request, strchr(request, '=') ? ':' : '=');
     if (!text)
@@ -138,8 +152,7 @@ metric_status metric_renditions_select(const struct pair_plan *plan,
 {
     for (uint32_t f = 0; f < scorer->feature_count; f++) {
         if (plan->feature_mask & 1U << wanted_by(scorer, scorer->features[f]))
-            TRY(add_request(features, scorer->features[f],
-                            plan->encode.preparation.background_count > 1, error));
+            TRY(add_request(plan, scorer->features[f], features, error));
     }
     // A ladder that is only there for its maps still has to rank its frames.
     if (plan->encode.only_draws)

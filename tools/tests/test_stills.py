@@ -90,12 +90,25 @@ class Images(StillTest):
 
     def test_a_jpeg_scores_as_its_decoded_pixels_do(self):
         jpeg = self.ffmpeg("a.png", "-q:v 6 -pix_fmt yuvj420p", "b.jpg")
-        exact = "-sws_flags bilinear+full_chroma_int+accurate_rnd -pix_fmt rgb24"
-        decoded = self.ffmpeg(jpeg, exact, "decoded.png")
-        direct, by_png = (self.scores("a.png", name, "-n") for name in (jpeg, decoded))
-        # libswscale rounds its chroma otherwise, which moves some samples by one step.
-        self.assertAlmostEqual(direct["ssimulacra2"], by_png["ssimulacra2"], delta=1)
-        self.assertGreater(self.scores(decoded, jpeg, "-n")["ssimulacra2"], 93)
+        planes = (self.folder / self.ffmpeg(jpeg, "-f rawvideo", "b.yuv")).read_bytes()
+
+        def chroma(start, x, y):
+            """Linear between centred samples, as libjpeg enlarges them."""
+            columns = (x // 2, 3), (min(max(x // 2 + x % 2 * 2 - 1, 0), 23), 1)
+            rows = (y // 2, 3), (min(max(y // 2 + y % 2 * 2 - 1, 0), 19), 1)
+            total = sum(planes[start + 24 * r + c] * a * b for c, a in columns for r, b in rows)
+            return total / 16 - 128
+
+        def pixel(x, y):
+            luma, cb, cr = planes[48 * y + x], chroma(1920, x, y), chroma(2400, x, y)
+            red, blue = luma + 1.402 * cr, luma + 1.772 * cb
+            green = (luma - 0.299 * red - 0.114 * blue) / 0.587
+            return tuple(min(max(int(value + 0.5), 0), 255) for value in (red, green, blue))
+
+        decoded = self.write(
+            "decoded.png", png([pixel(x, y) for y in range(40) for x in range(48)])
+        )
+        self.assertEqual(self.scores("a.png", jpeg, "-n"), self.scores("a.png", decoded, "-n"))
 
     def test_each_metric_blends_alpha_in_its_own_way(self):
         def blend(pixels, tenths):
@@ -134,6 +147,36 @@ class Images(StillTest):
         for name in encodes:
             self.metric("a.png", name, *flags, "-o", "alone.csv")
             self.assertEqual(self.read(f"{name[0]}.csv"), self.read("alone.csv"))
+
+    def test_grey_is_the_same_in_every_format(self):
+        grey = self.write("grey.png", png([(pixel[0],) for pixel in self.pixels]))
+        for extension in "pgm", "pam", "tif":
+            other = self.ffmpeg(grey, "", f"grey.{extension}")
+            self.assertEqual(self.scores(grey, other, "-n")["ssimulacra2"], 100, extension)
+        for number in range(3):
+            self.ffmpeg(grey, "", f"{number}.pgm")
+            self.ffmpeg(grey, "", f"{number}.png")
+        self.assertEqual(self.psnr("%d.png", "%d.pgm", "--threads", 2)[0], [60] * 3)
+
+    def test_a_jpeg_that_is_cut_off_is_not_scored(self):
+        whole = (self.folder / self.ffmpeg("a.png", "-q:v 2", "whole.jpg")).read_bytes()
+        done = self.metric("a.png", self.write("cut.jpg", whole[:-80]), "-m", TOY, code=1)
+        self.assertIn("cut.jpg", done.err)
+        unended = self.write("unended.jpg", whole[:-2])
+        self.assertEqual(
+            self.scores("a.png", unended, "-n"), self.scores("a.png", "whole.jpg", "-n")
+        )
+
+    def test_tags_that_would_mislead_are_named(self):
+        def tagged(tags):
+            return self.ffmpeg("a.png", f"-c:v ffv1 -pix_fmt yuv444p {tags}", "tagged.mkv")
+
+        flags = "-n", "--feature", "ssimulacra2"
+        done = self.metric("a.png", tagged("-colorspace smpte240m"), *flags, code=1)
+        self.assertIn("matrix smpte240m", done.err)
+        self.assertIn("transfer=", self.metric("a.png", tagged("-color_trc bt709"), *flags).err)
+        done = self.metric(*self.pair, "-n", "--feature", "ssimulacra2=matrix=bt709", code=1)
+        self.assertIn("scored as RGB", done.err)
 
     def test_a_pipe_is_read_once(self):
         data = (self.folder / "b.png").read_bytes()
@@ -181,7 +224,7 @@ class Folders(StillTest):
                 image["scores"], self.scores(original, name, "-n", features=["ssimulacra2"])
             )
             self.assertEqual(image["bytes"], (self.folder / name).stat().st_size)
-        self.assertEqual(sum("rough" in line for line in done.out.splitlines()), 1)
+        self.assertEqual(sum("various" in line for line in done.out.splitlines()), 2)
 
     def test_bad_files_fail_alone(self):
         whole = (self.folder / "fine/one.png").read_bytes()
