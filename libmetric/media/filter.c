@@ -22,7 +22,8 @@ struct filter {
     AVFrame *waiting;             // The first frame that came out, until it is asked for.
     int64_t first_time, end_time; // Of the frames that have entered.
     int64_t first_given_time;
-    bool ended; // Whether the graph has been told of the end.
+    bool ended;                     // Whether the graph has been told of the end.
+    bool has_entered[AVCOL_SPC_NB]; // The matrices of the frames that have entered.
     uint64_t entered, given, coded_bytes;
 };
 
@@ -214,6 +215,8 @@ static metric_status feed(struct source *source, metric_error *error)
         status = FAIL(error, METRIC_ERR_INPUT,
                       "it changes its size or format in mid-stream, which a filter cannot follow");
     if (status >= 0 && filter->graph) {
+        if (frame && frame->colorspace < AVCOL_SPC_NB)
+            filter->has_entered[frame->colorspace] = true;
         if (frame)
             filter->end_time = av_sat_add64(
                 frame->pts, av_rescale_q(1, av_inv_q(filter->rate), filter->time_base));
@@ -224,6 +227,47 @@ static metric_status feed(struct source *source, metric_error *error)
     }
     av_frame_free(&frame);
     return status;
+}
+
+// Returns the matrix that the graph's last out_color_matrix option names, if it names one.
+static enum AVColorSpace find_named_matrix(const char *graph)
+{
+    static const char option[] = "out_color_matrix=";
+    static const struct {
+        const char *name;
+        enum AVColorSpace matrix;
+    } names[] = {{"bt709", AVCOL_SPC_BT709},         {"bt601", AVCOL_SPC_SMPTE170M},
+                 {"bt470", AVCOL_SPC_BT470BG},       {"smpte170m", AVCOL_SPC_SMPTE170M},
+                 {"smpte240m", AVCOL_SPC_SMPTE240M}, {"fcc", AVCOL_SPC_FCC},
+                 {"bt2020", AVCOL_SPC_BT2020_NCL}};
+    enum AVColorSpace matrix = AVCOL_SPC_UNSPECIFIED;
+    while ((graph = strstr(graph, option))) {
+        graph += strlen(option);
+        graph += strspn(graph, "' ");
+        for (size_t n = 0; n < COUNT_OF(names); n++) {
+            if (!strncmp(graph, names[n].name, strlen(names[n].name)))
+                matrix = names[n].matrix;
+        }
+    }
+    return matrix;
+}
+
+// Before FFmpeg 7 the scale filter does not tag the matrix that it converts to. In any version it
+// turns RGB into BT.601 without a tag, unless it is told of another matrix.
+static void tag_matrix(const struct source *source, AVFrame *frame)
+{
+    const struct filter *filter = source->state;
+    const bool unchanged =
+        frame->colorspace < AVCOL_SPC_NB && filter->has_entered[frame->colorspace];
+    const bool untagged =
+        frame->colorspace == AVCOL_SPC_UNSPECIFIED || frame->colorspace == AVCOL_SPC_RGB;
+    if (is_rgb(av_pix_fmt_desc_get(frame->format)))
+        return;
+    const enum AVColorSpace named = find_named_matrix(source->reading.filter);
+    if (named != AVCOL_SPC_UNSPECIFIED && (untagged || unchanged))
+        frame->colorspace = named;
+    else if (untagged && filter->inner.input.rgb)
+        frame->colorspace = AVCOL_SPC_SMPTE170M;
 }
 
 // Makes sure that a filtered frame is waiting, or gives METRIC_END.
@@ -242,6 +286,8 @@ static metric_status look_ahead(struct source *source, metric_error *error)
             TRY(feed(source, error));
         } else if (result < 0) {
             return fail_to_filter(source, result, error);
+        } else {
+            tag_matrix(source, filter->waiting);
         }
     }
     return METRIC_OK;
@@ -363,6 +409,9 @@ metric_status metric_filter_start(struct source *source, const struct metric_for
         filter->time_base = inner->unpacking ? inner->unpacking->time_base : av_inv_q(filter->rate);
         status = look_ahead(source, error);
     }
+    // The inner source may have followed a playlist, and the outer stream only borrows from it.
+    source->stream.segments = inner->stream.segments;
+    source->stream.size = inner->stream.size;
     inner->stream.siblings = NULL;
     inner->stream.sibling_count = 0;
     if (status == METRIC_END)

@@ -6,6 +6,12 @@
 
 #include <metric/colour.h>
 
+// H.273 has two codes for BT.601's matrix.
+static inline uint32_t plain_matrix(uint32_t matrix)
+{
+    return matrix == METRIC_MATRIX_BT470BG ? METRIC_MATRIX_SMPTE170M : matrix;
+}
+
 // Whether the metric_matrix is a plain weighting of red, green and blue. Only those are converted.
 bool metric_matrix_is_convertible(uint32_t matrix);
 

@@ -1,5 +1,6 @@
 #include "media/playlist.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,20 @@ enum {
     MAX_PLAYLIST_BYTES = 16 << 20,
     HEAD_BYTES = 4096
 };
+
+// A playlist's names are URIs, in which %20 stands for a space. No name can hold a zero.
+static void decode_percents(char *name)
+{
+    for (const char *from = name; (*name = *from); name++, from++) {
+        if (*from != '%' || !isxdigit((uint8_t)from[1]) || !isxdigit((uint8_t)from[2]))
+            continue;
+        const long byte = strtol((const char[]){from[1], from[2], '\0'}, NULL, 16);
+        if (byte) {
+            *name = (char)byte;
+            from += 2;
+        }
+    }
+}
 
 metric_status metric_playlist_locate(const struct playlist *playlist, const char *base,
                                      const char *name, char **path, metric_error *error)
@@ -18,6 +33,8 @@ metric_status metric_playlist_locate(const struct playlist *playlist, const char
                     name);
     const int kept = name[0] == '/' ? 0 : (int)(metric_path_name(base) - base);
     char *joined = metric_print_text("%.*s%s", kept, base, name);
+    if (joined)
+        decode_percents(joined + kept);
     *path = joined ? metric_path_resolve(joined) : NULL;
     free(joined);
     if (!*path)

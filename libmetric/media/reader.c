@@ -7,6 +7,9 @@
 #include "os/thread.h"
 #include "result/names.h"
 
+#if HAVE_LIBAV
+#include <libavutil/frame.h>
+#endif
 #include <stdlib.h>
 
 // Each frame that is read ahead takes a slot. There are enough for every thread, within a limit on
@@ -21,6 +24,7 @@ struct slot {
     bool ready;
     metric_status status;
     struct reader_frame frame;
+    uint32_t matrix; // The frame's own tag, or 0.
     metric_error error;
 };
 
@@ -29,6 +33,7 @@ struct reader {
     struct thread threads[MAX_SLOTS];
     uint32_t thread_count, slot_count;
     atomic_bool changed_format, changed_range; // Each change is warned about once.
+    bool changed_matrix;                       // Likewise, by the thread that takes the frames.
 
     // A thread holds this while it finds a frame. It is always taken before `lock`.
     metric_mutex source_lock;
@@ -85,6 +90,33 @@ static struct metric_preparation prepare_for(struct reader *reader, metric_range
     return preparation;
 }
 
+static uint32_t matrix_of(const struct pending_frame *pending)
+{
+#if HAVE_LIBAV
+    const AVFrame *frame = pending->decoded;
+    if (frame && frame->colorspace != AVCOL_SPC_UNSPECIFIED)
+        return frame->colorspace;
+#endif
+    (void)pending;
+    return 0;
+}
+
+// A pair is prepared for the matrix that each file begins with.
+static void notice_matrix(struct reader *reader, uint32_t matrix)
+{
+    struct source *source = reader->params.source;
+    struct metric_input *input = &source->input;
+    if (reader->changed_matrix || !matrix || input->rgb || input->image ||
+        plain_matrix(matrix) == plain_matrix(input->colour.matrix))
+        return;
+    reader->changed_matrix = input->doubtful = true;
+    metric_warn(
+        source->log,
+        "%s changes its matrix to %s in mid-stream, but is read with its first throughout; "
+        "score each stretch apart, or convert it with --reference-filter or --encode-filter",
+        input->name, metric_matrix_name(matrix));
+}
+
 // With a NULL target the frame is skipped. If `pending` is NULL too, it is only counted.
 static metric_status find_frame(struct reader *reader, const struct target *target,
                                 struct pending_frame *pending, metric_error *error)
@@ -124,6 +156,7 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
 {
     const struct reader_params *params = &reader->params;
     struct source *source = params->source;
+    slot->matrix = matrix_of(pending);
     pending->to_srgb = params->preparation->to_srgb;
     pending->rgb_matrix = params->preparation->rgb_matrix;
     pending->keeps_rgb = params->preparation->as_rgb;
@@ -259,6 +292,7 @@ metric_status metric_reader_take(struct reader *reader, struct reader_frame *fra
         metric_condition_wait(&reader->slot_ready, &reader->lock);
     // The end or a failure stays in its slot, so that later calls give it again.
     const metric_status status = slot->status;
+    const uint32_t matrix = slot->matrix;
     if (status == METRIC_OK) {
         *frame = slot->frame;
         slot->frame.picture = NULL;
@@ -269,6 +303,8 @@ metric_status metric_reader_take(struct reader *reader, struct reader_frame *fra
     }
     metric_mutex_unlock(&reader->lock);
     metric_condition_signal(&reader->slot_freed);
+    if (status == METRIC_OK)
+        notice_matrix(reader, matrix);
     if (status != METRIC_OK || !metric_picture_is_on_gpu(frame->picture))
         return status;
     const metric_status read = metric_thumbnail_make(frame->picture, &frame->thumbnail, error);

@@ -30,6 +30,10 @@ static inline int swscale_matrix(uint32_t matrix)
 {
     if (matrix == METRIC_MATRIX_BT2020_NCL || matrix == METRIC_MATRIX_BT2020_CL)
         return SWS_CS_BT2020;
+    if (matrix == AVCOL_SPC_FCC)
+        return SWS_CS_FCC;
+    if (matrix == AVCOL_SPC_SMPTE240M)
+        return SWS_CS_SMPTE240M;
     return matrix == METRIC_MATRIX_BT709 ? SWS_CS_ITU709 : SWS_CS_ITU601;
 }
 

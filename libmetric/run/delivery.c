@@ -19,16 +19,22 @@ metric_status metric_delivery_name(struct delivery *delivery, const struct optio
     return metric_reports_name(&options->reports, encodes, count, &delivery->report_paths, error);
 }
 
+metric_status metric_delivery_check(const struct delivery *delivery, const struct options *options,
+                                    metric_error *error)
+{
+    const struct texts *files = &delivery->read_files;
+    if (options->params.shard_count)
+        return metric_output_check(options->params.part, files->items, files->count, error);
+    return metric_reports_check(&options->reports, &delivery->report_paths, files->items,
+                                files->count, error);
+}
+
 metric_status metric_delivery_open(struct delivery *delivery, const struct options *options,
                                    metric_error *error)
 {
-    const struct texts *files = &delivery->read_files;
-    const bool is_shard = options->params.shard_count;
-    TRY(is_shard ? metric_output_check(options->params.part, files->items, files->count, error)
-                 : metric_reports_check(&options->reports, &delivery->report_paths, files->items,
-                                        files->count, error));
+    TRY(metric_delivery_check(delivery, options, error));
     TRY(metric_result_create(&delivery->result, error));
-    delivery->result->view.is_shard = is_shard;
+    delivery->result->view.is_shard = options->params.shard_count;
     delivery->result->view.threaded = options->device.threads;
     return METRIC_OK;
 }

@@ -17,7 +17,10 @@ struct delivery {
 metric_status metric_delivery_name(struct delivery *delivery, const struct options *options,
                                    const char *reference, const char *const encodes[],
                                    uint32_t count, metric_error *error);
-// Checks that the reports or the part can be written, and creates the empty result.
+// Checks that the reports or the part can be written, and would replace no file that is read.
+metric_status metric_delivery_check(const struct delivery *delivery, const struct options *options,
+                                    metric_error *error);
+// Makes that check, and creates the empty result.
 metric_status metric_delivery_open(struct delivery *delivery, const struct options *options,
                                    metric_error *error);
 // Draws the conclusions, writes the reports, and hands the result over with its warnings.

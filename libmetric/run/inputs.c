@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-// A pipe may never end, so the frames that were not scored are counted for only so long.
+// A pipe or a filter graph may never end, so the frames that were not scored are counted for only
+// so long.
 #define PIPE_COUNTING_SECONDS 2.0
 #define POLLING_SECONDS 0.05
 
@@ -201,13 +202,16 @@ static metric_status find_length(struct inputs *inputs, uint32_t index, double p
     const struct input *input = inputs->all[index];
     struct track *track = &inputs->tracks[index];
     uint64_t found;
+    bool may_be_endless;
     do {
         track->length_known = metric_reader_await_count(input->reader, POLLING_SECONDS, &found);
         TRY(metric_options_poll(inputs->options, error));
         TRY(metric_reader_check_count(input->reader, error));
-    } while (!track->length_known &&
-             (input->source.stream.seekable || metric_clock_seconds() < pipe_deadline));
-    track->length = metric_pairing_length(&track->preparation, found);
+        track->length = metric_pairing_length(&track->preparation, found);
+        // A slow graph is waited for until it is clear that it gives more than was scored.
+        may_be_endless = !input->source.stream.seekable ||
+                         (input->source.reading.filter && track->length > inputs->next_index + 1);
+    } while (!track->length_known && (!may_be_endless || metric_clock_seconds() < pipe_deadline));
     if (!track->length && track->length_known)
         return FAIL(error, METRIC_ERR_INPUT, "%s has no whole frames%s", track->input.name,
                     track->preparation.skip ? " after those that are skipped" : "");
@@ -221,6 +225,7 @@ metric_status metric_inputs_finish(struct inputs *inputs, bool counting, metric_
         if (counting)
             TRY(find_length(inputs, i, pipe_deadline, error));
         inputs->tracks[i].input.damaged = inputs->all[i]->source.damaged;
+        inputs->tracks[i].input.doubtful |= inputs->all[i]->source.input.doubtful;
         inputs->tracks[i].input.decoder = inputs->all[i]->source.decoder;
     }
     return METRIC_OK;

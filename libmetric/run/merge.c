@@ -190,6 +190,7 @@ static void add_track(struct track *whole, const struct track *shard, const stru
         metric_warn(log, "%s is damaged or truncated; some frames may be missing or wrong",
                     whole->input.name);
     whole->input.damaged |= shard->input.damaged;
+    whole->input.doubtful |= shard->input.doubtful;
     add_name(&whole->input.decoder, shard->input.decoder, shard);
     add_name(&whole->input.libav_version, shard->input.libav_version, shard);
     whole->skipped = whole->frames ? whole->skipped : shard->skipped;

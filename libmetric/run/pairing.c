@@ -13,7 +13,8 @@ bool metric_pairing_rates_differ(const struct metric_input *a, const struct metr
 {
     const double low = fmin(a->frame_rate, b->frame_rate),
                  high = fmax(a->frame_rate, b->frame_rate);
-    return low > 0 && high / low > LEAST_RATIO;
+    // libav makes up a rate for a still.
+    return !a->image && !b->image && low > 0 && high / low > LEAST_RATIO;
 }
 
 // Returns the nominal rate, such as 12.5 or 30000/1001, that a container's timestamps have rounded.

@@ -5,20 +5,20 @@
 #include "result/names.h"
 #include "run/framing.h"
 
-// H.273 has two codes for BT.601's matrix.
-static uint32_t plain_matrix(uint32_t matrix)
-{
-    return matrix == METRIC_MATRIX_BT470BG ? METRIC_MATRIX_SMPTE170M : matrix;
-}
-
 // RGB becomes YUV with the other file's matrix, or else with BT.601, as FFmpeg would have encoded
 // it.
 static uint32_t choose_rgb_matrix(const struct metric_input *other)
 {
-    const uint32_t matrix = other->colour.matrix;
-    if (matrix == METRIC_MATRIX_BT2020_NCL || matrix == METRIC_MATRIX_BT2020_CL)
+    const uint32_t matrix = plain_matrix(other->colour.matrix);
+    if (matrix == METRIC_MATRIX_BT2020_CL)
         return METRIC_MATRIX_BT2020_NCL;
-    return matrix == METRIC_MATRIX_BT709 ? matrix : 0;
+    return matrix != METRIC_MATRIX_SMPTE170M && metric_matrix_is_convertible(matrix) ? matrix : 0;
+}
+
+static bool can_match_rgb(const struct metric_input *input)
+{
+    return input->rgb || !input->colour.matrix ||
+           metric_matrix_is_convertible(input->colour.matrix);
 }
 
 // H.273 has four codes for BT.709's curve. Encoders give RGB's sRGB samples any of them.
@@ -42,6 +42,16 @@ static bool tags_differ(uint32_t a, uint32_t b)
     return a && b && a != b;
 }
 
+// Files with the same profile are compared as they are, since sRGB could clip their colours. So is
+// a file whose partner is tagged as something other than sRGB, such as a still taken from a video.
+static bool needs_srgb(const struct metric_input *input, const struct metric_input *other)
+{
+    if (!input->profile || other->profile)
+        return input->profile && input->profile != other->profile;
+    return !tags_differ(other->colour.primaries, METRIC_PRIMARIES_BT709) &&
+           !tags_differ(transfer_curve(other, true), METRIC_TRANSFER_BT709);
+}
+
 static uint32_t find_colour_mismatches(const struct metric_input *reference,
                                        const struct metric_input *encode)
 {
@@ -54,6 +64,8 @@ static uint32_t find_colour_mismatches(const struct metric_input *reference,
         found |= METRIC_MISMATCH_TRANSFER;
     if (tags_differ(reference->colour.primaries, encode->colour.primaries))
         found |= METRIC_MISMATCH_PRIMARIES;
+    if (any_rgb && !(can_match_rgb(reference) && can_match_rgb(encode)))
+        found |= METRIC_MISMATCH_MATRIX;
     return found;
 }
 
@@ -61,10 +73,8 @@ static void decide_colour(struct pair_plan *plan, bool converts)
 {
     const struct metric_input *reference = &plan->reference.input, *encode = &plan->encode.input;
     struct metric_preparation *preparation = &plan->encode.preparation;
-    // Files with the same profile are compared as they are, since sRGB could clip their colours.
-    plan->reference.preparation.to_srgb =
-        reference->profile && reference->profile != encode->profile;
-    preparation->to_srgb = encode->profile && encode->profile != reference->profile;
+    plan->reference.preparation.to_srgb = needs_srgb(reference, encode);
+    preparation->to_srgb = needs_srgb(encode, reference);
     if (reference->rgb)
         plan->reference.preparation.rgb_matrix = choose_rgb_matrix(encode);
     if (encode->rgb)

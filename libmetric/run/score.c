@@ -36,6 +36,25 @@ static metric_status plan(struct scoring *scoring, const struct metric_files_par
                                       error);
 }
 
+// Only the probe finds a playlist's segments and numbered images, which no output may replace.
+static metric_status protect_segments(struct scoring *scoring, metric_error *error)
+{
+    const struct ladders *ladders = &scoring->files->ladders;
+    struct texts *files = &scoring->delivery.read_files;
+    const uint32_t named = files->count;
+    for (uint32_t l = 0; l < ladders->count; l++) {
+        // Every ladder has the same reference.
+        for (uint32_t i = l > 0; i < ladders->all[l]->count; i++) {
+            const struct segments *segments = ladders->all[l]->all[i]->source.stream.segments;
+            for (uint32_t s = 0; segments && s < segments->count; s++)
+                TRY(metric_texts_add(files, segments->all[s].path, error));
+        }
+    }
+    return files->count == named
+               ? METRIC_OK
+               : metric_delivery_check(&scoring->delivery, &scoring->files->options, error);
+}
+
 static metric_status plan_runs(struct scoring *scoring, metric_error *error)
 {
     const struct ladders *ladders = &scoring->files->ladders;
@@ -113,6 +132,7 @@ static metric_status score(struct scoring *scoring, metric_error *error)
     if (scoring->has_folders)
         return score_folders(scoring, error);
     TRY(metric_files_probe(scoring->files, error));
+    TRY(protect_segments(scoring, error));
     TRY(plan_runs(scoring, error));
     result->view.resumed = options->params.flags & METRIC_FILES_RESUME &&
                            metric_shard_is_finished(scoring->runs, scoring->run_count);

@@ -33,6 +33,12 @@ class Filters(ToolTest):
         self.assertEqual(self.psnr(wanted, raw, *flags)[0], [60] * 8)
         self.assertEqual(self.psnr(wanted, "-", *flags, stdin=self.data)[0], [60] * 8)
 
+    def test_a_graph_that_never_ends(self):
+        graph = "tpad=stop=-1:stop_mode=clone"
+        psnr, said = self.psnr(self.clip, self.clip, "--encode-filter", graph)
+        self.assertEqual(psnr, [60] * 8)
+        self.assertIn("at least", said)
+
     def test_a_part_with_another_graph_is_foreign(self):
         words = self.clip, self.clip, "-n", "--feature", "psnr"
         self.metric(*words, "--shard", "0/2", "-o", "0", "--encode-filter", "null")

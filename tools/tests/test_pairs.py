@@ -165,6 +165,64 @@ class Pairs(ToolTest):
         self.assertIn("compared as they are", done.err)
         self.assertLess(json.loads(done.out)["pooled_metrics"]["psnr_y"]["max"], 45)
 
+    def assert_close(self, *words):
+        psnr, said = self.psnr(*words, *GATE)
+        self.assertGreater(min(psnr), 45, said)
+
+    @needs_ffmpeg
+    def test_rgb_beside_the_rarer_matrices(self):
+        rgb = self.colour_source()
+        for matrix in "smpte240m", "fcc":
+            coded = self.tagged(rgb, "coded.mkv", matrix)
+            self.assertEqual(self.psnr(rgb, coded)[0], self.psnr(coded, rgb)[0])
+            self.assert_close(rgb, coded)
+        other = self.ffmpeg(
+            coded, f"-colorspace ycgco -vf setparams=colorspace=ycgco {LOSSLESS}", "other.mkv"
+        )
+        self.assert_mismatch("matrix", "is ycgco", rgb, other)
+        self.assert_mismatch("matrix", "is ycgco", other, rgb)
+
+    @needs_ffmpeg
+    def test_the_matrix_that_a_filter_leaves(self):
+        rgb = self.colour_source()
+        a, b = self.tagged(rgb, "a.mkv", "bt709"), self.tagged(rgb, "b.mkv", "smpte170m")
+        self.assert_close(rgb, a, "--reference-filter", "format=yuv444p")
+        to_709 = "scale=in_color_matrix=bt601:out_color_matrix=bt709,format=yuv444p"
+        for reference, encode in (a, b), (rgb, b), (b, rgb):
+            self.assert_close(reference, encode, "--encode-filter", to_709)
+
+    @needs_ffmpeg
+    def test_a_matrix_that_changes_in_mid_stream(self):
+        source = self.clip("source.y4m", pan(8))
+
+        def joined(*matrices):
+            data = b""
+            for n, matrix in enumerate(matrices):
+                graph = f"trim=start_frame={4 * n}:end_frame={4 * n + 4},setpts=PTS-STARTPTS"
+                graph += f",format=yuv420p,setparams=colorspace={matrix}"
+                name = self.ffmpeg(source, f"-vf {graph} -colorspace {matrix} -qp 0", "half.h264")
+                data += (self.folder / name).read_bytes()
+            return self.write("joined.h264", data)
+
+        self.assertNotIn("matrix", self.psnr(source, joined("bt470bg", "smpte170m"), *GATE)[1])
+        pair = source, joined("bt709", "smpte170m")
+        said = self.psnr(*pair, *GATE, code=3)[1]
+        self.assertEqual(said.count("changes its matrix to smpte170m"), 1, said)
+        self.psnr(*pair, *GATE, "--allow-mismatch")
+        self.psnr(*pair, *GATE, "--encode-filter", "scale=out_color_matrix=bt709")
+        self.sharded_psnr(*pair)
+        self.metric("--merge", "0.part", "1.part", *GATE, code=3)
+
+    @needs_ffmpeg
+    def test_a_still_of_a_video(self):
+        tags = ",setparams=color_trc=bt470m:color_primaries=smpte170m"
+        video = self.tagged(self.colour_source(), "video.mkv", "smpte170m", tags)
+        fast = self.ffmpeg(video, f"-r 60 {LOSSLESS}", "fast.mkv")
+        still = self.ffmpeg(video, "-frames:v 1", "still.png")
+        self.assertIn(b"cHRM", (self.folder / still).read_bytes())
+        self.assert_close(still, fast, "--frame_cnt", 1)
+        self.assert_close(fast, still, "--frame_cnt", 1)
+
     @needs_ffmpeg
     def test_tags_that_settle_nothing(self):
         source = self.clip("source.y4m", pan(4))

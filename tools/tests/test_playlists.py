@@ -47,6 +47,24 @@ class Playlists(ToolTest):
             self.assertIn("2 video streams, and stream 1", said)
             self.assertIn("from 48x32", self.psnr(self.clip, playlist, "--stream", 0)[1])
 
+    def test_names_are_uris(self):
+        (self.folder / self.ffmpeg(self.clip, LOSSLESS, "a.ts")).rename(self.folder / "in/a é%.ts")
+        playlist = self.write("in/a.m3u8", b"#EXTM3U\n#EXTINF:1,\na%20%C3%a9%.ts\n")
+        self.assertEqual(self.psnr(self.clip, playlist)[0], [60] * 6)
+
+    def test_no_output_replaces_a_segment_or_a_numbered_image(self):
+        for options, name, piece in (HLS, "in/a.m3u8", "in/a1.ts"), ("", "%d.png", "6.png"):
+            self.ffmpeg(self.clip, options, name)
+            before = (self.folder / piece).read_bytes()
+            for words in (
+                (name, self.clip, "--json"),
+                (self.clip, name, "--json", "--encode-filter", "null"),
+                (self.clip, name, "--shard", "0/1"),
+            ):
+                said = self.metric(*words, "-n", "--feature", "psnr", "-o", piece, code=1).err
+                self.assertIn("same file as an input", said)
+            self.assertEqual((self.folder / piece).read_bytes(), before)
+
     def test_nothing_outside_the_folder_is_read(self):
         outside = self.ffmpeg(self.clip, LOSSLESS, "inside.ts")
         (self.folder / "in/link.ts").symlink_to(self.folder / outside)
@@ -54,6 +72,7 @@ class Playlists(ToolTest):
             f"../{outside}",
             self.folder / outside,
             "link.ts",
+            f"%2e%2e%2f{outside}",
             f"file://{self.folder}/{outside}",
         ):
             video = (
