@@ -33,7 +33,7 @@ static void announce_geometry(const struct track *track, bool reads_chroma, cons
 }
 
 static void announce_colour(const struct track *track, const struct track *reference,
-                            const struct log *log)
+                            const struct track *other_side, const struct log *log)
 {
     const struct metric_preparation *preparation = &track->preparation;
     const uint32_t range = track->input.colour.range, wanted = reference->input.colour.range;
@@ -62,6 +62,9 @@ static void announce_colour(const struct track *track, const struct track *refer
                     name);
     if (preparation->to_srgb)
         metric_warn(log, "%s is converted to sRGB from its colour profile or gamma", name);
+    else if (track->input.profile && track->input.profile != other_side->input.profile)
+        metric_warn(log, "the colour profile of %s is ignored, as the video beside it is not sRGB",
+                    name);
     if (preparation->rgb_matrix)
         metric_warn(log, "%s is converted from RGB with the %s matrix of the file beside it", name,
                     metric_matrix_name(preparation->rgb_matrix));
@@ -161,7 +164,7 @@ void metric_announce_preparation(const struct track tracks[], uint32_t count, bo
 {
     for (uint32_t i = 0; i < count; i++) {
         announce_geometry(&tracks[i], reads_chroma, log);
-        announce_colour(&tracks[i], &tracks[0], log);
+        announce_colour(&tracks[i], &tracks[0], &tracks[!i], log);
         if (i)
             announce_pairing(&tracks[i], &tracks[0], log);
         announce_mismatches(&tracks[i], &tracks[0], log);

@@ -43,6 +43,7 @@ foreach name : tool_names + ['drivers', 'limits', 'pairs', 'parts', 'reports', '
   tool_tests += {name: ['-m', 'unittest', '-v', 'test_' + name]}
 endforeach
 tool_suites = {'drivers': 'slow', 'every_feature': 'slow', 'page': 'browser', 'sweeps': 'slow'}
+tool_suites += {'decoding': 'long', 'pairs': 'long'}
 foreach name : ['devices', 'endings']
   tool_suites += {name: 'threads'}
 endforeach
