@@ -3,16 +3,18 @@
 // - The step stands out from the steps round it. A pan and a dissolve fail this.
 // - The picture does not come back within a few frames. A flash fails this.
 // A few blank frames, as in a white flash, are left out before these tests.
+// So are bars at the borders, which would make any two pictures look alike.
 // All of it is integer arithmetic, so every machine finds the same cuts.
 #include "run/cut_finder.h"
 
 #include <stdlib.h>
 
 enum {
-    NEIGHBOURS = 4,    // This many steps on each side are compared with a step.
-    LONGEST_FLASH = 8, // In frames, until the picture is recognisable again.
-    LONGEST_BLANK = 3, // A longer run of blank frames is a shot.
-    LOOK_AHEAD = NEIGHBOURS + LONGEST_FLASH,
+    NEIGHBOURS = 4,          // This many steps on each side are compared with a step.
+    LONGEST_FLASH = 8,       // In frames, until the picture is recognisable again.
+    LONGEST_BLANK = 3,       // A longer run of blank frames is a shot.
+    FURTHEST_NEIGHBOUR = 12, // Where frames are held, the steps that move lie further apart.
+    LOOK_AHEAD = FURTHEST_NEIGHBOUR + LONGEST_FLASH,
     RING = 2 * LOOK_AHEAD + 2,
     LEVEL = 16, // One 8-bit level, in the unit of a thumbnail's cells.
     LEAST_CHANGE = 2 * LEVEL,
@@ -37,9 +39,16 @@ struct difference {
     int32_t unlikeness;
 };
 
+// How many columns or rows on both sides of a thumbnail are left out.
+struct bars {
+    int columns, rows;
+};
+
 struct seen_frame {
     struct thumbnail thumbnail;
-    int32_t contrast; // The mean absolute value of the cells.
+    struct bars bars;
+    int32_t mean,
+        contrast; // Of the cells inside the bars. Contrast is the mean absolute deviation.
     // The step that leads to this frame is measured only when it is needed.
     bool measured[REACHES];
     struct difference step[REACHES];
@@ -62,12 +71,39 @@ struct overlap {
     int columns, rows;
 };
 
-static struct overlap overlap_at(const struct thumbnail *a, const struct thumbnail *b, int x, int y)
+// Only the bars that both frames have are left out.
+static struct overlap overlap_at(const struct seen_frame *a, const struct seen_frame *b, int x,
+                                 int y)
 {
-    const int in_a = MAX(y, 0) * THUMBNAIL_COLUMNS + MAX(x, 0);
-    const int in_b = MAX(-y, 0) * THUMBNAIL_COLUMNS + MAX(-x, 0);
-    return (struct overlap){a->cells + in_a, b->cells + in_b, THUMBNAIL_COLUMNS - abs(x),
-                            THUMBNAIL_ROWS - abs(y)};
+    const struct bars bars = {MIN(a->bars.columns, b->bars.columns),
+                              MIN(a->bars.rows, b->bars.rows)};
+    const int in_a = (bars.rows + MAX(y, 0)) * THUMBNAIL_COLUMNS + bars.columns + MAX(x, 0);
+    const int in_b = (bars.rows + MAX(-y, 0)) * THUMBNAIL_COLUMNS + bars.columns + MAX(-x, 0);
+    return (struct overlap){a->thumbnail.cells + in_a, b->thumbnail.cells + in_b,
+                            THUMBNAIL_COLUMNS - 2 * bars.columns - abs(x),
+                            THUMBNAIL_ROWS - 2 * bars.rows - abs(y)};
+}
+
+// Counts the lines that have the corner's level on two opposite sides, and the next, which a bar
+// can cover in part. `along` leads to the next cell of a line, and `inwards` to the next line.
+static int measure_bars(const int16_t *cells, int along, int length, int inwards, int most)
+{
+    for (int line = 0; line < most; line++) {
+        for (int i = 0; i < length; i++) {
+            const int cell = line * inwards + i * along, opposite = THUMBNAIL_CELLS - 1 - cell;
+            if (abs(cells[cell] - cells[0]) > LEVEL || abs(cells[opposite] - cells[0]) > LEVEL)
+                return line ? line + 1 : 0;
+        }
+    }
+    return most;
+}
+
+// A quarter of the columns and a third of the rows always remain.
+static struct bars find_bars(const struct thumbnail *thumbnail)
+{
+    const int columns = THUMBNAIL_COLUMNS, rows = THUMBNAIL_ROWS;
+    return (struct bars){measure_bars(thumbnail->cells, columns, rows, 1, 3 * columns / 8),
+                         measure_bars(thumbnail->cells, 1, columns, columns, rows / 3)};
 }
 
 static int32_t mean_of(const int16_t *cells, const struct overlap *overlap)
@@ -110,14 +146,17 @@ static struct difference compare(const struct overlap *overlap)
 static struct difference compare_within(const struct seen_frame *a, const struct seen_frame *b,
                                         int columns)
 {
-    const int rows = (columns + 1) / 2;
-    struct overlap best = overlap_at(&a->thumbnail, &b->thumbnail, 0, 0);
+    struct overlap best = overlap_at(a, b, 0, 0);
+    // Unrelated pictures can match by chance where little of them overlaps.
+    const int rows = MIN((columns + 1) / 2, best.rows / 3);
+    columns = MIN(columns, best.columns / 3);
+    const int32_t weight_a = b->contrast + BLANK_CONTRAST, weight_b = a->contrast + BLANK_CONTRAST;
     int64_t least = INT64_MAX;
     for (int y = -rows; columns && y <= rows; y++) {
         for (int x = -columns; x <= columns; x++) {
-            const struct overlap overlap = overlap_at(&a->thumbnail, &b->thumbnail, x, y);
-            const int64_t distance = mean_distance(&overlap, b->contrast + BLANK_CONTRAST,
-                                                   a->contrast + BLANK_CONTRAST, 0);
+            const struct overlap overlap = overlap_at(a, b, x, y);
+            const int64_t distance = mean_distance(&overlap, weight_a, weight_b,
+                                                   a->mean * weight_a - b->mean * weight_b);
             best = distance < least ? overlap : best;
             least = MIN(least, distance);
         }
@@ -196,6 +235,29 @@ static bool is_rival(struct cut_finder *finder, int64_t index, enum reach reach,
     return 5 * step.unlikeness > 3 * judged.unlikeness || 4 * MAX(a, b) > 5 * MIN(a, b);
 }
 
+// Whether a step repeats its frame, apart from noise.
+static bool is_held(struct cut_finder *finder, int64_t index)
+{
+    return step_to(finder, index, NEAR).change < LEVEL;
+}
+
+// Whether a shift explains much of a step.
+static bool is_motion(struct cut_finder *finder, int64_t index)
+{
+    const struct difference far_step = step_to(finder, index, FAR);
+    return !is_abrupt(far_step) ||
+           5 * far_step.unlikeness < 3 * step_to(finder, index, NEAR).unlikeness;
+}
+
+// Behind held frames only motion counts, so that short still shots keep their cuts. Against a step
+// that is motion too, its size is enough.
+static bool is_distant_rival(struct cut_finder *finder, int64_t other, int64_t index,
+                             enum reach reach, struct difference judged)
+{
+    return 2 * step_to(finder, other, reach).change > judged.change && is_motion(finder, other) &&
+           (is_rival(finder, other, reach, judged) || is_motion(finder, index));
+}
+
 // One other large step is allowed, since it may be the cut at the far end of a short shot.
 static bool stands_out(struct cut_finder *finder, int64_t index, enum reach reach)
 {
@@ -205,9 +267,16 @@ static bool stands_out(struct cut_finder *finder, int64_t index, enum reach reac
     judged = (struct difference){judged.change / frames, judged.unlikeness / frames};
     int64_t rivals[2 * NEIGHBOURS];
     int count = 0;
-    for (int64_t other = index - NEIGHBOURS; other <= index + NEIGHBOURS; other++) {
-        if (other != index && is_rival(finder, other, reach, judged))
-            rivals[count++] = other;
+    for (int direction = -1; direction <= 1; direction += 2) {
+        for (int64_t gap = 1, seen = 0; gap <= FURTHEST_NEIGHBOUR && seen < NEIGHBOURS; gap++) {
+            const int64_t other = index + direction * gap;
+            if (is_held(finder, other))
+                continue;
+            seen++;
+            if (gap <= NEIGHBOURS ? is_rival(finder, other, reach, judged)
+                                  : is_distant_rival(finder, other, index, reach, judged))
+                rivals[count++] = other;
+        }
     }
     // A flash has two steps. More than one flash is not worth the search.
     for (int r = count <= 3 ? count : 0; r-- && count > 1;)
@@ -257,9 +326,11 @@ metric_status metric_cut_finder_add(struct cut_finder *finder, const struct thum
     for (int i = 0; i < THUMBNAIL_CELLS; i++) {
         const int cell = MAX(MIN(thumbnail->cells[i], THUMBNAIL_PEAK), -THUMBNAIL_PEAK);
         frame->thumbnail.cells[i] = (int16_t)cell;
-        frame->contrast += abs(cell);
     }
-    frame->contrast /= THUMBNAIL_CELLS;
+    frame->bars = find_bars(&frame->thumbnail);
+    const struct overlap inside = overlap_at(frame, frame, 0, 0);
+    frame->mean = mean_of(inside.a, &inside);
+    frame->contrast = (int32_t)mean_distance(&inside, 1, 0, frame->mean);
     return judge_up_to(finder, finder->added - LOOK_AHEAD, error);
 }
 
