@@ -8,41 +8,84 @@
 // The frames of the reference's file that any pair has compared.
 struct span {
     uint64_t first, end;
-    uint32_t longest; // The pair with the most frames. Its cuts and its times are used.
+    uint32_t furthest; // The pair that reaches furthest. Its times are used.
 };
+
+static uint64_t frame_in_file(const struct metric_pair *pair, uint64_t index)
+{
+    return metric_pairing_frame(pair->reference->preparation, index);
+}
+
+static uint64_t last_frame(const struct metric_pair *pair)
+{
+    return frame_in_file(pair, MAX(pair->frames, 1) - 1);
+}
 
 static struct span find_span(const struct metric_result *result)
 {
     struct span span = {.first = UINT64_MAX};
     for (uint32_t p = 0; p < result->pair_count; p++) {
-        const struct metric_pair *pair = result->pairs[p];
-        span.first = MIN(span.first, metric_pairing_frame(pair->reference->preparation, 0));
-        span.end = MAX(span.end, metric_pairing_frame(pair->reference->preparation, pair->frames));
-        span.longest = pair->frames > result->pairs[span.longest]->frames ? p : span.longest;
+        const struct metric_pair *pair = result->pairs[p], *best = result->pairs[span.furthest];
+        span.first = MIN(span.first, frame_in_file(pair, 0));
+        span.end = MAX(span.end, frame_in_file(pair, pair->frames));
+        if (last_frame(pair) > last_frame(best) ||
+            (last_frame(pair) == last_frame(best) && pair->frames > best->frames))
+            span.furthest = p;
     }
     return span;
 }
 
-static metric_status list_starts(const struct result *result, const struct cuts *given,
-                                 const struct span *span, const struct log *log,
-                                 struct cuts *starts, metric_error *error)
+static metric_status add_given_starts(const struct cuts *given, const struct span *span,
+                                      const struct log *log, struct cuts *starts,
+                                      metric_error *error)
 {
-    const struct metric_pair *pair = result->pairs[span->longest];
-    const struct cuts *cuts = given->count ? given : &result->histories[span->longest].cuts;
-    TRY(metric_cuts_add(starts, span->first, error));
-    for (uint32_t c = 0; c < cuts->count; c++) {
-        const uint64_t frame =
-            given->count ? cuts->frames[c]
-                         : metric_pairing_frame(pair->reference->preparation, cuts->frames[c]);
-        if (frame >= span->end) {
+    for (uint32_t c = 0; c < given->count; c++) {
+        if (given->frames[c] >= span->end) {
             metric_warn(log,
                         "the list of shots goes on to frame %" PRIu64
                         ", but the last frame that is scored is %" PRIu64,
-                        cuts->frames[cuts->count - 1], span->end - 1);
+                        given->frames[given->count - 1], span->end - 1);
             break;
         }
-        if (frame > span->first)
-            TRY(metric_cuts_add(starts, frame, error));
+        if (given->frames[c] > span->first)
+            TRY(metric_cuts_add(starts, given->frames[c], error));
+    }
+    return METRIC_OK;
+}
+
+// Of the pairs that go on soonest from this frame, the one with the most frames. There must be one.
+static uint32_t pair_from(const struct metric_result *result, uint64_t frame)
+{
+    uint32_t best = 0;
+    uint64_t soonest = UINT64_MAX;
+    for (uint32_t p = 0; p < result->pair_count; p++) {
+        const struct metric_pair *pair = result->pairs[p];
+        const uint64_t start = MAX(frame_in_file(pair, 0), frame);
+        if (frame_in_file(pair, pair->frames) > frame &&
+            (start < soonest || (start == soonest && pair->frames > result->pairs[best]->frames))) {
+            best = p;
+            soonest = start;
+        }
+    }
+    return best;
+}
+
+// Where one pair ends, the cuts of another carry on.
+static metric_status add_found_starts(const struct result *result, const struct span *span,
+                                      struct cuts *starts, metric_error *error)
+{
+    for (uint64_t from = span->first; from < span->end;) {
+        const uint32_t p = pair_from(&result->view, from);
+        const struct metric_pair *pair = result->pairs[p];
+        const struct cuts *cuts = &result->histories[p].cuts;
+        for (uint32_t c = 0; c < cuts->count && cuts->frames[c] < pair->frames; c++) {
+            // A pair with a lower frame rate can see the last cut again, a little later.
+            const uint64_t frame = frame_in_file(pair, cuts->frames[c]);
+            if (frame >= from &&
+                frame_in_file(pair, cuts->frames[c] - 1) >= starts->frames[starts->count - 1])
+                TRY(metric_cuts_add(starts, frame, error));
+        }
+        from = frame_in_file(pair, pair->frames);
     }
     return METRIC_OK;
 }
@@ -119,11 +162,14 @@ metric_status metric_result_add_shots(struct result *result, const struct cuts *
     result->view.shots_given = given->count;
     const struct span span = find_span(&result->view);
     struct cuts bounds = {0};
-    metric_status status = list_starts(result, given, &span, log, &bounds, error);
+    metric_status status = metric_cuts_add(&bounds, span.first, error);
+    if (status == METRIC_OK)
+        status = given->count ? add_given_starts(given, &span, log, &bounds, error)
+                              : add_found_starts(result, &span, &bounds, error);
     if (status == METRIC_OK)
         status = metric_cuts_add(&bounds, span.end, error);
     if (status == METRIC_OK)
-        status = store_shots(result, &bounds, result->pairs[span.longest], error);
+        status = store_shots(result, &bounds, result->pairs[span.furthest], error);
     free(bounds.frames);
     return status;
 }

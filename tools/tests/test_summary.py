@@ -97,6 +97,35 @@ class Summary(ToolTest):
         self.assertEqual(self.cuts([*a[:10], white, *a[11:14], *b]), [0, 14])
         self.assertEqual(self.cuts([*a[:10], white, *b]), [0, 11])
 
+    def test_bars_hide_no_cut(self):
+        def boxed(frame, columns, rows):
+            return bytes(
+                level // 3 + 140
+                if columns <= i % 96 < 96 - columns and rows <= i // 96 < 64 - rows
+                else 16
+                for i, level in enumerate(frame)
+            )
+
+        frames = scene(1, 8, 1) + scene(2, 8, 2) + scene(3, 8)
+        for bars in (32, 0), (0, 15), (13, 9):
+            self.assertEqual(self.cuts([boxed(frame, *bars) for frame in frames]), [0, 8, 16])
+
+    def test_a_pan_with_held_frames_is_no_cut(self):
+        for hold in 3, 6:
+            held = [frame for frame in scene(1, 8, 14) for _ in range(hold)]
+            self.assertEqual(self.cuts(held + scene(2, 8)), [0, len(held)])
+
+    def test_cuts_go_on_where_the_encode_with_most_frames_ends(self):
+        frames = scene(1, 11, 1) + scene(2, 13, 1) + scene(3, 12, 1)
+        self.write("ref.y4m", y4m(frames, tags="F50:1 Cmono"))
+        self.write("half.y4m", y4m(frames[::2]))
+        for count in 12, 20:
+            self.write("short.y4m", y4m(frames[:count], tags="F50:1 Cmono"))
+            shots = self.summary("ref.y4m", "half.y4m", "short.y4m")["shots"]
+            self.assertEqual(
+                [shot["first_frame"] for shot in shots], [0, 11 if count > 18 else 12, 24]
+            )
+
     def test_shots_count_in_the_references_file(self):
         frames = scene(1, 10, 1) + scene(2, 10, 1)
         self.write("ref.y4m", y4m(frames))
