@@ -5,6 +5,7 @@
 #include "report/writers.h"
 #include "result/names.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define UNFIT(...) FAIL(error, METRIC_ERR_INPUT, __VA_ARGS__)
@@ -158,6 +159,22 @@ static metric_status check_comparable(json_t *earlier, const struct metric_resul
                         "source, or other frames of it, for ", encode->name, error);
 }
 
+// Rounding would hide a drop that is larger than such a limit. Six decimals are fine enough for
+// any.
+static metric_status check_rounding(uint32_t precision, const struct metric_condition *condition,
+                                    double value, metric_error *error)
+{
+    if (!precision || value == 0)
+        return METRIC_OK;
+    const double step = pow(10, floor(log10(fabs(value))) + 1 - precision);
+    if (step < 2e-6 || condition->limit >= step * (1 - 1e-9))
+        return METRIC_OK;
+    return UNFIT(
+        "it was made with --precision %u, so its %g is rounded to steps of %g, which is too "
+        "coarse for --max-drop %s; make it again without --precision",
+        precision, value, step, condition->text);
+}
+
 static metric_status look_up_value(const struct baseline *baseline, json_t *earlier,
                                    const struct metric_result *result,
                                    const struct metric_condition *condition,
@@ -178,6 +195,7 @@ static metric_status look_up_value(const struct baseline *baseline, json_t *earl
         return UNFIT("it has no %s of %s for %s", figures->is_aggregate ? "value" : statistic,
                      figures->key, json_string_value(json_object_get(earlier, "name")));
     *value = json_number_value(found);
+    TRY(check_rounding(baseline->precision, condition, *value, error));
     return require_same(described, metric_pack_key(result, figures), "definition of ", figures->key,
                         error);
 }

@@ -50,11 +50,27 @@ static void write_suite(FILE *out, const struct metric_encode *encode)
     fputs("  </testsuite>\n", out);
 }
 
+// A folder in which no image could be scored is no encode, and shows only here.
+static void write_unscored(FILE *out, const struct metric_result *result)
+{
+    fprintf(out,
+            "  <testsuite name=\"unscored files\" tests=\"%u\" failures=\"%u\" errors=\"0\">\n",
+            result->failure_count, result->failure_count);
+    for (uint32_t f = 0; f < result->failure_count; f++) {
+        fputs("    <testcase classname=\"unscored files\"", out);
+        put_attribute(out, "name", result->failures[f]);
+        fputs("><failure", out);
+        put_attribute(out, "message", result->failures[f]);
+        fputs("/></testcase>\n", out);
+    }
+    fputs("  </testsuite>\n", out);
+}
+
 metric_status metric_write_junit(FILE *out, const void *subject, metric_error *error)
 {
     (void)error;
     const struct metric_result *result = subject;
-    uint32_t tests = 0, failures = 0;
+    uint32_t tests = result->failure_count, failures = result->failure_count;
     for (uint32_t e = 0; e < result->encode_count; e++) {
         tests += result->encodes[e]->verdict_count;
         failures += count_failures(result->encodes[e]);
@@ -65,6 +81,8 @@ metric_status metric_write_junit(FILE *out, const void *subject, metric_error *e
             tests, failures);
     for (uint32_t e = 0; e < result->encode_count; e++)
         write_suite(out, result->encodes[e]);
+    if (result->failure_count)
+        write_unscored(out, result);
     fputs("</testsuites>\n", out);
     return METRIC_OK;
 }

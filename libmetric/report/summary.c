@@ -284,7 +284,7 @@ static json_t *pack_bd_rates(const struct scope *scope)
     return list;
 }
 
-// The feature that gives an output; NULL for a model's output and for an aggregate.
+// The feature that gives an output; NULL for a model's output.
 static const char *feature_of(const struct metric_result *result, const char *key)
 {
     for (uint32_t p = 0; p < result->pair_count; p++) {
@@ -297,7 +297,9 @@ static const char *feature_of(const struct metric_result *result, const char *ke
 
 json_t *metric_pack_key(const struct metric_result *result, const struct metric_figures *figures)
 {
-    const char *feature = feature_of(result, figures->key);
+    const char *feature = figures->is_aggregate
+                              ? metric_result_aggregate_feature(result, figures->key)
+                              : feature_of(result, figures->key);
     json_t *requests = json_array();
     for (uint32_t f = 0; feature && f < result->feature_count; f++) {
         if (request_names(result->features[f], feature))
@@ -323,7 +325,7 @@ static json_t *pack_reference(const struct scope *scope)
         return json_null();
     return json_pack("{so si si so}", "name", metric_json_text(input->name), "width",
                      input->format.width, "height", input->format.height, "frame_rate",
-                     pack_number(scope, known_or_nan(input->frame_rate)));
+                     pack_number(scope, input->image ? NAN : known_or_nan(input->frame_rate)));
 }
 
 json_t *metric_pack_summary(const struct metric_result *result, uint32_t precision)
@@ -337,10 +339,11 @@ json_t *metric_pack_summary(const struct metric_result *result, uint32_t precisi
         metric_json_texts(result->features, result->feature_count), "keys", pack_keys(result));
     return metric_json_join(
         object,
-        json_pack("{so ss so so so}", "encodes",
+        json_pack("{so ss so so so so}", "encodes",
                   metric_json_list(&scope, result->encode_count, pack_encode), "shots_count_in",
                   "reference", "shots", metric_json_list(&scope, result->shot_count, pack_shot),
-                  "hulls", pack_hulls(scope), "bd_rate", pack_bd_rates(&scope)));
+                  "hulls", pack_hulls(scope), "bd_rate", pack_bd_rates(&scope), "failures",
+                  metric_json_texts(result->failures, result->failure_count)));
 }
 
 metric_status metric_write_summary_json(FILE *out, const void *subject, metric_error *error)

@@ -17,8 +17,9 @@ enum {
 struct layout {
     FILE *out;
     const struct metric_result *result;
-    int width;       // Of the first column.
-    int group_width; // 0 if there are no groups.
+    int width;          // Of the first column.
+    int group_width;    // 0 if there are no groups.
+    bool single_images; // Whether each encode is one image, which has one score and no statistics.
 };
 
 static int character_count(const char *text)
@@ -57,17 +58,45 @@ static bool is_on_hull(const struct metric_result *result, const char *key, uint
 }
 
 // The last three columns show the worse end of the scores.
-static void write_scores(const struct layout *layout, const struct metric_figures *kind)
+static void write_titles(const struct layout *layout, const struct metric_figures *kind)
 {
     const struct metric_result *result = layout->result;
     const bool high = kind->lower_is_better;
     FILE *out = layout->out;
     put_labels(layout, kind->key, "group");
-    fprintf(out, " %11s %9s %7s %9s %9s %9s %9s %9s%s%s\n", "size",
-            result->by_bits_per_pixel ? "bit/pixel" : "kbit/s",
-            result->pairs[0]->folder ? "images" : "frames", "mean", "harmonic", high ? "p95" : "p5",
-            high ? "p99" : "p1", high ? "max" : "min", layout->group_width ? "  hull" : "",
-            high ? "  (lower is better)" : "");
+    if (layout->single_images)
+        fprintf(out, " %11s %9s %9s %9s", "size", "bytes", "bit/pixel", "score");
+    else
+        fprintf(out, " %11s %9s %7s %9s %9s %9s %9s %9s", "size",
+                result->by_bits_per_pixel ? "bit/pixel" : "kbit/s",
+                result->pairs[0]->folder ? "images" : "frames", "mean", "harmonic",
+                high ? "p95" : "p5", high ? "p99" : "p1", high ? "max" : "min");
+    fprintf(out, "%s%s\n", layout->group_width ? "  hull" : "", high ? "  (lower is better)" : "");
+}
+
+static void put_score(FILE *out, double score)
+{
+    if (isnan(score))
+        fprintf(out, " %9s", "-");
+    else
+        fprintf(out, " %9.3f", score);
+}
+
+static void put_statistics(FILE *out, const struct metric_figures *own)
+{
+    const bool high = own->lower_is_better;
+    put_score(out, own->mean);
+    put_score(out, own->harmonic_mean);
+    put_score(out, high ? own->p95 : own->p5);
+    put_score(out, high ? own->p99 : own->p1);
+    put_score(out, high ? own->max : own->min);
+}
+
+static void write_scores(const struct layout *layout, const struct metric_figures *kind)
+{
+    const struct metric_result *result = layout->result;
+    FILE *out = layout->out;
+    write_titles(layout, kind);
     for (uint32_t e = 0; e < result->encode_count; e++) {
         const struct metric_encode *encode = result->encodes[e];
         const struct metric_figures *own = metric_encode_figures(encode, kind->key);
@@ -80,10 +109,17 @@ static void write_scores(const struct layout *layout, const struct metric_figure
             snprintf(rate, sizeof rate, "%.*f", result->by_bits_per_pixel ? 3 : 0,
                      encode_rate(result, encode));
         put_labels(layout, encode->name, encode->group);
-        fprintf(out, " %11s %9s %7" PRIu64 " %9.3f %9.3f %9.3f %9.3f %9.3f%s\n", size, rate,
-                encode->frames, own->mean, own->harmonic_mean, high ? own->p95 : own->p5,
-                high ? own->p99 : own->p1, high ? own->max : own->min,
-                layout->group_width && is_on_hull(result, kind->key, e) ? "   yes" : "");
+        if (layout->single_images) {
+            char bytes[32] = "-";
+            if (encode->bytes)
+                snprintf(bytes, sizeof bytes, "%" PRIu64, encode->bytes);
+            fprintf(out, " %11s %9s %9s", size, bytes, rate);
+            put_score(out, own->mean);
+        } else {
+            fprintf(out, " %11s %9s %7" PRIu64, size, rate, encode->frames);
+            put_statistics(out, own);
+        }
+        fputs(layout->group_width && is_on_hull(result, kind->key, e) ? "   yes\n" : "\n", out);
     }
     fputc('\n', out);
 }
@@ -207,7 +243,7 @@ static void write_worst_images(const struct layout *layout)
 
 static void write_speed(FILE *out, const struct metric_result *result)
 {
-    fprintf(out, "\nScored at %.0f frames/s on ", result->frames_per_second);
+    fprintf(out, "Scored at %.0f frames/s on ", result->frames_per_second);
     for (uint32_t d = 0; d < result->device_count; d++) {
         char device[METRIC_DEVICE_TEXT_SIZE];
         metric_device_describe(result->devices[d], device, sizeof device);
@@ -219,7 +255,10 @@ static void write_speed(FILE *out, const struct metric_result *result)
 
 static struct layout lay_out(FILE *out, const struct metric_result *result)
 {
-    struct layout layout = {.out = out, .result = result};
+    struct layout layout = {
+        .out = out, .result = result, .single_images = result->by_bits_per_pixel};
+    for (uint32_t p = 0; p < result->pair_count; p++)
+        layout.single_images &= result->pairs[p]->encode->input->image && !result->pairs[p]->folder;
     for (uint32_t e = 0; e < result->encode_count; e++) {
         const struct metric_encode *encode = result->encodes[e];
         layout.width = MAX(layout.width, character_count(encode->name));
@@ -247,10 +286,11 @@ metric_status metric_write_table(FILE *out, const void *subject, metric_error *e
         }
     }
     write_bd_rates(&layout);
-    if (result->pairs[0]->output_count) {
+    if (result->pairs[0]->output_count && !layout.single_images) {
         (result->pairs[0]->folder ? write_worst_images : write_worst_seconds)(&layout);
         if (result->shot_count > 1)
             write_worst_shots(&layout);
+        fputc('\n', out);
     }
     write_speed(out, result);
     return METRIC_OK;

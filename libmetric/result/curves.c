@@ -23,10 +23,21 @@ struct comparison {
     uint32_t curve_count;
 };
 
-// Returns whether all of the group's encodes have one size.
-static bool gather_points(const struct metric_result *result, const char *key,
-                          struct group_points *group)
+// Whether an encode ends before the reference, or starts later in it than another encode does.
+static bool covers_part(const struct metric_result *result, const struct metric_encode *encode)
 {
+    const struct metric_pair *pair = result->pairs[encode->first_pair];
+    bool partial = pair->mismatched && pair->encode->length < pair->reference->length;
+    for (uint32_t p = 0; !pair->folder && p < result->pair_count; p++)
+        partial |=
+            result->pairs[p]->reference->preparation->skip < pair->reference->preparation->skip;
+    return partial;
+}
+
+// Returns whether all of the group's encodes have one size.
+static bool gather_points(const struct result *whole, const char *key, struct group_points *group)
+{
+    const struct metric_result *result = &whole->view;
     const struct metric_encode *first = NULL;
     bool one_size = true;
     for (uint32_t e = 0; e < result->encode_count; e++) {
@@ -37,6 +48,10 @@ static bool gather_points(const struct metric_result *result, const char *key,
         one_size &= encode->width == first->width && encode->height == first->height;
         const struct metric_figures *figures = metric_encode_figures(encode, key);
         const double rate = encode_rate(result, encode);
+        if (metric_encode_lacks_images(whole, encode))
+            metric_explain(&group->flaw, "%s has images that could not be scored", encode->name);
+        else if (covers_part(result, encode))
+            metric_explain(&group->flaw, "%s covers only part of the reference", encode->name);
         if (!(rate > 0))
             metric_explain(&group->flaw, "%s has no bit rate", encode->name);
         else if (!figures || !isfinite(figures->mean))
@@ -48,7 +63,7 @@ static bool gather_points(const struct metric_result *result, const char *key,
     return one_size;
 }
 
-static void trace_group(const struct metric_result *result, const char *key, const char *name,
+static void trace_group(const struct result *result, const char *key, const char *name,
                         struct group_points *group)
 {
     *group = (struct group_points){.name = name, .used = group->used, .hull = group->hull};
@@ -118,7 +133,7 @@ static metric_status add_key(struct comparison *comparison, const struct metric_
         if (!starts_group(&result->view, e))
             continue;
         struct group_points *group = e ? &comparison->tested : &comparison->anchor;
-        trace_group(&result->view, figures->key, result->encodes[e]->group, group);
+        trace_group(result, figures->key, result->encodes[e]->group, group);
         struct metric_curve *curve = APPEND(comparison->curves, comparison->curve_count);
         if (!curve)
             return FAIL_MEMORY(error);

@@ -6,6 +6,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+bool metric_encode_lacks_images(const struct result *result, const struct metric_encode *encode)
+{
+    for (uint32_t f = 0; f < result->failed_folder_count; f++) {
+        if (!strcmp(result->failed_folders[f], encode->name))
+            return true;
+    }
+    return false;
+}
+
 const struct metric_figures *metric_encode_figures(const struct metric_encode *encode,
                                                    const char *key)
 {
@@ -152,7 +161,7 @@ static struct metric_encode describe_encode(const struct metric_result *result, 
         .first_pair = index,
         .width = input->format.width,
         .height = input->format.height,
-        .frame_rate = first->folder ? 0 : input->frame_rate,
+        .frame_rate = first->folder || input->image ? 0 : input->frame_rate,
         .kilobits_per_second = result->by_bits_per_pixel ? 0 : first->kilobits_per_second,
     };
     double pixels = 0;

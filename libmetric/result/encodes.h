@@ -16,6 +16,9 @@ metric_status metric_encode_statistic(const struct metric_result *result,
                                       const struct metric_condition *condition, const char *key,
                                       double *value, metric_error *error);
 
+// Whether the encode is a folder in which an image has no partner or could not be scored.
+bool metric_encode_lacks_images(const struct result *result, const struct metric_encode *encode);
+
 // Returns NULL if the encode has no such key.
 const struct metric_figures *metric_encode_figures(const struct metric_encode *encode,
                                                    const char *key);

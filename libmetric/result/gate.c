@@ -171,14 +171,16 @@ static metric_status judge_condition(const struct judging *judging, const struct
     TRY(metric_encode_statistic(&judging->result->view, judging->encode, condition, figures->key,
                                 &verdict->value, error));
     bool is_ceiling = condition->bound == METRIC_BOUND_AT_MOST;
-    char earlier[64] = "";
+    char remark[80] = "";
     if (condition->bound == METRIC_BOUND_MAX_DROP) {
         const double before = judging->baseline[index];
         is_ceiling = figures->lower_is_better;
         verdict->limit = is_ceiling ? before + condition->limit : before - condition->limit;
         verdict->value = metric_round(verdict->value, judging->precision);
-        snprintf(earlier, sizeof earlier, ", and had %.6f in the baseline", before);
+        snprintf(remark, sizeof remark, ", and had %.6f in the baseline", before);
     }
+    if (condition->statistic == METRIC_STATISTIC_HARMONIC_MEAN && figures->min <= -1)
+        snprintf(remark, sizeof remark, ", since a harmonic mean needs scores above -1");
     verdict->passed =
         is_ceiling ? verdict->value <= verdict->limit : verdict->value >= verdict->limit;
     const bool is_plain = condition->bound == METRIC_BOUND_AT_LEAST;
@@ -186,7 +188,7 @@ static metric_status judge_condition(const struct judging *judging, const struct
         storage, metric_print_text(
                      "%s is %s; %s has %.6f%s",
                      is_plain || !verdict->condition ? condition->text : verdict->condition,
-                     verdict->passed ? "met" : "missed", figures->key, verdict->value, earlier));
+                     verdict->passed ? "met" : "missed", figures->key, verdict->value, remark));
     return metric_storage_check(storage, error);
 }
 
@@ -216,6 +218,8 @@ static void judge_files(const struct judging *judging, const struct gate *gate,
     verdicts[0] =
         demand("complete", whole, "it is as long as the reference, and neither is damaged",
                "it is not as long as the reference, or one of them is damaged");
+    if (metric_encode_lacks_images(judging->result, encode))
+        verdicts[0] = demand("complete", false, NULL, "some of its images could not be scored");
     verdicts[1] = demand("stored alike", alike || gate->allows_mismatch,
                          alike ? "it can be compared with the reference as it is stored"
                                : "it is stored in another way than the reference, which is allowed",

@@ -23,6 +23,7 @@ void metric_result_destroy(struct metric_result **result)
     free(self->pictures);
     free(self->pairs);
     free(self->histories);
+    free(self->aggregate_origins);
     free(self->devices);
     metric_storage_free(&self->storage);
     free(self);
@@ -129,10 +130,38 @@ static struct history store_history(struct storage *storage, struct table *table
     return history;
 }
 
+const char *metric_result_aggregate_feature(const struct metric_result *view, const char *key)
+{
+    const struct result *result = (const struct result *)view;
+    for (uint32_t a = 0; a < result->aggregate_origin_count; a++) {
+        if (!strcmp(result->aggregate_origins[a].key, key))
+            return result->aggregate_origins[a].feature;
+    }
+    return NULL;
+}
+
+static metric_status note_aggregate_origins(struct result *result, const struct table *table,
+                                            metric_error *error)
+{
+    for (uint32_t a = 0; a < table->aggregate_names.count; a++) {
+        if (metric_result_aggregate_feature(&result->view, table->aggregate_names.items[a]))
+            continue;
+        struct aggregate_origin *origin =
+            APPEND(result->aggregate_origins, result->aggregate_origin_count);
+        if (!origin)
+            return FAIL_MEMORY(error);
+        origin->key = metric_storage_text(&result->storage, table->aggregate_names.items[a]);
+        origin->feature = metric_storage_text(&result->storage, table->aggregate_features.items[a]);
+        TRY(metric_storage_check(&result->storage, error));
+    }
+    return METRIC_OK;
+}
+
 metric_status metric_result_add_pairs(struct result *result, struct table *table,
                                       const struct track tracks[], metric_error *error)
 {
     struct storage *storage = &result->storage;
+    TRY(note_aggregate_origins(result, table, error));
     struct metric_pair common = store_table(storage, table);
     const struct history history = store_history(storage, table);
     common.reference = store_side(storage, &tracks[0]);

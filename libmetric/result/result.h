@@ -58,6 +58,10 @@ struct history {
     size_t stride;
 };
 
+struct aggregate_origin {
+    const char *key, *feature;
+};
+
 // The public struct, and all that it points to.
 struct result {
     struct metric_result view;
@@ -68,6 +72,10 @@ struct result {
     struct storage storage;
     metric_picture **pictures; // The stills' references.
     uint32_t picture_count;
+    const char *const *failed_folders; // Those of the encodes that the view's failures are about.
+    uint32_t failed_folder_count;
+    struct aggregate_origin *aggregate_origins;
+    uint32_t aggregate_origin_count;
 };
 
 metric_status metric_result_create(struct result **result, metric_error *error);
@@ -76,6 +84,8 @@ metric_status metric_result_create(struct result **result, metric_error *error);
 // over. A shard's pairs get nothing that only the whole run can tell.
 metric_status metric_result_add_pairs(struct result *result, struct table *table,
                                       const struct track tracks[], metric_error *error);
+// The feature that gives an aggregate, or NULL if the result has no such aggregate.
+const char *metric_result_aggregate_feature(const struct metric_result *view, const char *key);
 // This copies its lists. A lack of memory shows in the storage.
 void metric_result_set_requests(struct result *result, const struct metric_model_info models[],
                                 uint32_t model_count, const char *const features[],

@@ -18,6 +18,12 @@ double metric_figure_at(const struct metric_figures *figures, uint32_t index)
     return values[index];
 }
 
+// It is that of the scores plus 1, and so means nothing unless all of those are above 0.
+static double harmonic_mean_of(const struct metric_pooled *pooled)
+{
+    return pooled->min > -1 ? pooled->harmonic_mean : NAN;
+}
+
 void metric_figures_fill(struct metric_figures *figures, double values[], size_t count)
 {
     static const double percents[] = {0, 100, 1, 5, 50, 95, 99};
@@ -28,7 +34,7 @@ void metric_figures_fill(struct metric_figures *figures, double values[], size_t
     if (count)
         metric_pool_scores(values, count, 1, &pooled, NULL);
     figures->mean = pooled.mean;
-    figures->harmonic_mean = has_spread ? pooled.harmonic_mean : NAN;
+    figures->harmonic_mean = has_spread ? harmonic_mean_of(&pooled) : NAN;
     sort_for_percentiles(values, count);
     for (size_t p = 0; p < COUNT_OF(percents); p++)
         *ranked[p] = has_spread ? percentile_of_sorted(values, count, percents[p]) : NAN;
@@ -73,7 +79,8 @@ metric_status metric_scores_statistic(const double *scores, size_t count, size_t
     case METRIC_STATISTIC_AGGREGATE:
     case METRIC_STATISTIC_HARMONIC_MEAN:
         TRY(metric_pool_scores(scores, count, stride, &pooled, error));
-        *value = statistic == METRIC_STATISTIC_HARMONIC_MEAN ? pooled.harmonic_mean : pooled.mean;
+        *value =
+            statistic == METRIC_STATISTIC_HARMONIC_MEAN ? harmonic_mean_of(&pooled) : pooled.mean;
         return METRIC_OK;
     // Unlike the pooled extremes, percentiles are NaN if any score is, and so fail a gate.
     case METRIC_STATISTIC_MIN:

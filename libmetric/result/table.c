@@ -40,6 +40,8 @@ metric_status metric_table_add_aggregate(struct table *table, const struct metri
     memcpy(table->aggregates + used, values, table->encodes * sizeof *values);
     TRY(RESIZE(table->aggregates_lower_is_better, table->aggregate_names.count + 1, error));
     table->aggregates_lower_is_better[table->aggregate_names.count] = output->lower_is_better;
+    TRY(metric_texts_add(&table->aggregate_features, output->feature ? output->feature : "",
+                         error));
     return metric_texts_add(&table->aggregate_names, output->name, error);
 }
 
@@ -60,6 +62,7 @@ void metric_table_free(struct table *table)
     free(table->scores);
     free(table->seconds);
     metric_texts_free(&table->aggregate_names);
+    metric_texts_free(&table->aggregate_features);
     free(table->aggregates);
     free(table->aggregates_lower_is_better);
     free(table->coded);

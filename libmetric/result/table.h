@@ -25,7 +25,7 @@ struct table {
     uint32_t output_count;
     size_t rows, timed_rows, capacity;
     double *scores, *seconds;
-    struct texts aggregate_names;
+    struct texts aggregate_names, aggregate_features;
     double *aggregates; // Aggregate a of encode e is at [a * encodes + e].
     bool *aggregates_lower_is_better;
     struct table_setting *settings; // These are those of all encodes.

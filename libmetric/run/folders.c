@@ -26,7 +26,7 @@ struct folder_run {
     uint32_t ahead_count;
     struct devices devices;
     struct like_warnings warnings;
-    struct texts failures;
+    struct texts failures, failed_folders;
     metric_status first_failure;
 };
 
@@ -81,9 +81,10 @@ void metric_folders_free(struct folders *folders)
 }
 
 // A bad original fails once for each folder, and is named once.
-static metric_status note_failure(struct folder_run *run, metric_status status,
+static metric_status note_failure(struct folder_run *run, uint32_t folder, metric_status status,
                                   const metric_error *cause, metric_error *error)
 {
+    TRY(metric_texts_add(&run->failed_folders, run->files->options.params.encodes[folder], error));
     if (!run->failures.count)
         run->first_failure = status;
     for (uint32_t f = 0; f < run->failures.count; f++) {
@@ -123,7 +124,7 @@ static metric_status plan_folder(struct folder_run *run, const struct folders *f
     for (uint32_t i = 0; i < originals->count; i++) {
         if (find_partner(originals, &originals->all[i], encodes, params->encodes[folder], &partner,
                          &cause) != METRIC_OK) {
-            TRY(note_failure(run, METRIC_ERR_INPUT, &cause, error));
+            TRY(note_failure(run, folder, METRIC_ERR_INPUT, &cause, error));
             continue;
         }
         struct planned_pair *planned = APPEND(run->planned, run->planned_count);
@@ -134,7 +135,7 @@ static metric_status plan_folder(struct folder_run *run, const struct folders *f
     for (uint32_t i = 0; i < encodes->count; i++) {
         if (find_partner(encodes, &encodes->all[i], originals, params->reference, &partner,
                          &cause) != METRIC_OK)
-            TRY(note_failure(run, METRIC_ERR_INPUT, &cause, error));
+            TRY(note_failure(run, folder, METRIC_ERR_INPUT, &cause, error));
     }
     return METRIC_OK;
 }
@@ -195,7 +196,7 @@ static metric_status score_pairs(struct folder_run *run, metric_error *error)
             (!alone || status == METRIC_ERR_CANCELLED || status == METRIC_ERR_MEMORY))
             return FAIL(error, status, "%s", cause.message);
         if (status != METRIC_OK)
-            TRY(note_failure(run, status, &cause, error));
+            TRY(note_failure(run, run->planned[i].folder, status, &cause, error));
         metric_image_pair_destroy(&run->ahead[i % run->ahead_count]);
         TRY(start_pair(run, i + run->ahead_count, error));
         metric_options_show_progress(options, i + 1, run->planned_count);
@@ -220,6 +221,9 @@ static metric_status run_folders(struct folder_run *run, const struct folders *f
     view->failures =
         metric_storage_texts(&run->result->storage, run->failures.items, run->failures.count);
     view->failure_count = run->failures.count;
+    run->result->failed_folders = metric_storage_texts(
+        &run->result->storage, run->failed_folders.items, run->failed_folders.count);
+    run->result->failed_folder_count = run->failed_folders.count;
     return metric_storage_check(&run->result->storage, error);
 }
 
@@ -233,6 +237,7 @@ metric_status metric_folders_score(const struct folders *folders, const metric_f
     metric_devices_close(&run.devices);
     metric_like_warnings_free(&run.warnings);
     metric_texts_free(&run.failures);
+    metric_texts_free(&run.failed_folders);
     free(run.planned);
     return status;
 }

@@ -88,6 +88,7 @@ static metric_status aggregate(struct attempt *attempt, const struct part *part,
     TRY(metric_scorer_flush(attempt->scorer, error));
     TRY(metric_totals_collect(&attempt->totals, attempt->scorer, error));
     metric_texts_free(&table->aggregate_names);
+    metric_texts_free(&table->aggregate_features);
     if (are_same_texts(&attempt->totals.names, part->totals))
         TRY(metric_totals_aggregate(totals, attempt->scorer, table, error));
     if (are_same_texts(&table->aggregate_names, part->aggregates))

@@ -91,7 +91,9 @@ class BdRate(ToolTest):
         self.assertAlmostEqual(summary["bd_rate"][0]["percent"], expected, delta=1e-6)
 
         wasteful = self.ladder("w", "-vf noise=alls=30:allf=t -c:v libx264 -qp", (10,))
+        short = self.ladder("p", "-frames:v 5 -c:v libx264 -qp", (40,))
         for second, cause in (
+            (x264[:3] + short, "p40.mp4 covers only part of the reference"),
             (x264[:3], "at least four points, and b has 3"),
             (fine, "do not overlap"),
             (x264 + wasteful, "not monotonic: w10.mp4"),

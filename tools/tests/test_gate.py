@@ -1,9 +1,10 @@
 """--fail-below, --fail-above, --max-drop and --junit."""
 
+import json
 import re
 from xml.etree import ElementTree
 
-from support import TESTDATA, TOY, ToolTest, pan, spoil, y4m
+from support import TESTDATA, TOY, ToolTest, needs_ffmpeg, pan, spoil, y4m
 
 FRAMES = pan(40)
 
@@ -122,3 +123,61 @@ class Gate(ToolTest):
             guard(condition, code=2)
         for flags in ("--max-drop", "mean=1"), ("--baseline", "old.json"), ("--junit", "j.xml"):
             self.assertIn("needs", self.metric("ref.y4m", "a&b.y4m", *flags, code=2).err)
+
+    def test_a_baseline_knows_its_rounding_and_the_options_of_an_aggregate(self):
+        self.write_errors("ref.y4m", [0] * 5)
+        self.write_errors("dis.y4m", (3, 0, 4, 1, 2))
+        words, request = ("ref.y4m", "dis.y4m", "-n", "--feature"), "psnr=enable_apsnr=true"
+        self.metric(*words, request, "--precision", 2, "--summary", "old.json")
+        gate = "--baseline", "old.json", "--max-drop"
+        self.metric(*words, request, *gate, "apsnr_y=1", code=0)
+        self.assertIn("steps of 1,", self.metric(*words, request, *gate, "apsnr_y=0.9", code=1).err)
+        said = self.metric(*words, f"{request}:enable_mse=true", *gate, "apsnr_y=1", code=1).err
+        self.assertIn("another definition of apsnr_y", said)
+
+
+@needs_ffmpeg
+class ImageGate(ToolTest):
+    FLAGS = "-n", "--feature", "ssimulacra2", "--backend", "cpu", "--summary", "s.json"
+
+    def test_a_score_below_minus_one_has_no_harmonic_mean(self):
+        self.write("ref.y4m", y4m(FRAMES[:2]))
+        self.write("dis.y4m", y4m([FRAMES[0], FRAMES[30]]))
+        for flag, limit in ("--fail-below", -1e6), ("--fail-above", 1e6):
+            gate = flag, f"ssimulacra2:harmonic_mean={limit}"
+            done = self.metric("ref.y4m", "dis.y4m", *self.FLAGS, *gate, code=3)
+            self.assertIn("needs scores above -1", done.err)
+        self.assertRegex(done.out, r"(?m)^dis.y4m .* 2 +[-.\d]+ +- ")
+        scores = json.loads(self.read("s.json"))["encodes"][0]["scores"]["ssimulacra2"]
+        self.assertLess(scores["min"], -1)
+        self.assertIsNone(scores["harmonic_mean"])
+
+    def test_a_single_image_has_one_score_and_no_time(self):
+        image = self.ffmpeg(self.write("ref.y4m", y4m(FRAMES[:1])), "", "a.png")
+        out, size = self.metric(image, image, *self.FLAGS).out, (self.folder / image).stat().st_size
+        self.assertRegex(
+            out, rf"bytes +bit/pixel +score\na.png +96x64 +{size} +[.\d]+ +100.000\n\nScored"
+        )
+        summary = json.loads(self.read("s.json"))
+        self.assertIsNone(summary["reference"]["frame_rate"])
+        self.assertIsNone(summary["encodes"][0]["frame_rate"])
+
+    def test_a_folder_with_failed_images_is_not_complete(self):
+        image = self.ffmpeg(self.write("ref.y4m", y4m(FRAMES[:1])), "", "a.png")
+        data = (self.folder / image).read_bytes()
+        for folder in "ref", "whole", "holed":
+            (self.folder / folder).mkdir()
+            self.write(f"{folder}/a.png", data)
+            self.write(f"{folder}/b.png", data[:60] if folder == "holed" else data)
+        groups = "--group", "a", "whole", "--group", "b", "holed"
+        gate = "--fail-below", "ssimulacra2:mean=0", "--junit", "junit.xml"
+        self.metric("ref", *groups, *self.FLAGS, *gate, code=1)
+        summary = json.loads(self.read("s.json"))
+        self.assertEqual([encode["gate"]["passed"] for encode in summary["encodes"]], [True, False])
+        (failure,) = summary["failures"]
+        self.assertIn("holed/b.png", failure)
+        failed = ElementTree.fromstring(self.read("junit.xml")).findall(".//failure/..")
+        self.assertEqual([case.get("name") for case in failed], ["complete", failure])
+        self.metric("ref", *groups[3:], *groups[:3], *self.FLAGS, code=1)
+        (entry,) = json.loads(self.read("s.json"))["bd_rate"]
+        self.assertEqual(entry["message"], "holed has images that could not be scored")
