@@ -37,7 +37,7 @@ struct metric_input {
     bool hdr;      ///< whether the transfer function is PQ or HLG
     bool rotated;  ///< whether it is turned or flipped as its tags ask
     bool damaged;  ///< whether it was cut off inside a frame, or decoded with errors
-    bool doubtful; ///< whether it asks for a crop or for tiles that could not be applied
+    bool doubtful; ///< whether something that changes its pictures could not be applied
     /** A checksum of the ICC profile or gamma chunks; 0 if there are none, or they mean sRGB. */
     uint32_t profile;
     /** In a result, what decoded it: "software", "nvdec" or "vulkan", followed by "+software" if
