@@ -162,7 +162,8 @@ static metric_status find_next(struct source *source, metric_error *error)
     struct decoder *decoder = source->state;
     TRY(decode_next(source, error));
     while (decoder->frames <= decoder->resume_frame) {
-        if (decoder->frames == decoder->resume_frame && decoder->waiting->pts != decoder->last_time)
+        if (decoder->frames == decoder->resume_frame && decoder->last_time != AV_NOPTS_VALUE &&
+            decoder->waiting->pts != decoder->last_time)
             return FAIL(error, METRIC_ERR_INPUT,
                         "it is damaged, so that its frames change when it is decoded again");
         av_frame_free(&decoder->waiting);

@@ -114,6 +114,9 @@ static void describe_time(struct source *source, const struct demuxer *demuxer)
     source->frames = stream->nb_frames > 0
                          ? (uint64_t)stream->nb_frames
                          : (uint64_t)MIN(seconds * source->input.frame_rate + 0.5, 1e12);
+    // An AVI's header also counts empty chunks, and a pipe cannot be measured.
+    if (demuxer_is(demuxer, "avi") && !source->stream.seekable)
+        source->frames = 0;
     if (demuxer_is_for_images(demuxer) && source->stream.seekable)
         source->frames = 1;
     if (demuxer_reads_numbered_images(demuxer)) {

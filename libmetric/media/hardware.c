@@ -19,11 +19,18 @@ struct known_intake {
     void *intake;
 };
 
+#define DRIVER_BYTES (UINT64_C(1) << 30)
+
 static metric_status open_route(const struct hardware_params *params, const struct route *route,
                                 struct hardware **opened, metric_error *error)
 {
+    // The drivers' own memory counts against the limit, and the decoders need some beside it.
+    const uint64_t limit = params->memory_limit;
+    if (limit && limit < DRIVER_BYTES + DRIVER_BYTES / 2)
+        return FAIL(error, METRIC_ERR_DEVICE, "decoding on the GPU needs --device-memory 1536");
     TRY(ALLOCATE(*opened, 1, error));
-    **opened = (struct hardware){route, params->device, .memory_limit = params->memory_limit};
+    **opened =
+        (struct hardware){route, params->device, .memory_limit = limit ? limit - DRIVER_BYTES : 0};
     metric_mutex_init(&(*opened)->lock);
     const metric_status status = route->open(*opened, error);
     if (status != METRIC_OK)

@@ -69,6 +69,11 @@ metric_status metric_decoder_seek(struct source *source, uint64_t frame, uint64_
         *reached =
             seek_to_keyframe(source, usable) && decoder->frames <= frame ? decoder->frames : 0;
     decoder->seeking = false;
+    // Another decoder that takes over must return here, even if no frame has been given yet.
+    if (*reached && !decoder->resume_frame) {
+        decoder->resume_frame = *reached;
+        decoder->last_time = AV_NOPTS_VALUE;
+    }
     if (*reached || !tries)
         return METRIC_OK;
     return metric_decoder_rewind(source, error);

@@ -70,6 +70,11 @@ class Software(DecodingTest):
                     report = self.errors(frames, "-", "--threads", 3, stdin=piped)
                     self.assert_exact(report, "software")
 
+    def test_a_piped_avi_s_empty_chunks_are_not_frames(self):
+        name = self.encode("a.mp4", X264)
+        data = (self.folder / self.ffmpeg(name, "-c copy", "a.avi")).read_bytes()
+        self.assert_exact(self.errors(self.decoded(name), "-", stdin=data), "software")
+
     def test_parameter_sets_that_change_are_not_missed(self):
         halves = [
             self.encode(f"{n}.ts", f"{X264}:{more} -output_ts_offset {3 * n}", frames=75)
@@ -138,3 +143,10 @@ class OnDevice(DecodingTest):
         words = *files, *ON_DEVICE, "-m", TOY, "--decoder", "nvdec"
         done = self.metric(*words, code=1, METRIC_TEST_DECODER="90")
         self.assertIn("the simulated decoder has failed", done.err)
+
+    def test_software_that_takes_over_at_once_stays_in_a_shard_s_range(self):
+        files = self.decoded(self.encode("a.mp4", X264)), "a.mp4"
+        for index in range(3):
+            words = *files, "-n", "--feature", "psnr", *ON_DEVICE, "--shard", f"{index}/3"
+            self.metric(*words, "-o", f"{index}.part", METRIC_TEST_DECODER="1")
+        self.assertEqual(self.psnr("--merge", "0.part", "1.part", "2.part")[0], [60] * FRAMES)
