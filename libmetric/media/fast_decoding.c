@@ -17,7 +17,7 @@ enum {
     // The largest GPUs have seven or eight engines. A decoder also waits for each frame's copy, so
     // one of small pictures is not much faster than one of large ones.
     HARDWARE_DECODERS_PER_FILE = 8,
-    HARDWARE_DECODERS_PER_RUN = 20,
+    HARDWARE_DECODERS_PER_RUN = 25,
     SOFTWARE_DECODERS_PER_FILE = 4,
     SURFACES_PER_DECODER = 32 // A hardware decoder holds up to this many frames of its own.
 };

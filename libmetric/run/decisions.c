@@ -73,6 +73,7 @@ metric_status metric_decisions_open(struct decisions *decisions, const struct op
 metric_status metric_decisions_make(struct decisions *decisions, const struct options *options,
                                     struct result *result, metric_error *error)
 {
+    TRY(metric_storage_check(&result->storage, error));
     TRY(metric_result_add_encodes(result, error));
     TRY(metric_result_add_shots(result, &decisions->shots, &options->log, error));
     TRY(metric_result_add_curves(result, &options->log, error));
