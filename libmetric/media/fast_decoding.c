@@ -88,7 +88,7 @@ static metric_status choose_method(struct source *source, metric_error *error)
     if (source->damaged || decoder->history.incomplete)
         decoder->method = CAREFULLY;
     const char *objection = decoding->hardware ? object_to_hardware(source) : "";
-    if (objection && decoding->insists)
+    if (decoding->hardware && objection && decoding->insists)
         return FAIL(error, METRIC_ERR_INPUT, "--decoder %s cannot decode it: %s",
                     decoding->hardware->route->name, objection);
     if (objection)

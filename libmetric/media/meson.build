@@ -25,6 +25,8 @@ files_sources += files(
 files_dependencies += [cc.find_library('yuv', has_headers: 'libyuv.h')]
 files_sources += files('dash.c', 'hls.c', 'playlist.c', 'segments.c', 'xml_tree.c')
 files_dependencies += dependency('expat')
+# These parsers serve the decoders. They need no libav, so that they can be fuzzed without it.
+files_sources += files('boxes.c', 'film_grain.c', 'image_tags.c')
 if have_libav
   files_sources += files('decoder.c', 'demuxer.c', 'keyframe_index.c', 'seeking.c', 'unpack.c')
   # These decode with threads, and on the GPU.
@@ -41,8 +43,8 @@ if have_libav
     'vulkan_video.c',
   )
   # These find out what a file holds, and give its frames as a player shows them.
-  files_sources += files('boxes.c', 'describe.c', 'film_grain.c', 'filter.c')
-  files_sources += files('image_tags.c', 'profile.c', 'recolour.c', 'tiles.c')
+  files_sources += files('describe.c', 'filter.c')
+  files_sources += files('profile.c', 'recolour.c', 'tiles.c')
   files_dependencies += dependency('lcms2')
   files_sources += files('components.c', 'memory_image.c')
   files_dependencies += libav

@@ -173,7 +173,7 @@ static metric_status judge_condition(const struct judging *judging, const struct
     bool is_ceiling = condition->bound == METRIC_BOUND_AT_MOST;
     char remark[80] = "";
     if (condition->bound == METRIC_BOUND_MAX_DROP) {
-        const double before = judging->baseline[index];
+        const double before = judging->baseline ? judging->baseline[index] : NAN;
         is_ceiling = figures->lower_is_better;
         verdict->limit = is_ceiling ? before + condition->limit : before - condition->limit;
         verdict->value = metric_round(verdict->value, judging->precision);

@@ -185,7 +185,8 @@ metric_status metric_result_add_pairs(struct result *result, struct table *table
             pair.output_count = pair.main_output = pair.aggregate_count = pair.setting_count = 0;
         pair.folder = metric_storage_text(storage, tracks[1 + e].folder);
         while (result->view.pair_count <= position) {
-            if (!APPEND(result->pairs, result->view.pair_count))
+            if (!metric_array_grow(&result->pairs, &result->view.pair_count,
+                                   sizeof(struct metric_pair *)))
                 return FAIL_MEMORY(error);
         }
         TRY(RESIZE(result->histories, result->view.pair_count, error));

@@ -184,7 +184,7 @@ static metric_status score_pairs(struct folder_run *run, metric_error *error)
     const struct options *options = &run->files->options;
     const uint32_t threads =
         options->device.threads ? options->device.threads : metric_host_core_count();
-    run->ahead_count = MIN(threads + 1, MAX_PAIRS_AHEAD);
+    run->ahead_count = MAX(MIN(threads + 1, MAX_PAIRS_AHEAD), 2);
     metric_options_show_progress(options, 0, run->planned_count);
     for (uint32_t i = 0; i < run->ahead_count; i++)
         TRY(start_pair(run, i, error));
@@ -213,7 +213,7 @@ static metric_status run_folders(struct folder_run *run, const struct folders *f
         TRY(plan_folder(run, folders, f, error));
     const double started = metric_clock_seconds();
     TRY(score_pairs(run, error));
-    if (!view->pair_count)
+    if (!view->pair_count && run->failures.count)
         return FAIL(error, run->first_failure, "no pair of images can be scored; for one, %s",
                     run->failures.items[0]);
     view->frames_per_second = view->pair_count / (metric_clock_seconds() - started);

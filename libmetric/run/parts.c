@@ -27,10 +27,12 @@ static metric_status load_header(struct named_part *named, const struct options 
 
 static bool are_of_one_run(const struct part *part, const struct part *other, metric_error *error)
 {
-    for (; part && other; part = part->next, other = other->next) {
+    do {
         if (!metric_part_jobs_agree(part->job, other->job, error))
             return false;
-    }
+        part = part->next;
+        other = other->next;
+    } while (part && other);
     metric_explain(error, "it has other encodes");
     return !part && !other;
 }
@@ -38,17 +40,17 @@ static bool are_of_one_run(const struct part *part, const struct part *other, me
 // The run that most of the parts belong to decides which of them is foreign.
 static metric_status check_same_run(const struct parts *parts, metric_error *error)
 {
-    const struct named_part *typical = parts->all, *end = parts->all + parts->count;
     // This is the majority vote of Boyer and Moore.
-    uint32_t lead = 0;
-    for (const struct named_part *named = parts->all; named < end; named++) {
-        typical = lead ? typical : named;
-        lead = are_of_one_run(&named->part, &typical->part, error) ? lead + 1 : lead - 1;
+    const struct named_part *all = parts->all;
+    uint32_t typical = 0, lead = 0;
+    for (uint32_t p = 0; p < parts->count; p++) {
+        typical = lead ? typical : p;
+        lead = are_of_one_run(&all[p].part, &all[typical].part, error) ? lead + 1 : lead - 1;
     }
-    for (const struct named_part *named = parts->all; named < end; named++) {
-        if (!are_of_one_run(&named->part, &typical->part, error))
+    for (uint32_t p = 0; p < parts->count; p++) {
+        if (!are_of_one_run(&all[p].part, &all[typical].part, error))
             return FAIL(error, METRIC_ERR_PART, "%s is foreign, from another run than %s: %s",
-                        named->path, typical->path, error->message);
+                        all[p].path, all[typical].path, error->message);
     }
     return METRIC_OK;
 }

@@ -7,7 +7,9 @@ fuzz_targets = {
   'options': [metric_dep, zlib],
 }
 if get_option('tools')
-  fuzz_targets += {'baseline': files_dep, 'part': files_dep, 'shots': files_dep, 'y4m': files_dep}
+  foreach name : ['baseline', 'boxes', 'part', 'playlist', 'shots', 'y4m']
+    fuzz_targets += {name: files_dep}
+  endforeach
 endif
 if spirv_tools.found()
   fuzz_targets += {'audit': audit_internals}
