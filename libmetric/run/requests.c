@@ -38,7 +38,8 @@ metric_status metric_requests_parse(struct requests *requests,
     };
     const size_t capacity = MAX(params->model_count, 1);
     TRY(ALLOCATE(requests->model_infos, capacity, error));
-    TRY(ALLOCATE(requests->model_params, capacity, error));
+    TRY(metric_array_create(&requests->model_params, capacity, sizeof(struct metric_model_params *),
+                            error));
     for (uint32_t m = 0; m < params->model_count; m++)
         TRY(add_model(requests, params->models[m], log, error));
     if (params->model_count || params->scorer_flags & METRIC_SCORER_NO_PREDICTION)
