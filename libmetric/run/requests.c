@@ -55,8 +55,10 @@ metric_status metric_requests_load(struct requests *requests, const struct optio
 {
     const uint32_t flags =
         options->device.flags & METRIC_DEVICE_NO_CACHE ? METRIC_PLUGIN_NO_CACHE : 0;
-    TRY(ALLOCATE(requests->plugins, requests->scorer.plugin_count, error));
-    TRY(ALLOCATE(requests->models, requests->model_count, error));
+    TRY(metric_array_create(&requests->plugins, requests->scorer.plugin_count,
+                            sizeof(metric_plugin *), error));
+    TRY(metric_array_create(&requests->models, requests->model_count, sizeof(metric_model *),
+                            error));
     for (uint32_t p = 0; p < requests->scorer.plugin_count; p++)
         TRY(from_core(metric_plugin_load(
             METRIC_PLUGIN_PARAMS(.path = requests->plugin_paths[p], .flags = flags),
