@@ -296,8 +296,10 @@ static void a_decimal_comma_changes_nothing(void **state)
 {
     (void)state;
     const char *locales = getenv("METRIC_TEST_LOCALES");
-    if (!locales || !locales[0])
+    if (!locales || !locales[0]) {
         skip();
+        return;
+    }
     struct metric_files_params params = *METRIC_FILES_PARAMS(CONDITION(.limit = 100.5));
     const struct metric_condition *const *conditions = params.conditions;
     params = ladder_params();

@@ -32,8 +32,8 @@ static char *mend(const char *inside, size_t size, size_t *mended_size)
     json_error_t end;
     json_decref(json_loadb(inside, size, JSON_DISABLE_EOF_CHECK, &end));
     const size_t header_size = MIN((size_t)end.position, size);
-    const struct part_contents contents = {strndup(inside, header_size),
-                                           {{inside + header_size, size - header_size}}};
+    const struct part_contents contents = {.header = strndup(inside, header_size),
+                                           .blocks = {{inside + header_size, size - header_size}}};
     char *mended;
     FILE *out = open_memstream(&mended, mended_size);
     REQUIRE(contents.header && out);

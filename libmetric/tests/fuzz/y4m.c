@@ -33,7 +33,8 @@ static bool read_frames(struct source *source, struct digest *digest, metric_err
 {
     const struct metric_format *format = &source->input.format;
     const struct target target = {
-        *format, format->layout == METRIC_LAYOUT_400 ? METRIC_PLANE_Y : METRIC_PLANES_ALL, NULL};
+        .format = *format,
+        .planes = format->layout == METRIC_LAYOUT_400 ? METRIC_PLANE_Y : METRIC_PLANES_ALL};
     const bool skip = format->width * format->height > MAX_READ_SAMPLES;
     struct pending_frame pending;
     metric_status status;
