@@ -18,7 +18,9 @@ class RGB:
     """
 
     def __init__(self, pixels: ArrayLike) -> None:
-        if (mode := getattr(pixels, "mode", "RGB")) not in ("RGB", "RGBA"):
+        # A memory-mapped array and a tensor have a `mode` too, with other meanings.
+        mode = None if isinstance(pixels, np.ndarray) else getattr(pixels, "mode", None)
+        if isinstance(mode, str) and mode not in ("RGB", "RGBA"):
             raise FormatError(f"the image has the mode {mode}; convert it to RGB or RGBA")
         array = np.asarray(pixels)
         if array.ndim != 3 or array.shape[2] not in (3, 4) or not array.size:

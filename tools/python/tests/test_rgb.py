@@ -30,6 +30,10 @@ class Images(ToolTest):
             self.assertEqual(score(RGB(reference), RGB(encode), **REQUESTS), expected)
             self.assertEqual(score(paths[0], RGB(encode), **REQUESTS), expected)
 
+    def test_a_memory_mapped_array_is_taken(self):
+        mapped = np.memmap(self.folder / "pixels", np.uint8, "w+", shape=(8, 8, 3))
+        self.assertEqual(RGB(mapped).pixels.shape, (8, 8, 3))
+
     def test_three_planes_first_are_still_three_frames(self):
         frames = np.zeros((3, 40, 48), np.uint8)
         self.assertEqual(len(score(frames, frames, models=(), features="psnr")["psnr_y"]), 3)
