@@ -266,7 +266,9 @@ static void tag_matrix(const struct source *source, AVFrame *frame)
     const enum AVColorSpace named = find_named_matrix(source->reading.filter);
     if (named != AVCOL_SPC_UNSPECIFIED && (untagged || unchanged))
         frame->colorspace = named;
-    else if (untagged && filter->inner.input.rgb)
+    // A graph that loses a tag has gone through RGB, unless setparams took the tag away.
+    else if (untagged && (filter->inner.input.rgb ||
+                          (!unchanged && !strstr(source->reading.filter, "setparams"))))
         frame->colorspace = AVCOL_SPC_SMPTE170M;
 }
 

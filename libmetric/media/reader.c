@@ -163,9 +163,11 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
     pending->keeps_alpha = params->preparation->background_count;
     TRY(source->ops->complete(source, target_for_source(reader), pending, &workspace->source,
                               &slot->error));
+    struct metric_colour colour = source->input.colour;
+    colour.range = pending->range ? pending->range : colour.range;
     if (params->preparation->new_matrix)
-        TRY(metric_matrix_convert(&source->input.colour, params->preparation->new_matrix,
-                                  params->target, &pending->picture, &slot->error));
+        TRY(metric_matrix_convert(&colour, params->preparation->new_matrix, params->target,
+                                  &pending->picture, &slot->error));
     const struct metric_format *format = metric_picture_format(pending->picture);
     if (!same_size(format, &source->input.format) && params->preparation->crop.width)
         return FAIL(&slot->error, METRIC_ERR_INPUT,
@@ -177,9 +179,8 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
                     "%s changes its size to %ux%u in mid-stream; each frame is scaled as needed",
                     source->input.name, format->width, format->height);
     if (pending->keeps_rgb)
-        TRY(metric_rgb_render(
-            &source->input, pending->range ? pending->range : source->input.colour.range,
-            params->preparation, pending->alpha, &pending->picture, &slot->error));
+        TRY(metric_rgb_render(&source->input, colour.range, params->preparation, pending->alpha,
+                              &pending->picture, &slot->error));
     const struct metric_preparation preparation =
         prepare_for(reader, pending->keeps_rgb ? METRIC_RANGE_UNKNOWN : pending->range);
     TRY(metric_convert_picture(&preparation, (struct orientation){0}, params->target,

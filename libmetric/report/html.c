@@ -203,7 +203,7 @@ metric_status metric_write_html(FILE *out, const void *subject, metric_error *er
 {
     fprintf(out, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">",
             metric_page_html, metric_page_css);
-    TRY(metric_json_write(out, pack_data(subject), JSON_COMPACT | JSON_REAL_PRECISION(10), 0,
+    TRY(metric_json_write(out, pack_data(subject), JSON_COMPACT | JSON_REAL_PRECISION(14), 0,
                           error));
     fprintf(out, "</script>\n<script>\n%s</script>\n", metric_page_js);
     return METRIC_OK;

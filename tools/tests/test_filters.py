@@ -33,6 +33,16 @@ class Filters(ToolTest):
         self.assertEqual(self.psnr(wanted, raw, *flags)[0], [60] * 8)
         self.assertEqual(self.psnr(wanted, "-", *flags, stdin=self.data)[0], [60] * 8)
 
+    def test_a_graph_that_goes_through_rgb(self):
+        tagged = self.ffmpeg(self.clip, "-c:v ffv1 -pix_fmt yuv444p -colorspace bt709", "hd.mkv")
+        graph = "format=gbrp,format=yuv444p"
+        stated = self.psnr(tagged, tagged, "--reference-filter", graph)
+        unstated = self.psnr(
+            tagged, tagged, "--reference-filter", f"{graph},setparams=colorspace=2"
+        )
+        self.assertIn("matrix", stated[1])
+        self.assertGreater(min(stated[0]), max(unstated[0]))
+
     def test_a_graph_that_never_ends(self):
         graph = "tpad=stop=-1:stop_mode=clone"
         psnr, said = self.psnr(self.clip, self.clip, "--encode-filter", graph)

@@ -82,7 +82,8 @@ function pool(scores, metric, first, end) {
 // The number of a row's frame in one of the pair's files.
 function frameIn(side, pair, row) {
   const { frame_step: step, frame_phase: phase } = side.preparation;
-  return side.skip + Math.floor(row * pair.step * step + phase);
+  // The slack is that of the library, which keeps a whole number from rounding down.
+  return side.skip + Math.floor(row * pair.step * step + phase + 1e-6);
 }
 
 function describeRow(pair, row) {

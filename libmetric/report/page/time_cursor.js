@@ -29,7 +29,7 @@ function markSpan(from, to) {
 
 function drawCursor() {
   $("time-readout").hidden = $("selection").hidden = true;
-  if (cursor === null || cursor < shownTime.from - 1e-6 || cursor > shownTime.to + 1e-6) return;
+  if (cursor === null || !timeLines().length || cursor < shownTime.from - 1e-6 || cursor > shownTime.to + 1e-6) return;
   let readings = timeLines().map((line) => ({ ...line, row: nearestRow(line.pair.times, cursor) }));
   const distance = ({ pair, row }) => Math.abs(pair.times[row] - cursor), nearest = least(readings.map(distance));
   const lead = [readings.find(({ encode }) => encode === chosen.encode), ...readings].find((each) => each && distance(each) <= nearest + 1e-4);
