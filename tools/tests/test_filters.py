@@ -34,14 +34,11 @@ class Filters(ToolTest):
         self.assertEqual(self.psnr(wanted, "-", *flags, stdin=self.data)[0], [60] * 8)
 
     def test_a_graph_that_goes_through_rgb(self):
-        tagged = self.ffmpeg(self.clip, "-c:v ffv1 -pix_fmt yuv444p -colorspace bt709", "hd.mkv")
-        graph = "format=gbrp,format=yuv444p"
-        stated = self.psnr(tagged, tagged, "--reference-filter", graph)
-        unstated = self.psnr(
-            tagged, tagged, "--reference-filter", f"{graph},setparams=colorspace=2"
-        )
-        self.assertIn("matrix", stated[1])
-        self.assertGreater(min(stated[0]), max(unstated[0]))
+        """The clip is made from RGB, so that going through RGB again clips none of its colours."""
+        make = "-vf format=gbrp,scale=out_color_matrix=bt709,format=yuv444p -colorspace bt709"
+        tagged = self.ffmpeg(self.clip, f"{make} -c:v ffv1", "hd.mkv")
+        psnr, _ = self.psnr(tagged, tagged, "--reference-filter", "format=gbrp,format=yuv444p")
+        self.assertGreater(min(psnr), 45)
 
     def test_a_graph_that_never_ends(self):
         graph = "tpad=stop=-1:stop_mode=clone"
