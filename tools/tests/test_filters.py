@@ -1,6 +1,6 @@
 """--reference-filter and --encode-filter give the frames that the ffmpeg command gives."""
 
-from support import ToolTest, needs_ffmpeg, pan, y4m
+from support import TOY, ToolTest, needs_ffmpeg, pan, y4m
 
 
 @needs_ffmpeg
@@ -50,7 +50,9 @@ class Filters(ToolTest):
         words = self.clip, self.clip, "-n", "--feature", "psnr"
         self.metric(*words, "--shard", "0/2", "-o", "0", "--encode-filter", "null")
         self.metric(*words, "--shard", "1/2", "-o", "1")
-        self.assertIn("differs in a filter", self.metric("--merge", "0", "1", code=1).err)
+        self.assertIn(
+            "differs in a filter", self.metric("--merge", "0", "1", "-m", TOY, code=1).err
+        )
 
     def test_wrong_graphs_are_refused(self):
         for graph, cause in {
@@ -58,5 +60,7 @@ class Filters(ToolTest):
             "split": "one input and one output",
             "select=0": "no frames come out",
         }.items():
-            said = self.metric(self.clip, self.clip, "--encode-filter", graph, code=1).err
+            said = self.metric(
+                self.clip, self.clip, "--encode-filter", graph, "-m", TOY, code=1
+            ).err
             self.assertIn(cause, said)

@@ -4,7 +4,7 @@ import random
 import struct
 import zlib
 
-from support import TOOLS, ToolTest, libavformat_version, needs_ffmpeg, y4m
+from support import TOOLS, TOY, ToolTest, libavformat_version, needs_ffmpeg, y4m
 
 WIDTH, HEIGHT = 48, 32
 CHANCE = random.Random(1)
@@ -222,7 +222,9 @@ class Images(ToolTest):
 
     def test_targa_is_known_by_its_extension(self):
         self.assertEqual(self.psnr(self.plain, self.ffmpeg(self.plain, "-rle 1", "a.TGA"))[0], [60])
-        said = self.metric(self.plain, self.write("a.raw", bytes(range(7, 99))), code=1).err
+        said = self.metric(
+            self.plain, self.write("a.raw", bytes(range(7, 99))), "-m", TOY, code=1
+        ).err
         self.assertIn("not recognised", said)
 
     def test_numbered_images(self):
@@ -237,7 +239,7 @@ class Images(ToolTest):
             self.assertIn("3 numbered images", said)
         self.assertEqual(self.sharded_psnr("%d.png", "v.mkv"), [60] * 3)
         self.assertEqual(self.psnr(self.write("%d.png", png(PIXELS)), self.plain)[0], [60])
-        self.assertIn("no numbered file", self.metric("x%04d.png", "v.mkv", code=1).err)
+        self.assertIn("no numbered file", self.metric("x%04d.png", "v.mkv", "-m", TOY, code=1).err)
 
     def test_tiles_are_assembled_or_named(self):
         whole = self.ffmpeg(self.plain, "-vf scale=128:128 -pix_fmt yuv420p", "whole.y4m")
@@ -254,4 +256,4 @@ class Images(ToolTest):
         if libavformat_version() >= (61,):
             self.assertEqual(self.psnr(shown, avif)[0], [60])
         else:
-            self.assertIn("tiles", self.metric(shown, avif, code=1).err)
+            self.assertIn("tiles", self.metric(shown, avif, "-m", TOY, code=1).err)

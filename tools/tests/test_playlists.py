@@ -1,6 +1,6 @@
 """HLS and DASH playlists on disk are read, but only within their own folder."""
 
-from support import ToolTest, needs_ffmpeg, pan, y4m
+from support import TOY, ToolTest, needs_ffmpeg, pan, y4m
 
 LOSSLESS = "-c:v libx264 -qp 0 -g 2"
 HLS = f"{LOSSLESS} -hls_time 0.08 -hls_list_size 0"
@@ -16,7 +16,9 @@ class Playlists(ToolTest):
         (self.folder / "in").mkdir()
 
     def refusal(self, name, text):
-        return self.metric(self.clip, self.write(f"in/{name}", text.encode()), code=1).err
+        return self.metric(
+            self.clip, self.write(f"in/{name}", text.encode()), "-m", TOY, code=1
+        ).err
 
     def test_every_kind_of_segment(self):
         for options, name in [

@@ -3,7 +3,7 @@
 import math
 import struct
 
-from support import ToolTest, libavformat_version, needs_ffmpeg, pair, y4m
+from support import TOY, ToolTest, libavformat_version, needs_ffmpeg, pair, y4m
 
 REF, DIS = pair("tiny")
 
@@ -49,7 +49,7 @@ class Streams(ToolTest):
         self.assertEqual(self.psnr(DIS, both, "--stream", 0, "--frame_cnt", 2)[0], [60, 60])
         wanted = self.psnr(REF, DIS, "--frame_cnt", 2)[0]
         self.assertEqual(self.sharded_psnr(both, both, "--stream", "1,0")[:2], wanted)
-        self.assertIn("only 0 to 1", self.metric(REF, both, "--stream", 2, code=1).err)
+        self.assertIn("only 0 to 1", self.metric(REF, both, "--stream", 2, "-m", TOY, code=1).err)
         self.metric(REF, both, "--stream", "1,", code=2)
 
     def test_film_grain(self):
