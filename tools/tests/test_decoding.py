@@ -107,7 +107,7 @@ class Software(DecodingTest):
 
     def test_a_named_decoder_never_falls_back(self):
         name = self.encode("a.mp4", X264, frames=3)
-        done = self.metric(name, name, "--decoder", "nvdec", "--backend", "cpu", code=1)
+        done = self.metric(name, name, "--decoder", "nvdec", "--backend", "cpu", "-m", TOY, code=1)
         self.assertIn("--decoder nvdec cannot be used", done.err)
 
 
