@@ -28,7 +28,7 @@ static metric_status complete_crop(struct metric_converter_params *params, metri
 
 static metric_status complete_params(struct metric_converter_params *params, metric_error *error)
 {
-    if (params->reserved || params->flags >= 2 * METRIC_CONVERTER_FLIP ||
+    if (params->reserved || params->flags >= 2 * METRIC_CONVERTER_VERIFY ||
         params->filter > METRIC_FILTER_LANCZOS || params->new_range > METRIC_RANGE_FULL)
         return FAIL(error, METRIC_ERR_ARGUMENT, "the parameters need a newer libmetric");
     if (params->degrees % 90 || params->degrees >= 360)
@@ -223,8 +223,9 @@ static metric_status run_on_gpu(metric_converter *self, metric_picture *from, me
                                 metric_error *error)
 {
     TRY(metric_gpu_converter_run(self->gpu, from, to, error));
+    const bool checks = !self->is_checked || self->params.flags & METRIC_CONVERTER_VERIFY;
     const metric_status status =
-        self->is_checked ? METRIC_OK : metric_converter_check(self, from, *to, error);
+        checks ? metric_converter_check(self, from, *to, error) : METRIC_OK;
     if (status == METRIC_OK)
         self->is_checked = true;
     else

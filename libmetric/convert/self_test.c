@@ -1,5 +1,6 @@
 // Checks that a GPU converts as the CPU does, before any real picture is trusted to it.
 #include "convert/gpu.h"
+#include "picture/same_samples.h"
 
 #include <string.h>
 
@@ -38,21 +39,6 @@ static void paint_noise(const metric_picture *picture)
     }
 }
 
-static bool have_same_samples(const metric_picture *a, const metric_picture *b)
-{
-    for (uint32_t p = 0; p < 3; p++) {
-        uint32_t width, height;
-        metric_plane_size(&a->format, p, &width, &height);
-        for (ptrdiff_t y = 0; a->planes[p].data && y < height; y++) {
-            if (memcmp((uint8_t *)a->planes[p].data + y * a->planes[p].stride,
-                       (uint8_t *)b->planes[p].data + y * b->planes[p].stride,
-                       (size_t)width * format_sample_bytes(&a->format)) != 0)
-                return false;
-        }
-    }
-    return true;
-}
-
 static metric_status compare(const metric_converter *converter, metric_picture *by_gpu,
                              metric_picture *by_cpu, metric_error *error)
 {
@@ -67,8 +53,7 @@ static metric_status compare(const metric_converter *converter, metric_picture *
     metric_picture_unref(&fetched);
     TRY(metric_converter_check_intact(by_cpu, error));
     if (!same || memcmp(means[0], means[1], sizeof means[0]) != 0)
-        return FAIL(error, METRIC_ERR_MISMATCH,
-                    "%s fails the self-test: it converts pictures wrongly, so score on the CPU",
+        return FAIL(error, METRIC_ERR_MISMATCH, "%s converts pictures wrongly, so score on the CPU",
                     converter->device->info.name);
     return METRIC_OK;
 }

@@ -1,8 +1,9 @@
 #include "media/converters.h"
 
-#include "media/pictures.h"
+#include "base/memory.h"
 #include "os/thread.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,7 @@ struct entry {
 struct converters {
     metric_device *device, *own_device;
     struct gpu_use use;
+    atomic_bool has_warned;
     metric_mutex lock; // It guards the fields below, and the entries.
     struct entry *entries;
     uint64_t runs;
@@ -88,7 +90,8 @@ static metric_status add_entry(struct converters *self,
     metric_status status = metric_converter_create(self->device, params, &entry->converter, error);
     if (status == METRIC_OK && self->use.verify) {
         struct metric_converter_params repeat = *params;
-        repeat.flags &= ~(uint32_t)METRIC_CONVERTER_ON_HOST;
+        repeat.flags =
+            (params->flags & ~(uint32_t)METRIC_CONVERTER_ON_HOST) | METRIC_CONVERTER_VERIFY;
         status = metric_converter_create(self->device, &repeat, &entry->on_gpu, error);
     }
     if (status == METRIC_OK || status == METRIC_ERR_FORMAT)
@@ -118,20 +121,19 @@ static metric_status use_entry(struct converters *self,
     return METRIC_OK;
 }
 
-static metric_status verify(const struct converters *self, const struct entry *entry,
-                            metric_picture *source, const metric_picture *expected,
-                            metric_error *error)
+// The core does the comparing. A result in host memory means that the CPU stood in for the GPU.
+static metric_status verify(struct converters *self, const struct entry *entry,
+                            metric_picture *source, metric_error *error)
 {
-    metric_picture *converted = NULL, *fetched = NULL;
-    metric_status status = metric_converter_run(entry->on_gpu, source, &converted, error);
-    if (status == METRIC_OK)
-        status = metric_picture_fetch(converted, &fetched, error);
-    if (status == METRIC_OK && !metric_pictures_are_equal(fetched, expected))
-        status = FAIL(error, METRIC_ERR_MISMATCH, "%s and the CPU convert a picture differently",
-                      metric_device_get_info(self->device)->name);
+    metric_picture *converted;
+    TRY(metric_converter_run(entry->on_gpu, source, &converted, error));
+    if (!metric_picture_is_on_gpu(converted) && !atomic_exchange(&self->has_warned, true))
+        metric_warn(self->use.log,
+                    "%s has failed or has no room to convert a picture, so not all of its "
+                    "conversions are verified; the scores use the CPU's",
+                    metric_device_get_info(self->device)->name);
     metric_picture_unref(&converted);
-    metric_picture_unref(&fetched);
-    return status;
+    return METRIC_OK;
 }
 
 metric_status metric_converters_run(struct converters *self, struct metric_converter_params params,
@@ -151,7 +153,7 @@ metric_status metric_converters_run(struct converters *self, struct metric_conve
     metric_picture *converted = NULL;
     status = metric_converter_run(entry->converter, *picture, &converted, error);
     if (status == METRIC_OK && verifies)
-        status = verify(self, entry, *picture, converted, error);
+        status = verify(self, entry, *picture, error);
     metric_mutex_lock(&self->lock);
     entry->users--;
     metric_mutex_unlock(&self->lock);

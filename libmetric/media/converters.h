@@ -2,14 +2,17 @@
 #ifndef METRIC_MEDIA_CONVERTERS_H
 #define METRIC_MEDIA_CONVERTERS_H
 
+#include "base/log.h"
+
 #include <metric/convert.h>
 
 struct converters;
 
 // What a device's GPU does. With zeros the CPU converts, and all results are in host memory.
 struct gpu_use {
-    bool converts;   // Results then stay on the GPU.
-    uint32_t verify; // Only without `converts`: it repeats every Nth one, and has to agree.
+    bool converts;         // Results then stay on the GPU.
+    uint32_t verify;       // Only without `converts`: it repeats every Nth one, and has to agree.
+    const struct log *log; // It hears if that could not be done.
 };
 
 // The device may be NULL.

@@ -3,6 +3,7 @@
 #include "media/decoder.h"
 
 #include "media/entry_points.h"
+#include "picture/same_samples.h"
 
 #include <metric/convert.h>
 
@@ -190,7 +191,7 @@ static metric_status verify(struct source *source, const AVFrame *frame, bool *f
         status = unpack_copy(source, frame, &ours, error);
         if (status == METRIC_OK)
             status = unpack_copy(source, twin, &theirs, error);
-        same = status != METRIC_OK || metric_pictures_are_equal(ours, theirs);
+        same = status != METRIC_OK || have_same_samples(ours, theirs);
     }
     metric_picture_unref(&ours);
     metric_picture_unref(&theirs);

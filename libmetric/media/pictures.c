@@ -93,20 +93,3 @@ metric_status metric_pictures_check_depth(const metric_picture *picture, metric_
                 "big-endian or top-aligned",
                 format->depth);
 }
-
-bool metric_pictures_are_equal(const metric_picture *a, const metric_picture *b)
-{
-    const struct metric_format *format = metric_picture_format(a),
-                               *other = metric_picture_format(b);
-    bool same = format->width == other->width && format->height == other->height &&
-                format->depth == other->depth;
-    for (uint32_t p = 0; p < 3; p++) {
-        const struct metric_plane *ours = &metric_picture_planes(a)[p],
-                                  *theirs = &metric_picture_planes(b)[p];
-        uint32_t width, height;
-        metric_plane_size(format, p, &width, &height);
-        for (uint32_t y = 0; same && ours->data && theirs->data && y < height; y++)
-            same = !memcmp(row_of(ours, y), row_of(theirs, y), width * sample_bytes(format));
-    }
-    return same;
-}

@@ -35,8 +35,6 @@ metric_status metric_target_get(const struct target *target, struct metric_forma
                                 metric_picture **picture, metric_error *error);
 metric_status metric_pictures_allocate(const struct metric_format *format, uint32_t planes,
                                        metric_picture **picture, metric_error *error);
-// Compares the size, the depth and the planes that both pictures have. They are in host memory.
-bool metric_pictures_are_equal(const metric_picture *a, const metric_picture *b);
 // Refuses a size that the library cannot score.
 metric_status metric_pictures_check_size(long long width, long long height, metric_error *error);
 // Refuses samples that are too large for the picture's depth.

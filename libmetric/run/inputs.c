@@ -126,6 +126,7 @@ metric_status metric_inputs_start(struct inputs *inputs, metric_device *device, 
     struct target *target = &inputs->target;
     const bool chroma = planes & ~METRIC_PLANE_Y && target->format.layout != METRIC_LAYOUT_400;
     target->planes = chroma ? METRIC_PLANES_ALL : METRIC_PLANE_Y;
+    inputs->gpu.log = &inputs->options->log;
     TRY(metric_target_open(target, device, inputs->gpu, error));
     metric_decoders_assign(inputs, range);
     const uint32_t threads = device ? metric_device_get_info(device)->threads : MAX_READER_THREADS;

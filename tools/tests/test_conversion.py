@@ -32,6 +32,13 @@ class Conversion(ToolTest):
             self.assertEqual(self.scores(*VULKAN, "--scaler", scaler), wanted)
             self.assertNotEqual(wanted, bicubic)
 
+    def test_verify_says_when_the_gpu_had_no_room_to_convert(self):
+        large = self.write("large.y4m", y4m(pan(2, width=640, height=360), 640, 360))
+        words = large, self.dis, *PSNR, *VULKAN, "--verify", 1
+        self.assertNotIn("verified", self.metric(*words).err)
+        done = self.metric(*words, "--device-memory", 1)
+        self.assertEqual(done.err.count("not all of its conversions are verified"), 1)
+
     def test_stills_and_maps_are_the_same(self):
         written = []
         for name, backend in ("cpu", CPU), ("gpu", VULKAN):

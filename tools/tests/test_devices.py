@@ -112,12 +112,12 @@ class Failing(ShardTest):
         # The self-test's small pictures escape the second fault.
         for fault in "gpu miscompile", "gpu cut=1":
             done = self.call(*piped, *flags, code=1, METRIC_SIMULATE=fault)
-            self.assertIn("it converts pictures wrongly", done.err)
+            self.assertIn("converts pictures wrongly", done.err)
         compared = TOOLS / "metric-diff", "large.y4m", "small.y4m", *flags[:3]
         # Here the first picture is right, and only the second is cut.
         for command, code in ((*piped, *flags, "--verify", 1), 1), (compared, 2):
             done = self.call(*command, "--threads", 1, code=code, METRIC_SIMULATE="gpu cut=2")
-            self.assertIn("and the CPU convert a picture differently", done.err)
+            self.assertIn("converts pictures wrongly", done.err)
 
     def sweep_wrong_results_after_the_self_test_are_caught_by_verify(self):
         self.score("", "--verify", 4)

@@ -27,6 +27,8 @@ typedef enum metric_filter {
 enum {
     METRIC_CONVERTER_ON_HOST = 1, ///< convert on the calling thread, even with a Vulkan device
     METRIC_CONVERTER_FLIP = 2,    ///< flip the picture from top to bottom before it is turned
+    /// compare every picture that a GPU makes with the CPU's, and not only the first
+    METRIC_CONVERTER_VERIFY = 4,
 };
 
 struct metric_converter_params {
@@ -58,7 +60,8 @@ METRIC_API void metric_converter_destroy(metric_converter **converter);
 /** Makes a new picture from one in host memory, planar or semi-planar, or from one on a GPU. On a
  *  Vulkan device this submits the work and returns; the result can be sent to a scorer at once.
  *  Leave the pixels of `from` unchanged until it is released. The CPU does the work instead once
- *  the device's memory limit is reached, and after a GPU's failure if the device may fall back. */
+ *  the device's memory limit is reached, and after a GPU's failure if the device may fall back.
+ *  @return METRIC_ERR_MISMATCH if the GPU's picture was compared with the CPU's and differs. */
 METRIC_API metric_status metric_converter_run(metric_converter *converter, metric_picture *from,
                                               metric_picture **to, metric_error *error);
 
