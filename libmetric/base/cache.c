@@ -13,6 +13,10 @@ enum {
     MAX_ENTRY_BYTES = 64 << 20
 };
 
+const char *const metric_cache_extensions[CACHE_KINDS] = {
+    [CACHE_PIPELINE] = "pipeline", [CACHE_SHADER] = "shader", [CACHE_SHAPE] = "shape",
+    [CACHE_SPEEDUP] = "speedup",   [CACHE_START] = "start",   [CACHE_VERDICT] = "verdict"};
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
@@ -44,12 +48,13 @@ void metric_cache_init(struct cache *cache, uint64_t identity)
 
 // Writes an entry's path, and returns the seed of its checksum. The seed depends on the entry's
 // name, so that one entry cannot be mistaken for another.
-static uint64_t locate(const struct cache *cache, const char *kind, uint64_t key,
+static uint64_t locate(const struct cache *cache, enum cache_kind kind, uint64_t key,
                        char path[PATH_MAX])
 {
     const uint64_t name = metric_hash_bytes(cache->identity, &key, sizeof key);
-    snprintf(path, PATH_MAX, "%s/%016" PRIx64 ".%.16s", cache->folder, name, kind);
-    return metric_hash_bytes(name, kind, strlen(kind));
+    const char *extension = metric_cache_extensions[kind];
+    snprintf(path, PATH_MAX, "%s/%016" PRIx64 ".%.16s", cache->folder, name, extension);
+    return metric_hash_bytes(name, extension, strlen(extension));
 }
 
 // An entry is its data, then the data's checksum.
@@ -76,7 +81,7 @@ static void *read_entry(const char *path, uint64_t seed, size_t *size)
     return NULL;
 }
 
-void *metric_cache_load(const struct cache *cache, const char *kind, uint64_t key, size_t *size)
+void *metric_cache_load(const struct cache *cache, enum cache_kind kind, uint64_t key, size_t *size)
 {
     char path[PATH_MAX];
     const uint64_t seed = locate(cache, kind, key, path);
@@ -86,7 +91,7 @@ void *metric_cache_load(const struct cache *cache, const char *kind, uint64_t ke
     return data;
 }
 
-double metric_cache_load_number(const struct cache *cache, const char *kind, uint64_t key)
+double metric_cache_load_number(const struct cache *cache, enum cache_kind kind, uint64_t key)
 {
     double number = 0;
     size_t size;
@@ -110,7 +115,7 @@ static int write_entry(const char *path, const void *data, size_t size, uint64_t
     return fclose(file) ? errno : cause;
 }
 
-metric_status metric_cache_store(struct cache *cache, const char *kind, uint64_t key,
+metric_status metric_cache_store(struct cache *cache, enum cache_kind kind, uint64_t key,
                                  const void *data, size_t size, metric_error *error)
 {
     if (!cache->folder[0])

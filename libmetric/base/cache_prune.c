@@ -32,15 +32,16 @@ struct listing {
 // Only our own files are removed: entries, and the temporary files of writers that were killed.
 static bool is_ours(const char *name)
 {
-    static const char *const endings[] = {".pipeline", ".shader", ".shape",
-                                          ".speedup",  ".start",  ".verdict"};
     const bool is_temporary = !strncmp(name, ".metric-", strlen(".metric-"));
     const char *hash = is_temporary ? name + strlen(".metric-") : name;
     if (strspn(hash, "0123456789abcdef") != HASH_DIGITS)
         return false;
-    bool known = is_temporary && !hash[HASH_DIGITS];
-    for (size_t e = 0; !is_temporary && e < COUNT_OF(endings); e++)
-        known |= !strcmp(hash + HASH_DIGITS, endings[e]);
+    const char *rest = hash + HASH_DIGITS;
+    if (is_temporary)
+        return !*rest;
+    bool known = false;
+    for (enum cache_kind kind = 0; *rest == '.' && kind < CACHE_KINDS; kind++)
+        known |= !strcmp(rest + 1, metric_cache_extensions[kind]);
     return known;
 }
 

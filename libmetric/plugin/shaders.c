@@ -82,7 +82,7 @@ static metric_status obtain(const struct compiler *compiler, struct cache *cache
 {
     const uint64_t key = content_key(files);
     size_t size;
-    struct checked_shader *stored = metric_cache_load(cache, "shader", key, &size);
+    struct checked_shader *stored = metric_cache_load(cache, CACHE_SHADER, key, &size);
     if (stored && metric_checked_shader_is_whole(stored, size)) {
         *checked = stored;
         return METRIC_OK;
@@ -91,8 +91,8 @@ static metric_status obtain(const struct compiler *compiler, struct cache *cache
     const metric_status status = compiler->check(files, checked, error);
     if (status != METRIC_OK)
         return status == METRIC_ERR_MEMORY ? status : METRIC_ERR_PLUGIN;
-    metric_cache_store(cache, "shader", key, *checked, checked_shader_size((*checked)->word_count),
-                       NULL);
+    metric_cache_store(cache, CACHE_SHADER, key, *checked,
+                       checked_shader_size((*checked)->word_count), NULL);
     return METRIC_OK;
 }
 

@@ -37,7 +37,7 @@ double metric_cost_open_seconds(uint32_t flags)
 {
     struct cache cache;
     open_cache(&cache, flags);
-    const double seconds = metric_cache_load_number(&cache, "start", 0);
+    const double seconds = metric_cache_load_number(&cache, CACHE_START, 0);
     return seconds > 0 ? seconds : GPU_OPEN_SECONDS;
 }
 
@@ -51,5 +51,5 @@ void metric_cost_note_open(uint32_t flags, double seconds)
         return;
     struct cache cache;
     open_cache(&cache, flags);
-    metric_cache_store(&cache, "start", 0, &seconds, sizeof seconds, NULL);
+    metric_cache_store(&cache, CACHE_START, 0, &seconds, sizeof seconds, NULL);
 }

@@ -21,7 +21,7 @@ static void remove_cache(void)
 static void create_cache(void)
 {
     snprintf(cache.folder, sizeof cache.folder, "/tmp/metric-fuzz-XXXXXX");
-    REQUIRE(mkdtemp(cache.folder) && !metric_cache_store(&cache, "shader", 0, "", 0, NULL));
+    REQUIRE(mkdtemp(cache.folder) && !metric_cache_store(&cache, CACHE_SHADER, 0, "", 0, NULL));
     glob_t entries;
     snprintf(path, sizeof path, "%s/*", cache.folder);
     REQUIRE(!glob(path, 0, NULL, &entries));
@@ -50,16 +50,16 @@ static void use_shader(const struct checked_shader *checked, size_t size)
 static void require_miss(void)
 {
     size_t size;
-    REQUIRE(!metric_cache_load(&cache, "shader", 0, &size) && !size);
+    REQUIRE(!metric_cache_load(&cache, CACHE_SHADER, 0, &size) && !size);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!path[0])
         create_cache();
-    REQUIRE(!unlink(path) && !metric_cache_store(&cache, "shader", 0, data, size, NULL));
+    REQUIRE(!unlink(path) && !metric_cache_store(&cache, CACHE_SHADER, 0, data, size, NULL));
     size_t loaded_size;
-    struct checked_shader *loaded = metric_cache_load(&cache, "shader", 0, &loaded_size);
+    struct checked_shader *loaded = metric_cache_load(&cache, CACHE_SHADER, 0, &loaded_size);
     REQUIRE(loaded && loaded_size == size && !memcmp(loaded, data, size));
     if (metric_checked_shader_is_whole(loaded, size))
         use_shader(loaded, size);

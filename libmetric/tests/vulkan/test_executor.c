@@ -180,7 +180,7 @@ static void devices_are_chosen_by_name_uuid_or_rank(void **state)
 static bool is_cached(const struct cache *cache, uint64_t key)
 {
     size_t size;
-    char *data = metric_cache_load(cache, "shape", key, &size);
+    char *data = metric_cache_load(cache, CACHE_SHAPE, key, &size);
     const bool found = data;
     assert_true(!data || (size == 5 && !memcmp(data, "hello", size)));
     free(data);
@@ -196,7 +196,7 @@ static void the_cache_gives_back_only_what_was_stored(void **state)
     metric_cache_init(&cache, 1);
     metric_cache_init(&other_driver, 2);
     assert_false(is_cached(&cache, 7));
-    assert_ok(metric_cache_store(&cache, "shape", 7, "hello", 5, &last_error));
+    assert_ok(metric_cache_store(&cache, CACHE_SHAPE, 7, "hello", 5, &last_error));
     assert_true(is_cached(&cache, 7));
     assert_false(is_cached(&cache, 8));
     assert_false(is_cached(&other_driver, 7));
@@ -216,7 +216,7 @@ static void the_cache_gives_back_only_what_was_stored(void **state)
 
     setenv("XDG_CACHE_HOME", "/dev/null", 1);
     metric_cache_init(&cache, 1);
-    assert_fails(metric_cache_store(&cache, "shape", 7, "hello", 5, &last_error), METRIC_ERR_IO,
+    assert_fails(metric_cache_store(&cache, CACHE_SHAPE, 7, "hello", 5, &last_error), METRIC_ERR_IO,
                  "cannot write");
 }
 
@@ -237,13 +237,13 @@ static void a_full_cache_loses_its_least_recently_used_entries(void **state)
     assert_int_equal(setenv("XDG_CACHE_HOME", mkdtemp(folder), 1), 0);
     struct cache cache;
     metric_cache_init(&cache, 1);
-    assert_ok(metric_cache_store(&cache, "shape", 1, "hello", 5, &last_error));
+    assert_ok(metric_cache_store(&cache, CACHE_SHAPE, 1, "hello", 5, &last_error));
     plant(&cache, "", ".mp4", 0, 300 << 20, foreign);
     for (int count = 8; count <= 9; count++) {
         for (int i = 0; i < count; i++)
             plant(&cache, i % 2 ? "" : ".metric-", i % 2 ? ".verdict" : "", i, 30 << 20, paths[i]);
         metric_cache_init(&cache, 1);
-        assert_ok(metric_cache_store(&cache, "shape", count, "hello", 5, &last_error));
+        assert_ok(metric_cache_store(&cache, CACHE_SHAPE, count, "hello", 5, &last_error));
         for (int i = 0; i < count; i++)
             assert_int_equal(!access(paths[i], F_OK), count == 8 || i >= 3);
     }

@@ -59,7 +59,7 @@ static void store_if_changed(struct gpu *gpu, VkPipelineCache cache, uint64_t ke
         return;
     void *data = malloc(size);
     if (data && gpu->GetPipelineCacheData(gpu->device, cache, &size, data) == VK_SUCCESS)
-        metric_cache_store(&gpu->cache, "pipeline", key, data, size, NULL);
+        metric_cache_store(&gpu->cache, CACHE_PIPELINE, key, data, size, NULL);
     free(data);
 }
 
@@ -68,7 +68,8 @@ static VkResult compile_cached(struct gpu *gpu, const struct metric_shader *shad
                                struct pipeline *pipeline)
 {
     VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
-    void *stored = metric_cache_load(&gpu->cache, "pipeline", pipeline->key, &info.initialDataSize);
+    void *stored =
+        metric_cache_load(&gpu->cache, CACHE_PIPELINE, pipeline->key, &info.initialDataSize);
     info.pInitialData = stored;
     VkPipelineCache cache;
     if (gpu->CreatePipelineCache(gpu->device, &info, NULL, &cache) != VK_SUCCESS)

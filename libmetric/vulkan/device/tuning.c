@@ -45,7 +45,7 @@ static struct tuning recall(struct gpu *gpu, uint64_t key)
     if (known)
         return tuning;
     size_t size;
-    void *stored = metric_cache_load(&gpu->cache, "shape", key, &size);
+    void *stored = metric_cache_load(&gpu->cache, CACHE_SHAPE, key, &size);
     if (size == sizeof tuning.shape)
         memcpy(&tuning.shape, stored, size);
     free(stored);
@@ -116,7 +116,7 @@ metric_status metric_tuning_store(struct gpu *gpu, const struct metric_pass *pas
                                   metric_error *error)
 {
     const struct tuning tuning = {metric_pass_key(pass), pass->shader->shapes[shape]};
-    TRY(metric_cache_store(&gpu->cache, "shape", tuning.key, &tuning.shape, sizeof tuning.shape,
+    TRY(metric_cache_store(&gpu->cache, CACHE_SHAPE, tuning.key, &tuning.shape, sizeof tuning.shape,
                            error));
     remember(gpu, tuning);
     return METRIC_OK;

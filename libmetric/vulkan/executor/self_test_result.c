@@ -41,7 +41,7 @@ metric_status metric_vulkan_executor_self_test_result(const struct executor *exe
     if (has_passed(self->gpu, key))
         return METRIC_OK;
     size_t size;
-    char *text = metric_cache_load(&self->gpu->cache, "verdict", key, &size);
+    char *text = metric_cache_load(&self->gpu->cache, CACHE_VERDICT, key, &size);
     metric_status status = text ? METRIC_OK : METRIC_AGAIN;
     if (size)
         status = FAIL(error, METRIC_ERR_MISMATCH, "%.*s (remembered in %s)", (int)size, text,
@@ -58,7 +58,7 @@ void metric_vulkan_executor_store_self_test_result(struct executor *executor, co
     const uint64_t key = metric_vulkan_executor_key(self);
     if (!mismatch[0])
         note_pass(self->gpu, key);
-    metric_cache_store(&self->gpu->cache, "verdict", key, mismatch, strlen(mismatch), NULL);
+    metric_cache_store(&self->gpu->cache, CACHE_VERDICT, key, mismatch, strlen(mismatch), NULL);
     // The self-test's frames must not count in the profile.
     for (uint32_t p = 0; p <= self->pass_count; p++) {
         struct metric_pass_info *info = executor_pass_info(self, p);

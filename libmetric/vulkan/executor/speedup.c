@@ -43,7 +43,7 @@ double metric_vulkan_executor_speedup(const struct executor *executor)
     metric_mutex_unlock(&gpu->lock);
     if (speedup.ratio > 0)
         return speedup.ratio;
-    speedup.ratio = metric_cache_load_number(&gpu->cache, "speedup", speedup.key);
+    speedup.ratio = metric_cache_load_number(&gpu->cache, CACHE_SPEEDUP, speedup.key);
     if (speedup.ratio > 0)
         remember(gpu, speedup);
     return speedup.ratio;
@@ -55,7 +55,7 @@ double metric_vulkan_executor_store_speedup(struct executor *executor, double cp
     const struct speedup speedup = {
         key_of(self), self->frame_seconds > 0 ? cpu_frame_seconds / self->frame_seconds : INFINITY};
     remember(self->gpu, speedup);
-    metric_cache_store(&self->gpu->cache, "speedup", speedup.key, &speedup.ratio,
+    metric_cache_store(&self->gpu->cache, CACHE_SPEEDUP, speedup.key, &speedup.ratio,
                        sizeof speedup.ratio, NULL);
     return speedup.ratio;
 }
