@@ -28,8 +28,8 @@ static inline double percentile_of_sorted(const double sorted[], size_t count, d
 {
     const double rank = percent * (double)(count - 1) / 100;
     const double below = sorted[(size_t)rank], above = sorted[(size_t)ceil(rank)];
-    // Interpolating between two equal infinities would give NaN.
-    return below == above ? below : below + (above - below) * (rank - floor(rank));
+    // Interpolating from an infinity would give NaN.
+    return below == above || isinf(below) ? below : below + (above - below) * (rank - floor(rank));
 }
 
 #endif

@@ -249,6 +249,19 @@ static void pooling_nothing_is_an_error(void **state)
                  "no scores");
 }
 
+static void percentiles_beside_an_infinity_are_infinite(void **state)
+{
+    (void)state;
+    const double scores[] = {4, INFINITY, 2, -INFINITY, INFINITY};
+    const double cases[][2] = {{0, -INFINITY}, {5, -INFINITY}, {25, 2},       {37.5, 3},
+                               {50, 4},        {60, INFINITY}, {95, INFINITY}};
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        double value;
+        assert_ok(metric_pool_percentile(scores, 5, 1, cases[i][0], &value, &last_error));
+        assert_true(value == cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -260,6 +273,7 @@ int main(void)
         cmocka_unit_test(a_model_file_may_not_name_a_path),
         cmocka_unit_test(a_missing_version_is_sought_in_the_named_folder),
         cmocka_unit_test(pooling_nothing_is_an_error),
+        cmocka_unit_test(percentiles_beside_an_infinity_are_infinite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
