@@ -1,6 +1,7 @@
 #include "compat/libvmaf/log.h"
 
 #include "os/process.h"
+#include "report/escape.h"
 
 #include <stdarg.h>
 
@@ -15,7 +16,7 @@ void metric_vmaf_log_set_level(enum VmafLogLevel level)
 void metric_vmaf_log_message(enum VmafLogLevel level, const char *format, ...)
 {
     static const char *const names[] = {"", "ERROR", "WARNING", "INFO", "DEBUG"};
-    static const int colours[] = {0, 31, 33, 32, 34};
+    static const int colours[] = {0, 31, 33, 32, 34}; // These are ANSI codes.
     if ((int)level > shown_level)
         return;
     char text[8192];
@@ -23,6 +24,8 @@ void metric_vmaf_log_message(enum VmafLogLevel level, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    // A name or a model's text must neither steer the terminal nor start a line of its own.
+    metric_replace_controls(text);
     // One call prints the whole line, so that the lines of several threads do not mix.
     if (metric_process_stderr_is_terminal())
         fprintf(stderr, "libvmaf \033[%dm%s\033[0m %s\n", colours[level], names[level], text);

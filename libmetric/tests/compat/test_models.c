@@ -266,6 +266,31 @@ static void threads_share_a_model(void **state)
     vmaf_model_destroy(model);
 }
 
+static void logged_names_stay_text(void **state)
+{
+    (void)state;
+    VmafContext *vmaf;
+    assert_done(vmaf_init(&vmaf, (VmafConfiguration){.log_level = VMAF_LOG_LEVEL_ERROR}));
+    const char *path = scratch_file("");
+    FILE *log = fopen(path, "w+");
+    assert_non_null(log);
+    fflush(stderr);
+    const int usual = dup(STDERR_FILENO);
+    dup2(fileno(log), STDERR_FILENO);
+    const int code = vmaf_use_feature(vmaf, "a\033[2J\nb", NULL);
+    fflush(stderr);
+    dup2(usual, STDERR_FILENO);
+    close(usual);
+    char line[256] = "";
+    rewind(log);
+    assert_non_null(fgets(line, sizeof line, log));
+    fclose(log);
+    unlink(path);
+    assert_refused(code);
+    assert_non_null(strstr(line, "a?[2J?b"));
+    vmaf_close(vmaf);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +304,7 @@ int main(void)
         cmocka_unit_test(float_motion_s_columns_are_in_libvmaf_s_order),
         cmocka_unit_test(threads_share_a_model),
         cmocka_unit_test(options_are_checked_at_registration),
+        cmocka_unit_test(logged_names_stay_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
