@@ -147,7 +147,7 @@ bool metric_vmaf_cuda_is_lent(const VmafPicture *pic)
 static VmafPicture device_picture(const VmafCudaState *self, const struct cuda_slot *slot)
 {
     VmafPicture pic = self->layout;
-    for (int p = 0; p < (pic.pix_fmt == VMAF_PIX_FMT_YUV400P ? 1 : 3); p++) {
+    for (int p = 0; p < plane_count(&pic); p++) {
         const struct cuda_rows rows =
             metric_cuda_slot_rows(self->intake, p ? self->chroma : slot, 0);
         pic.data[p] = (void *)(uintptr_t)rows.address; // NOLINT(performance-no-int-to-ptr)
@@ -171,16 +171,15 @@ static metric_status lend_pinned(VmafCudaState *self, struct loan *loan, VmafPic
                                  metric_error *error)
 {
     const VmafPicture *layout = &self->layout;
-    const size_t luma = (size_t)layout->stride[0] * layout->h[0],
-                 chroma = (size_t)layout->stride[1] * layout->h[1];
+    const size_t luma = plane_bytes(layout, 0), chroma = plane_bytes(layout, 1);
     TRY(metric_cuda_enter(&self->driver, self->context, error));
     const int result = self->driver.cuMemHostAlloc(&loan->pinned, luma + 2 * chroma, 0);
     metric_cuda_leave(&self->driver);
     TRY(metric_cuda_check(&self->driver, result, "allocate page-locked memory", error));
     *pic = *layout;
     pic->data[0] = memset(loan->pinned, 0, luma + 2 * chroma);
-    for (size_t p = 1; p < 3 && pic->pix_fmt != VMAF_PIX_FMT_YUV400P; p++)
-        pic->data[p] = (uint8_t *)loan->pinned + luma + (p - 1) * chroma;
+    for (int p = 1; p < plane_count(pic); p++)
+        pic->data[p] = (uint8_t *)loan->pinned + luma + (size_t)(p - 1) * chroma;
     return METRIC_OK;
 }
 

@@ -52,11 +52,6 @@ static size_t sample_bytes(const VmafPicture *pic)
     return pic->bpc > 8 ? 2 : 1;
 }
 
-static int plane_count(const VmafPicture *pic)
-{
-    return pic->pix_fmt == VMAF_PIX_FMT_YUV400P ? 1 : 3;
-}
-
 // libvmaf rounds the size of chroma down, and libmetric rounds it up.
 static bool chroma_is_whole(const VmafPicture *pic)
 {
@@ -64,11 +59,6 @@ static bool chroma_is_whole(const VmafPicture *pic)
     uint32_t width, height;
     metric_plane_size(&format, 1, &width, &height);
     return width == pic->w[1] && height == pic->h[1];
-}
-
-static size_t plane_bytes(const VmafPicture *pic, int plane)
-{
-    return (size_t)pic->stride[plane] * pic->h[plane];
 }
 
 int metric_vmaf_picture_lay_out(VmafPicture *pic, enum VmafPixelFormat pix_fmt, unsigned bpc,
@@ -82,8 +72,7 @@ int metric_vmaf_picture_lay_out(VmafPicture *pic, enum VmafPixelFormat pix_fmt, 
     for (int p = 0; p < plane_count(pic); p++) {
         pic->w[p] = p && pix_fmt != VMAF_PIX_FMT_YUV444P ? w / 2 : w;
         pic->h[p] = p && pix_fmt == VMAF_PIX_FMT_YUV420P ? h / 2 : h;
-        const size_t padded = (pic->w[p] + ROW_SAMPLES - 1) / ROW_SAMPLES * (size_t)ROW_SAMPLES;
-        pic->stride[p] = (ptrdiff_t)(padded * sample_bytes(pic));
+        pic->stride[p] = (ptrdiff_t)(round_up(pic->w[p], ROW_SAMPLES) * sample_bytes(pic));
     }
     return 0;
 }

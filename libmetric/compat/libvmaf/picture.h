@@ -12,6 +12,16 @@ struct VmafRef {
     void (*give_back)(VmafRef *ref);
 };
 
+static inline int plane_count(const VmafPicture *pic)
+{
+    return pic->pix_fmt == VMAF_PIX_FMT_YUV400P ? 1 : 3;
+}
+
+static inline size_t plane_bytes(const VmafPicture *pic, int plane)
+{
+    return (size_t)pic->stride[plane] * pic->h[plane];
+}
+
 // Fills in all but the pointers.
 int metric_vmaf_picture_lay_out(VmafPicture *pic, enum VmafPixelFormat pix_fmt, unsigned bpc,
                                 unsigned w, unsigned h);

@@ -34,14 +34,8 @@ bool metric_vmaf_series_get(const struct series *series, unsigned index, double 
 static int series_grow(struct series *series)
 {
     const size_t capacity = 2 * series->capacity + 16;
-    unsigned *indices = realloc(series->indices, capacity * sizeof *indices);
-    if (!indices)
+    if (RESIZE(series->indices, capacity, NULL) || RESIZE(series->values, capacity, NULL))
         return -ENOMEM;
-    series->indices = indices;
-    double *values = realloc(series->values, capacity * sizeof *values);
-    if (!values)
-        return -ENOMEM;
-    series->values = values;
     series->capacity = capacity;
     return 0;
 }
@@ -134,7 +128,7 @@ bool metric_vmaf_scores_pool(const struct scores *scores, const struct column *c
 {
     const uint64_t step = scores->subsample;
     size_t count = 0;
-    for (uint64_t index = (low + step - 1) / step * step; index <= high; index += step) {
+    for (uint64_t index = round_up(low, step); index <= high; index += step) {
         double value;
         if (!column || !metric_vmaf_series_get(&column->series, (unsigned)index, &value))
             return false;
