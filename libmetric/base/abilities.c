@@ -11,8 +11,9 @@ int metric_gpu_fitting_shape(const struct gpu_abilities *gpu, const struct metri
     for (uint32_t tried = 0; tried < shader->shape_count; tried++) {
         const uint32_t index = (uint32_t)(((uint64_t)wanted + tried) % shader->shape_count);
         const struct metric_shape *shape = &shader->shapes[index];
-        if (shape->threads <= gpu->threads &&
-            (shader->shared_bytes ? shader->shared_bytes[index] : 32768) <= gpu->shared_bytes &&
+        // A shader that does not state its shared memory may use all that the audit allows.
+        const uint32_t shared_bytes = shader->shared_bytes ? shader->shared_bytes[index] : 32768;
+        if (shape->threads <= gpu->threads && shared_bytes <= gpu->shared_bytes &&
             pass->width <= (uint64_t)gpu->workgroups * shape->tile_x &&
             pass->height <= (uint64_t)gpu->workgroups * shape->tile_y)
             return (int)index;

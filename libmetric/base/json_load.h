@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-// What a text will cost: Jansson needs up to a few hundred bytes for each value.
+// These tell what parsing a text will cost. Jansson needs up to a few hundred bytes for each value.
 struct json_extent {
     size_t values, depth;
 };

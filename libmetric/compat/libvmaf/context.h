@@ -1,3 +1,4 @@
+// A context holds the requests, pictures and scores of one pair of clips.
 #ifndef METRIC_COMPAT_LIBVMAF_CONTEXT_H
 #define METRIC_COMPAT_LIBVMAF_CONTEXT_H
 
@@ -8,13 +9,14 @@
 
 struct VmafContext {
     struct picture_quota quota;
-    metric_mutex lock; // of all below: live callers read on one thread and query on another
+    // This guards all below, since live callers read on one thread and query on another.
+    metric_mutex lock;
     struct stream stream;
     struct reorder reorder;
-    VmafCudaState *cuda; // NULL unless one has been imported
-    struct series pairs; // the indices that have been read
+    VmafCudaState *cuda; // This is NULL unless one has been imported.
+    struct series pairs; // These indices have been read.
     bool flushed;
-    clock_t first_read, flush_time; // processor time, for the report's rate
+    clock_t first_read, flush_time; // The report's rate is in processor time.
 };
 
 // Makes `call` under the lock, and returns its code from the function.

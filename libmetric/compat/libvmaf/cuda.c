@@ -22,16 +22,16 @@ struct VmafCudaState {
     char uuid[sizeof((struct metric_device_info){0}).uuid];
 
     enum VmafCudaPicturePreallocationMethod method;
-    VmafPicture layout;         // of each picture, without its pointers
-    metric_cuda_intake *intake; // for DEVICE pictures, which are its slots
+    VmafPicture layout;         // Each picture is this, with pointers added.
+    metric_cuda_intake *intake; // DEVICE pictures are its slots.
     struct cuda_slot *chroma;   // A caller may write chroma, so all of it goes here, unread.
 };
 
 // A picture that the caller holds. vmaf_picture_unref() frees it as its first member.
 struct loan {
     VmafRef ref;
-    struct cuda_slot *slot; // for a DEVICE picture
-    void *pinned;           // for a HOST_PINNED one
+    struct cuda_slot *slot; // A DEVICE picture has this.
+    void *pinned;           // A HOST_PINNED picture has this.
 };
 
 static metric_status find_context(VmafCudaState *self, metric_error *error)

@@ -14,11 +14,12 @@ void metric_vmaf_cuda_release(VmafCudaState *state);
 int metric_vmaf_cuda_preallocate(VmafCudaState *state, struct stream *stream,
                                  const VmafCudaPictureConfiguration *config);
 int metric_vmaf_cuda_fetch(VmafCudaState *state, VmafPicture *pic);
-// For a pair of which either picture is lent. The caller releases `pair`, even after a failure.
+// Makes libmetric's pictures of a pair of which either picture is lent. The caller releases `pair`,
+// even after a failure.
 int metric_vmaf_cuda_share(VmafCudaState *state, const VmafPicture *ref, const VmafPicture *dist,
                            struct pair *pair);
 
-// Whether it is a DEVICE or HOST_PINNED picture of any state.
+// Tells whether this is a DEVICE or HOST_PINNED picture of any state.
 bool metric_vmaf_cuda_is_lent(const VmafPicture *pic);
 
 #endif

@@ -15,7 +15,7 @@ int metric_vmaf_dictionary_put(VmafFeatureDictionary *dict, const char *prefix, 
 void metric_vmaf_dictionary_clear(VmafFeatureDictionary *dict);
 
 bool metric_vmaf_extractor_exists(const char *extractor);
-// Warns if it has not.
+// Tells whether the entry's key is one of the extractor's options, and warns if it is not.
 bool metric_vmaf_extractor_has_option(const char *extractor, const char *entry);
 
 #endif

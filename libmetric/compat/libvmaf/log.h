@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-// Passes a failure on. Only for functions that have nothing to undo.
+// Returns a failure from the enclosing function. Use it only where there is nothing to undo.
 #define CHECK(call)                                                                                \
     do {                                                                                           \
         const int checked = (call);                                                                \
@@ -19,10 +19,10 @@
 
 void metric_vmaf_log_set_level(enum VmafLogLevel level);
 void metric_vmaf_log_message(enum VmafLogLevel level, const char *format, ...) METRIC_PRINTF(2);
-// A metric_warn_fn.
+// Logs libmetric's warnings, as a metric_warn_fn.
 void metric_vmaf_log_warning(void *context, const char *message);
 
-// The return code for a native call's outcome. A failure is logged.
+// Turns libmetric's status into libvmaf's return code, and logs a failure.
 static inline int code_of(metric_status status, const metric_error *error)
 {
     if (status >= METRIC_OK)

@@ -56,7 +56,7 @@ static bool name_outputs(VmafModel *model, const char *name)
     return named;
 }
 
-// Done on each change rather than on first use, so that threads can share the model.
+// This runs on each change rather than on first use, so that threads can share the model.
 static int apply_overrides(VmafModel *model, metric_model *base)
 {
     metric_model *derived = NULL;

@@ -4,6 +4,7 @@
 
 #include "compat/libvmaf/dictionary.h"
 
+// A collection reports its members' mean, their deviation, and both ends of their interval.
 enum {
     STATISTIC_COUNT = 4
 };
@@ -15,9 +16,9 @@ struct keys {
 
 struct VmafModel {
     metric_model *native;
-    uint32_t members; // those that it scores: 1, or all of a collection's
+    uint32_t members; // It scores one member, or all of a collection's.
     VmafFeatureDictionary overrides;
-    struct keys inputs, outputs; // in the order of metric_model_predict()
+    struct keys inputs, outputs; // These are in the order of metric_model_predict().
     // libvmaf reports a bad overload only when the model is used.
     metric_status status;
     metric_error cause;

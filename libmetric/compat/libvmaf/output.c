@@ -1,4 +1,4 @@
-// Shows a context to the writers of libvmaf's formats.
+// Writes a context's scores in libvmaf's formats.
 #include "compat/libvmaf/context.h"
 
 #include "os/locale.h"
@@ -11,7 +11,7 @@
 
 struct view {
     const VmafContext *vmaf;
-    const struct column **columns; // those that hold a score
+    const struct column **columns; // These are the columns that hold a score.
 };
 
 static const char *key_of(const void *context, uint32_t column)

@@ -99,7 +99,7 @@ static metric_picture *take_from_shared_pool(VmafPicture *pic, bool zeroed)
     return picture;
 }
 
-// Points `pic` at new memory, which the result owns. It shows chroma only if that is whole.
+// Points `pic` at new memory, which the result owns. The result has chroma only if that is whole.
 static metric_picture *allocate_zeroed(VmafPicture *pic, const struct metric_format *format)
 {
     uint8_t *memory = calloc(1, plane_bytes(pic, 0) + 2 * plane_bytes(pic, 1) + ALIGNMENT);
@@ -183,8 +183,8 @@ static void copy_plane(const VmafPicture *to, const VmafPicture *from, const Vma
     }
 }
 
-// For chroma that is not whole, for CUDA's page-locked memory, and for a struct that the caller has
-// cropped or pointed elsewhere.
+// A copy is needed for chroma that is not whole, for CUDA's page-locked memory, and for a struct
+// that the caller has cropped or pointed elsewhere.
 static int copy_picture(const VmafPicture *pic, const VmafPicture *sizes, metric_picture **picture)
 {
     const struct metric_format format = metric_vmaf_picture_format(pic);

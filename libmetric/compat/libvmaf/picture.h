@@ -6,7 +6,7 @@
 #include "os/thread.h"
 
 struct VmafRef {
-    metric_picture *picture; // NULL if the pixels are in CUDA's memory
+    metric_picture *picture; // This is NULL if the pixels are in CUDA's memory.
     // These two are NULL unless the picture is preallocated.
     void *lender;
     void (*give_back)(VmafRef *ref);

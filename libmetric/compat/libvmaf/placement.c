@@ -9,23 +9,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Opened at most once and never closed, since contexts can be as short as one picture.
-struct gpu {
-    struct gpu *next;
+// All contexts share a GPU, and it is never closed, since a context can be as short as one picture.
+struct shared_gpu {
+    struct shared_gpu *next;
     metric_device *device;
-    int64_t opener; // 0 until it has been tried; a child process has none of its threads
-    double waited;  // seconds that contexts which it would have helped have spent on the CPU
+    // This process tried to open it, or none if 0. A child process has none of the GPU's threads.
+    int64_t opener;
+    double waited; // Contexts that it would have helped have waited this many seconds for the CPU.
     bool demanded;
-    char name[]; // empty for any
+    char name[]; // An empty name stands for any GPU.
 };
 
 static metric_mutex gpus_lock = METRIC_MUTEX_INITIALIZER;
-static struct gpu *gpus;
+static struct shared_gpu *gpus;
 
-static struct gpu *find_gpu(const char *name, bool demanded)
+static struct shared_gpu *find_gpu(const char *name, bool demanded)
 {
     metric_mutex_lock(&gpus_lock);
-    struct gpu *gpu = gpus;
+    struct shared_gpu *gpu = gpus;
     while (gpu && (gpu->demanded != demanded || strcmp(gpu->name, name) != 0))
         gpu = gpu->next;
     const size_t size = strlen(name) + 1;
@@ -39,7 +40,7 @@ static struct gpu *find_gpu(const char *name, bool demanded)
     return gpu;
 }
 
-static void open_gpu(struct gpu *gpu)
+static void open_gpu(struct shared_gpu *gpu)
 {
     metric_error error;
     const struct metric_device_params *params =
@@ -55,8 +56,8 @@ static void open_gpu(struct gpu *gpu)
     }
 }
 
-// NULL if it is not worth opening yet, or cannot be used.
-static metric_device *gpu_device(struct gpu *gpu)
+// Returns NULL if the GPU is not worth opening yet, or cannot be used.
+static metric_device *gpu_device(struct shared_gpu *gpu)
 {
     metric_mutex_lock(&gpus_lock);
     if (gpu->demanded ? !gpu->device : !gpu->opener && gpu->waited >= GPU_OPEN_SECONDS)
@@ -123,7 +124,7 @@ int metric_vmaf_placement_demand(struct placement *placement, const char *uuid,
     *device = placement->cpu ? NULL : gpu_device(placement->gpu);
     if (*device && !strcmp(metric_device_get_info(*device)->uuid, uuid))
         return 0;
-    struct gpu *gpu = find_gpu(uuid, true);
+    struct shared_gpu *gpu = find_gpu(uuid, true);
     if (!gpu)
         return -ENOMEM;
     *device = gpu_device(gpu);

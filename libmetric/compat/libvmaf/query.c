@@ -8,7 +8,7 @@ struct range {
     unsigned low, high;
 };
 
-// It logs no missing score, because live callers poll.
+// A missing score is not logged, because live callers poll.
 static int look_up(struct stream *stream, const char *name, unsigned index, double *value)
 {
     if (metric_vmaf_scores_get(&stream->scores, name, index, value))
@@ -42,7 +42,7 @@ static int predict_in(double *room, struct stream *stream, const VmafModel *mode
     return 0;
 }
 
-// Sees to it that the model's scores for an index are stored.
+// Stores the model's scores for an index, unless they are there already.
 static int predict(struct stream *stream, const VmafModel *model, unsigned index)
 {
     const char *last = model->outputs.names[model->outputs.count - 1];

@@ -9,8 +9,8 @@ enum {
 };
 
 struct reorder {
-    struct pair
-        early[MAX_EARLY_PAIRS + 1]; // by index, modulo the length; NULLs where there is none
+    // A pair waits at its index modulo the length. A free place holds NULLs.
+    struct pair early[MAX_EARLY_PAIRS + 1];
     uint32_t count;
 };
 

@@ -55,7 +55,7 @@ int metric_vmaf_requests_add_model(struct requests *requests, const VmafModel *m
     if (!models)
         return -ENOMEM;
     requests->models = models;
-    // The caller may overload or destroy its own from now on.
+    // The caller may overload or destroy its model from now on, so a copy is kept.
     const VmafFeatureDictionary *overrides = &model->overrides;
     metric_error error;
     CHECK(code_of(metric_model_override(model->native, (const char *const *)overrides->entries,
@@ -73,7 +73,7 @@ int metric_vmaf_requests_add_model(struct requests *requests, const VmafModel *m
     return 0;
 }
 
-// As "extractor=key=value:key=value". The caller frees *text, even after a failure.
+// Writes "extractor=key=value:key=value". The caller frees *text, even after a failure.
 static int spell_feature(const char *extractor, const VmafFeatureDictionary *dict, char **text)
 {
     *text = metric_print_text("%s", extractor);
@@ -95,7 +95,7 @@ static int spell_feature(const char *extractor, const VmafFeatureDictionary *dic
 int metric_vmaf_requests_add_feature(struct requests *requests, const char *extractor,
                                      const VmafFeatureDictionary *dict)
 {
-    // It measures nothing.
+    // libvmaf's extractor "null" measures nothing.
     if (!strcmp(extractor, "null"))
         return 0;
     if (strchr(extractor, '='))

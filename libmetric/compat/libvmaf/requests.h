@@ -8,7 +8,8 @@ struct requests {
     metric_model **models;
     char **features;
     uint32_t model_count, feature_count;
-    bool write_files; // which a second scorer would start afresh
+    // Some request writes files. A second scorer would empty them, so the context stays on the CPU.
+    bool write_files;
     // Unless it is zeros, the pictures have this format, and a request that reads chroma is
     // refused.
     struct metric_format luma_only;
@@ -25,7 +26,7 @@ int metric_vmaf_requests_add_feature(struct requests *requests, const char *extr
 // Fails if a request reads the chroma of such pictures.
 int metric_vmaf_requests_check_luma_only(const struct requests *requests,
                                          struct metric_format format);
-// What a scorer needs to measure the requests. They are borrowed.
+// Returns the parameters of a scorer that measures the requests. They borrow from `requests`.
 struct metric_scorer_params metric_vmaf_requests_params(const struct requests *requests,
                                                         struct metric_format format);
 void metric_vmaf_requests_free(struct requests *requests);

@@ -4,7 +4,7 @@
 
 #include "compat/libvmaf/log.h"
 
-// Sorted by index, which can be any number.
+// A series holds values sorted by their index, which can be any number.
 struct series {
     unsigned *indices;
     double *values;
@@ -19,14 +19,14 @@ void metric_vmaf_series_free(struct series *series);
 struct column {
     struct column *next;
     struct series series;
-    bool late; // libvmaf has nothing for it before the flush
+    bool late; // libvmaf has nothing for it before the flush, so its reports list it last.
     char key[];
 };
 
 struct scores {
-    struct column *columns; // in the order of the report
-    struct series rows;     // the indices that have a score; pooling gathers into its values
-    unsigned subsample;     // 1 or more
+    struct column *columns; // These are in the order of the report.
+    struct series rows;     // These indices have a score. Pooling uses the values as scratch.
+    unsigned subsample;     // Only multiples of this are scored. It is at least 1.
 };
 
 static inline bool scores_select(const struct scores *scores, uint64_t index)
@@ -34,7 +34,8 @@ static inline bool scores_select(const struct scores *scores, uint64_t index)
     return index % scores->subsample == 0;
 }
 
-// `name` is a key, or what model files call it. NULL if there is no such column, or no memory.
+// `name` is a key, or what model files call it. The first function returns NULL if there is no such
+// column. The second adds the column then, and returns NULL only if memory runs out.
 struct column *metric_vmaf_scores_find(const struct scores *scores, const char *name);
 struct column *metric_vmaf_scores_column(struct scores *scores, const char *name);
 
@@ -45,7 +46,7 @@ bool metric_vmaf_scores_get(const struct scores *scores, const char *name, unsig
 int metric_vmaf_scores_put(struct scores *scores, struct column *column, unsigned index,
                            double value);
 
-// False if the range selects nothing, or lacks a score.
+// Returns false if the range selects nothing, or lacks a score.
 bool metric_vmaf_scores_pool(const struct scores *scores, const struct column *column, unsigned low,
                              unsigned high, struct metric_pooled *pooled);
 void metric_vmaf_scores_move_late_columns_back(struct scores *scores);

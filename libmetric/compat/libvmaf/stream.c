@@ -48,7 +48,7 @@ static bool on_cpu(const struct stream *self)
     return self->stage.device == self->placement.cpu;
 }
 
-// Returns `code`.
+// Counts the time since `since` towards a move to the GPU, and passes `code` on.
 static int count_wait(struct stream *self, double since, int code)
 {
     if (on_cpu(self))

@@ -9,7 +9,7 @@
 #include "compat/libvmaf/requests.h"
 #include "compat/libvmaf/scores.h"
 
-// The most context that a feature can need: the sums of two frames, which each look back two more.
+// A feature needs at most the sums of two earlier frames, which each look back two more.
 enum {
     RECENT_PAIRS = 4
 };
@@ -20,13 +20,13 @@ struct pair {
 
 void metric_vmaf_pair_release(struct pair *pair);
 
-// A scorer, and what goes with it.
+// A stage is one scorer. A new request or device needs a new stage.
 struct stage {
     metric_scorer *scorer;
-    metric_device *device;   // borrowed
-    struct column **columns; // by output
+    metric_device *device;   // The stage borrows this.
+    struct column **columns; // Each of the scorer's outputs has one.
     uint32_t request_count;
-    uint32_t before, after; // its context
+    uint32_t before, after; // The scorer needs this many pairs of context on each side.
 };
 
 struct stream {
@@ -34,12 +34,12 @@ struct stream {
     struct placement placement;
     struct scores scores;
     bool threaded;
-    struct metric_format format; // zeros before the first pair
+    struct metric_format format; // This is zeros before the first pair.
     struct stage stage;
     struct shared_pool shared;
-    uint64_t next;                    // the index that would continue the range
-    uint64_t received;                // the range's frames before this one are stored
-    struct pair recent[RECENT_PAIRS]; // next - 1, next - 2 and so on; or NULLs
+    uint64_t next;                    // This index would continue the range.
+    uint64_t received;                // The range's frames before this one are stored.
+    struct pair recent[RECENT_PAIRS]; // These are next - 1, next - 2 and so on, or NULLs.
 };
 
 int metric_vmaf_stream_init(struct stream *stream, const VmafConfiguration *config);
