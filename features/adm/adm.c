@@ -151,7 +151,7 @@ static void share_reference(metric_plan *plan, const struct adm_level *level,
                      [ADM_DETAILS] = {details, true}},
     };
     plan->pass(plan, &shared);
-    pass->constants[4] = true; // LADDER
+    pass->constants[4] = true; // This is the shader's LADDER.
     pass->bindings[ADM_REFERENCE] = pass->bindings[ADM_NEXT_REFERENCE] = (struct metric_binding){0};
     pass->bindings[ADM_DETAILS] = (struct metric_binding){details, false};
 }
@@ -161,6 +161,7 @@ static void declare_steps(metric_plan *plan, const struct adm_level *level, bool
                           metric_buffer inputs[2])
 {
     static const char *const names[] = {"adm level 0", "adm level 1", "adm level 2", "adm level 3"};
+    // Narrower tiles keep a small level parallel.
     static const uint32_t shapes[] = {0, 2, 3, 4};
     const adm_args *args = &level->args;
     struct metric_pass pass = {

@@ -1,3 +1,5 @@
+// ADM splits the encode's wavelet bands into two parts: what is kept of the reference's detail, and
+// the extra. Each part masks the other. The reference's own detail is called pristine.
 #ifndef FEATURES_ADM_H
 #define FEATURES_ADM_H
 

@@ -4,7 +4,9 @@
 #include "map/layout.h"
 
 #define ADM_LEVELS 4
+// The shader's INPUT has this value for level 0 with 16-bit samples.
 #define ADM_WIDE_PICTURES ADM_LEVELS
+// The wavelet is Daubechies' of four taps, in units of 2^-15.
 #define ADM_LOW 15826, 27411, 7345, -4240
 #define ADM_HIGH -4240, -7345, 27411, -15826
 
@@ -23,7 +25,8 @@
 #define ADM_NEIGHBOUR_32 143165577U
 #define ADM_CENTRE_32 286331153U
 
-// The bands are 0, 1 and 2 for H, V and D.
+// The bands are 0, 1 and 2 for H, V and D: the horizontal, vertical and diagonal details. Band A,
+// the approximation, is the next level's input.
 #define ADM_ACROSS_SHIFT(level) (16 - ((level)&1))
 #define ADM_THRESHOLD_SHIFT(level, band) ((level) > 0 ? 0 : (band) == 2 ? 12 : 10)
 #define ADM_SQUARE_SHIFT(level, band) ((level) == 0 && (band) < 2 ? 29 : 30)
@@ -58,20 +61,20 @@ METRIC_STRUCT(adm_area)
 
 METRIC_STRUCT(adm_variant)
 {
-    uint64_t gain_bits;     // of a double
-    uint32_t gain, largest; // for a whole gain: their product just fits 32 bits
-    uint32_t weights[2];    // for H and V, and for D
+    uint64_t gain_bits;     // These are the bits of a double.
+    uint32_t gain, largest; // For a whole gain, their product just fits 32 bits.
+    uint32_t weights[2];    // The first is for H and V, and the second for D.
 };
 
 METRIC_STRUCT(adm_args)
 {
     adm_variant variants[METRIC_MAX_VARIANTS];
-    adm_area window; // what is summed
-    adm_area region; // the window, its neighbours, and what the next level reads
+    adm_area window; // This area is summed.
+    adm_area region; // This covers the window, its neighbours, and what the next level reads.
     int32_t input_width, input_height, width, height;
     int32_t depth;
     int32_t pristine_shift;
-    int32_t cube_shifts[2]; // for H and V, and for D
+    int32_t cube_shifts[2]; // The first is for H and V, and the second for D.
 };
 
 #endif

@@ -21,6 +21,7 @@ static int64_t masked_total(const struct adm_level *level, const uint64_t *sums,
 
 static float masked_energy(const struct adm_level *level, const uint64_t *sums, int part, int band)
 {
+    // These are the fraction bits of a cube before any shift. Band D has 5 more at level 0.
     static const int fraction_bits[ADM_LEVELS] = {52, 45, 39, 36};
     const int64_t total = masked_total(level, sums, ADM_MASKED_SUMS(part) + band);
     const int exponent = fraction_bits[level->index] + (!level->index && band == 2 ? 5 : 0) -
@@ -33,6 +34,7 @@ static float pristine_energy(const struct adm_level *level, const uint64_t *sums
 {
     static const int fraction_bits[ADM_LEVELS] = {18, 32, 27, 23};
     const adm_area *window = &level->args.window;
+    // libvmaf rounds these bits off each row, so that the total fits 64 bits.
     const int bits = level->index ? adm_log2_up(window->height)
                                   : MAX(adm_log2_up(window->width * window->height) - 20, 0);
     const uint64_t *rows =

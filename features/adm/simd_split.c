@@ -173,8 +173,8 @@ static NOT_INLINED void split_first_level(const struct adm_level *level, adm_row
 // A variant's constants, in every word.
 struct word_variant {
     vec weights[2], gain, largest;
-    vec bound; // Up to this size, the encode's values give maskers whose sums fit a word.
-    bool raises;
+    vec bound;   // Up to this size, the encode's values give maskers whose sums fit a word.
+    bool raises; // The gain limit is above 1.
 };
 
 SPECIALISED vec words_all(uint32_t value)
@@ -182,13 +182,20 @@ SPECIALISED vec words_all(uint32_t value)
     return words_pair((int32_t)value, (int32_t)value);
 }
 
+enum {
+    // A masker's centre term is 32/15 of its weighted size, so up to this size it does not wrap.
+    MAX_WEIGHTED_SIZE = 15000,
+    // From this weight up, the bound that follows from that size is also below ADM_SMALL.
+    LEAST_WEIGHT = MAX_WEIGHTED_SIZE * 32768 / ADM_SMALL + 1
+};
+
 SPECIALISED struct word_variant describe_variant(const adm_variant *variant)
 {
-    const uint32_t gain = variant->gain, weight = MAX(variant->weights[0], 30001);
+    const uint32_t gain = variant->gain, weight = MAX(variant->weights[0], LEAST_WEIGHT);
     return (struct word_variant){{words_all(variant->weights[0]), words_all(variant->weights[1])},
                                  words_all(gain),
                                  words_all(ADM_SMALL / gain + 1),
-                                 words_all(15000U * 32768 / weight),
+                                 words_all(MAX_WEIGHTED_SIZE * 32768U / weight),
                                  gain > 1};
 }
 
@@ -227,7 +234,7 @@ struct word_masker {
     vec sizes, around, centre;
 };
 
-// As weigh(), for a part of this size. `negative` is -1 where its sign is minus.
+// Does what weigh() does, for a part of this size. `negative` is -1 where its sign is minus.
 SPECIALISED void weigh_words(vec weight, vec part, vec negative, int band, int32_t *signals,
                              struct word_masker *masker)
 {

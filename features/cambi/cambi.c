@@ -64,7 +64,7 @@ struct setup {
     double share;
 };
 
-// Zeros unless both options are set.
+// Returns zeros unless both options are set.
 static struct size size_option(metric_plan *plan, int width, int height)
 {
     const struct size size = {(int)plan->options[0][width], (int)plan->options[0][height]};
@@ -137,6 +137,8 @@ static metric_status find_setup(metric_plan *plan, struct size coded, struct set
     return METRIC_OK;
 }
 
+// A sample counts as flat if more of its mask's samples than this are. libvmaf raises the threshold
+// with the logarithm of the number of 64x64 blocks.
 static int flatness_threshold(struct size size)
 {
     int bits = 0;
@@ -265,6 +267,7 @@ static void declare_scale(metric_plan *plan, const struct setup *setup, enum met
 static metric_status declare_side(metric_plan *plan, const struct setup *setup,
                                   enum metric_side side, struct size size, struct cambi_side *chain)
 {
+    // The option gives the side for 3840 + 2160 = 6000. The side must be odd.
     const int window =
         (setup->window * (size.width + size.height) / 6000 + setup->halving) >> setup->halving | 1;
     if (window > CAMBI_MAX_WINDOW)

@@ -99,9 +99,9 @@ static void slide_mask(const uint16_t *restrict here, const uint16_t *restrict b
 {
     const uint16_t one = inside;
     for (size_t x = 0; x < width; x++) {
-        const uint16_t level = (uint16_t)((here[x] == here[x + 1]) & (here[x] == below[x]) & one);
-        counts[x] = (uint16_t)(counts[x] + level - flat[x]);
-        flat[x] = level;
+        const uint16_t is_flat = (uint16_t)((here[x] == here[x + 1]) & (here[x] == below[x]) & one);
+        counts[x] = (uint16_t)(counts[x] + is_flat - flat[x]);
+        flat[x] = is_flat;
     }
 }
 

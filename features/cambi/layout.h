@@ -52,7 +52,7 @@ METRIC_STRUCT(cambi_scale_args)
     int32_t width, height;
     int32_t halving; // 1 if the input is twice this size
     int32_t radius, steps;
-    int32_t dark;   // the dark limit
+    int32_t dark;   // The display is too dark to show banding below this level.
     int32_t pooled; // how many of the largest values count
     int32_t has_map;
 };

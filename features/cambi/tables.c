@@ -3,11 +3,13 @@
 
 #include <math.h>
 
+// These are the 10-bit levels of limited range.
 enum {
     BLACK = 64,
     WHITE = 940
 };
 
+// Returns cd/m2, by SMPTE ST 2084, or by BT.1886 on a display from 0.01 to 300 cd/m2.
 double metric_cambi_luminance(enum cambi_eotf eotf, int level)
 {
     const double signal = (double)(MIN(MAX(level, BLACK), WHITE) - BLACK) / (WHITE - BLACK);

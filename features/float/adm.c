@@ -104,6 +104,8 @@ static float factor_of(const double *values, int level, int diagonal)
                                  values[diagonal ? OPTION_DIAGONAL_SCALE : OPTION_SCALE]);
     if (values[OPTION_CSF_MODE] != 2)
         return metric_adm_watson(level, diagonal, resolution);
+    // Mode 2 has the original ADM's curve, which takes a diagonal frequency as 1 / 0.7 times as
+    // high.
     const double straight = resolution / (float)(2 << level);
     const double frequency = diagonal ? (float)(straight / 0.7) : straight;
     return (float)((0.31 + 0.69 * frequency) * exp(-0.29 * frequency));

@@ -15,6 +15,7 @@ struct float_ansnr {
 
 static metric_status declare(metric_plan *plan, void *state)
 {
+    // Each blur is symmetric, so a quarter of it is listed. The divisors are the whole blurs' sums.
     static const double quarters[2][9] = {{4, 2, 0, 2, 1}, {127, 52, 12, 52, 31, 7, 12, 7, 2}};
     static const double divisors[2] = {16, 571};
     struct float_ansnr *ansnr = state;

@@ -82,6 +82,7 @@ FORMULA vfloat wavelet_coefficient(vfloat value)
 FORMULA vfloat adm_gain(vfloat x_h, vfloat x_v, vfloat y_h, vfloat y_v, float limit)
 {
     vfloat dot = x_h * y_h + x_v * y_v, none = splat(1.0F);
+    // The factor is the squared cosine of one degree.
     vfloat least =
         ((16772106.0F / 16777216.0F) * (x_h * x_h + x_v * x_v)) * (y_h * y_h + y_v * y_v);
     return choose(dot < 0.0F, none, choose(dot * dot < least, none, splat(limit)));

@@ -136,6 +136,7 @@ static double distance(const struct view *view, int offset)
     if (!sums || view->options[OPTION_FORCE_ZERO])
         return 0;
     const double samples = (double)view->motion->args.width * view->motion->args.height;
+    // The sum is in 256ths of an 8-bit level.
     const double weighted = (double)sums[0] / 256 / samples * view->options[OPTION_FPS_WEIGHT];
     return MIN(weighted, view->options[OPTION_MAX]);
 }

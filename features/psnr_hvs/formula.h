@@ -90,7 +90,7 @@ FORMULA vfloat local_share(IN_PLACE vint block[64])
 {
     vint totals[4] = {block[0], block[32], block[4], block[36]};
     FOR_64({
-        if ((i & 27) != 0) // not a quarter's corner
+        if ((i & 27) != 0) // The quarters' corners are in already.
             totals[QUARTER(i)] += block[i];
     })
     vfloat mean = to_vfloat(totals[0] + totals[1] + totals[2] + totals[3]) * 0.015625F;
@@ -102,6 +102,7 @@ FORMULA vfloat local_share(IN_PLACE vint block[64])
         spread += far * far;
         spreads[QUARTER(i)] += near * near;
     })
+    // The factors 16/15 and 64/63 make the variances unbiased.
     vfloat quarters = 1.0666667F * spreads[0] + 1.0666667F * spreads[1] + 1.0666667F * spreads[2] +
                       1.0666667F * spreads[3];
     // A block that is not flat has a spread of 63/64 or more; one that is has flat quarters.

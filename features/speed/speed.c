@@ -160,6 +160,7 @@ static uint32_t declare_plane(metric_plan *plan, const struct speed *speed, stru
 static void declare_cost(metric_plan *plan, const struct speed *speed, uint32_t planes)
 {
     const speed_args *args = &speed->args;
+    // These are one thread's rough times for a sample.
     const double vector_seconds = plan->isa == METRIC_ISA_C ? 0.25e-9 : 0.12e-9,
                  fetch_seconds = 1e-9;
     const double fetches = args->sources > 1 ? args->sources * args->width * args->taps : 0;

@@ -20,7 +20,7 @@ enum {
 
 // Below it, an eigenvalue or a pivot makes a plane singular.
 #define SPEED_EPSILON 1e-6
-// log2(2 pi e)
+// This is log2(2 pi e).
 #define SPEED_GAUSSIAN_ENTROPY 0x1.06073a671183dp+2
 
 // The last option is the mode for chroma, and the choice of subtrahend for temporal.

@@ -19,7 +19,8 @@ struct digits {
     vint high, middle, low;
 };
 
-// The relative error is 1.3e-7. A cone below zero counts as zero.
+// Refines a guess at the inverse root, made from the bits, to a relative error of 1.3e-7. A cone
+// below zero counts as zero.
 FORMULA vfloat cube_root(vfloat value)
 {
     vfloat t = larger(value, splat(8.0779357e-28F)); // 2^-90
@@ -30,7 +31,7 @@ FORMULA vfloat cube_root(vfloat value)
     return z + (z * 0.6666667F) * (1.0F - z * w);
 }
 
-// The relative error is 6.7e-6.
+// Two of Newton's steps refine a guess, made from the bits, to a relative error of 6.7e-6.
 FORMULA vfloat reciprocal(vfloat t)
 {
     vfloat w = from_bits(0x7ef311c7U - bits_of(t));

@@ -32,6 +32,7 @@ static const struct metric_feature_output outputs[] = {{.name = "ssimulacra2"}};
 static const struct metric_feature_map maps[] = {
     {"ssimulacra2", "weighted errors of structure and edges; 0 is undamaged", false}};
 
+// The mix and the bias are those of JPEG XL's XYB colour space.
 #define BIAS 0.0037930732552754493
 
 static const struct cones_space cones_space = {
@@ -198,6 +199,7 @@ static double score_blend(const struct comparison comparisons[WEIGHT_ROWS], cons
                 total += weights[row][norm] * norm_of(&comparisons[row], sums, norm);
         }
     }
+    // This is the reference program's curve from the weighted errors to the score.
     const double u = 0.9562382616834844 * total;
     const double v =
         2.326765642916932 * u - 0.020884521182843837 * u * u + 6.248496625763138e-5 * u * u * u;

@@ -37,7 +37,7 @@
 
 // For the map, each sample leaves a word: its numerator, below its denominator, in units of 2^-11.
 // Where the reference is flat both are 1, and the numerator loses a unit for each VIF_FLAT_STEP of
-// the encode's variance.
+// the encode's variance. That loss is 4 / 255^2 for each squared 8-bit level.
 #define VIF_FLAT_TERM 2048
 #define VIF_FLAT_STEP (8 * 65025)
 
@@ -47,10 +47,11 @@
 #define VIF_FLAT_VARIANCE 2
 #define VIF_NUMERATOR 3
 
+// A gain limit, in each form that the shader needs.
 METRIC_STRUCT(vif_limit)
 {
-    uint64_t bits, square_bits; // of doubles
-    uint32_t square, largest;   // for a whole limit: square * largest just fits 32 bits
+    uint64_t bits, square_bits; // These are the bits of doubles.
+    uint32_t square, largest;   // For a whole limit, square * largest just fits 32 bits.
     float rough;
     uint32_t unused;
 };

@@ -183,6 +183,7 @@ static uint32_t finish(const void *state, const struct metric_request *request,
         const uint64_t *reference = window->reference[0] + vif->first_sums[s];
         const uint64_t *encode = window->encode[0] + vif->first_sums[s];
         const double flat = (double)reference[VIF_FLAT_COUNT];
+        // A flat sample loses 4 / 255^2 of its variance, which is in units of 2^-16.
         const double flat_loss = (double)encode[VIF_FLAT_VARIANCE] / 16384 / 65025;
         const float numerator =
             (float)((double)encode[VIF_NUMERATOR + request->variant] / 2048 + (flat - flat_loss));

@@ -20,6 +20,7 @@ enum {
     VIF_LOG_ENTRIES = 4096,
 };
 
+// This keeps the gain's divisor above 0. It is 1e-10, in the variances' units of 2^-16.
 #define VIF_EPSILON 0x1.b7cdfd9d7bdbbp-18
 
 static const uint32_t vif_taps[VIF_SCALES][VIF_MAX_RADIUS + 1] = VIF_TAPS;
@@ -38,10 +39,10 @@ struct vif_tile {
     // Row and column 0 lie one radius outside the tile.
     alignas(64) vif_row reference[VIF_PADDED_HEIGHT];
     vif_row encode[VIF_PADDED_HEIGHT];
-    // The reference's, kept for all encodes, in whatever order the kernels like.
+    // These are the reference's, kept for all encodes, in whatever order the kernels like.
     uint32_t means[VIF_TILE_HEIGHT][VIF_TILE_WIDTH];
     int32_t variances[VIF_TILE_HEIGHT][VIF_TILE_WIDTH];
-    uint16_t filtered[5 * VIF_FILTERED_WORDS]; // for the kernels' own use
+    uint16_t filtered[5 * VIF_FILTERED_WORDS]; // The kernels use this as they like.
     int left, top, width, height;
     uint64_t sums[VIF_SUM_COUNT];
 };
@@ -70,20 +71,21 @@ void metric_vif_run(const void *args, const struct metric_job *job);
 void metric_vif_declare_map(metric_plan *plan, struct map *map, const char *name,
                             const metric_buffer terms[VIF_SCALES]);
 
-// 2048 log2 of a mantissa from 2^15 to 2^16 - 1, as libvmaf rounds it.
+// Returns 2048 log2 of a mantissa from 2^15 to 2^16 - 1, as libvmaf rounds it.
 uint32_t metric_vif_mantissa_log(uint32_t mantissa);
 // `logs` needs a spare entry at its end.
 void metric_vif_fill_log_tables(uint16_t *logs, uint32_t *lines);
 vif_limit metric_vif_describe_limit(double limit);
 
-// 2048 log2 of a value of 2^15 or more.
+// Returns 2048 log2 of a value of 2^15 or more.
 static inline uint32_t vif_log(const uint16_t *logs, uint32_t value)
 {
     const uint32_t top = 31 - (uint32_t)__builtin_clz(value), mantissa = value >> (top - 15);
     return ((logs[mantissa >> 3 & (VIF_LOG_ENTRIES - 1)] + (mantissa & 7)) >> 3) + 2048 * top;
 }
 
-// The definition of the gain terms, for a >= VIF_NOISE, b > 0 and c > 0.
+// Defines the gain terms. Throughout VIF, a is the reference's variance, b the encode's, and c
+// their covariance. Here they must have a >= VIF_NOISE, b > 0 and c > 0.
 static inline void vif_gain(int32_t a, int32_t b, int32_t c, double limit, uint32_t *noise,
                             uint32_t *signal)
 {

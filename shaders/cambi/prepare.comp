@@ -54,8 +54,8 @@ void main()
     barrier();
     for (int i = lane; i < ROWS * PITCH; i += THREADS) {
         uint x = uint(left - BEFORE + i % PITCH), y = uint(top - BEFORE + i / PITCH);
-        bool level = second[i] == second[i + 1] && second[i] == second[i + PITCH];
-        first[i] = level && x < uint(args.width) && y < uint(args.height) ? 1u : 0u;
+        bool is_flat = second[i] == second[i + 1] && second[i] == second[i + PITCH];
+        first[i] = is_flat && x < uint(args.width) && y < uint(args.height) ? 1u : 0u;
     }
     barrier();
     // Each kept column's count along the row goes above its level.

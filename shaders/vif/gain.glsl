@@ -1,9 +1,10 @@
 // VIF's gain terms, equal to the binary64 definition in vif_gain(). The proof of the fast zones is
-// on the metrics page. For a >= VIF_NOISE, b > 0 and c > 0.
+// on the metrics page. As there, a is the reference's variance, b the encode's, and c their
+// covariance. They must have a >= VIF_NOISE, b > 0 and c > 0.
 #include "metric/soft.glsl"
 #include "vif/layout.h"
 
-// Without a limit, sets the signal t; the noise is then max(b - t - 1, 0). False if the rounding
+// Without a limit, sets the signal t; the noise is then max(b - t - 1, 0). Returns false if the rounding
 // of binary64 could decide.
 bool vif_gain_fast(uint a, uint c, out uint signal)
 {
@@ -20,7 +21,7 @@ bool vif_gain_fast(uint a, uint c, out uint signal)
     return estimate < too_large && min(r, r - a) > (signal + (a >> 7) >> 16);
 }
 
-// Applies a limit that is not a whole number. False if the gain is too close to it to tell.
+// Applies a limit that is not a whole number. Returns false if the gain is too close to it to tell.
 bool vif_limit_fractional(uint a, uint c, float limit, uint64_t square_bits, inout uint signal)
 {
     float edge = limit * float(a);
@@ -32,7 +33,8 @@ bool vif_limit_fractional(uint a, uint c, float limit, uint64_t square_bits, ino
 
 soft vif_gain_slow(uint a, uint c)
 {
-    // Adding epsilon is exact but for one rounding, which never ties.
+    // Adding epsilon is exact but for one rounding, which never ties. 450359 is epsilon in units of
+    // 2^-36, the last place of an a from 2^16 to 2^17.
     soft divisor = soft_from_uint(a);
     int shift = findMSB(a) - 16;
     divisor.significand += uint64_t((450359u + (1u << shift >> 1)) >> shift);

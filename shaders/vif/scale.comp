@@ -29,7 +29,7 @@
 layout(constant_id = METRIC_ID_SHAPE_EXTRA) const int EXTRA = 2;
 const bool FEW_REGISTERS = EXTRA == 0;
 const int ROWS = FEW_REGISTERS ? 2 : EXTRA;
-// The scale, plus 1 if its samples have 16 bits. Only scale 0 can have 8.
+// This is the scale, plus 1 if its samples have 16 bits. Only scale 0 can have 8.
 layout(constant_id = METRIC_ID_PASS + 0) const int INPUT = 0;
 layout(constant_id = METRIC_ID_PASS + 1) const int VARIANTS = 1;
 layout(constant_id = METRIC_ID_PASS + 2) const int FRACTIONAL = 0;
@@ -67,19 +67,20 @@ shared uint totals[TOTAL_WORDS];
 const uint SQUARE_BIAS = (1u << 30) + (1u << 20), PRODUCT_BIAS = (1u << 31) - (1u << 20);
 
 const int REFERENCE = 0, ENCODE = 1;
-// By side: this lane's column, the rows that it needs next, and the means of the column and the run.
+// Each side has this lane's column, the rows that it needs next, and the means of the column and the run.
 uint columns[2][SPAN], ahead[2][ROWS], column_means[2][ROWS], means[2][RUN];
-int a[RUN], b[RUN], c[RUN];
+int reference_variances[RUN], encode_variances[RUN], covariances[RUN];
 
 uint flat_count = 0u, denominator = 0u, numerators[METRIC_MAX_VARIANTS] = {0u, 0u};
 uint64_t flat_variance = 0ul;
-uint64_t run_terms; // the address of the run's terms for the map
+uint64_t run_terms; // This is the address of the run's terms for the map.
 
 uint depth()
 {
     return WIDE == 0 ? 8u : SCALE > 0 ? 16u : args.depth;
 }
 
+// Converts a sample to the form in which a column holds it: 8-bit samples are floats.
 uint hold(uint value)
 {
     return WIDE != 0 ? value : floatBitsToUint(float(value));
@@ -193,13 +194,13 @@ void filter_products_across(int start)
     [[unroll]] for (int i = 0; i < RUN; i++) {
         uint x = means[REFERENCE][i], y = means[ENCODE][i], product = metric_high_rounded(x, y);
         if (WIDE != 0)
-            c[i] = int(convolve_long(i + RADIUS, 16u) - product);
+            covariances[i] = int(convolve_long(i + RADIUS, 16u) - product);
         else
-            c[i] = int(uint(convolve_folded(i + RADIUS) >> 15) + x + y - 2u * (PRODUCT_BIAS + product)) >> 1;
+            covariances[i] = int(uint(convolve_folded(i + RADIUS) >> 15) + x + y - 2u * (PRODUCT_BIAS + product)) >> 1;
     }
 }
 
-// 2048 log2 of a value of 2^15 or more.
+// Returns 2048 log2 of a value of 2^15 or more.
 uint logarithm(uint value)
 {
     uint top = uint(findMSB(value)), mantissa = value >> (top - 15u);
@@ -220,12 +221,13 @@ void store_terms(int i, uint numerator, uint denominator)
 
 // Sets a sample's numerators, and returns false if they need the slow path. A covariance of 256 or
 // less leaves no signal, so a sample that does not count is given that.
-bool find_terms(int a, int b, int c, out uint terms[METRIC_MAX_VARIANTS])
+bool find_terms(int reference_variance, int encode_variance, int any_covariance, out uint terms[METRIC_MAX_VARIANTS])
 {
-    uint variance = uint(max(a, VIF_NOISE)), covariance = a >= VIF_NOISE && b > 0 ? uint(max(c, 256)) : 256u;
+    uint variance = uint(max(reference_variance, VIF_NOISE));
+    uint covariance = reference_variance >= VIF_NOISE && encode_variance > 0 ? uint(max(any_covariance, 256)) : 256u;
     uint signal;
     bool exact = vif_gain_fast(variance, covariance, signal);
-    uint noise = uint(max(b + (VIF_NOISE - 1) - int(signal), VIF_NOISE)), floor_log = logarithm(noise);
+    uint noise = uint(max(encode_variance + (VIF_NOISE - 1) - int(signal), VIF_NOISE)), floor_log = logarithm(noise);
     [[unroll]] for (int v = 0; v < VARIANTS; v++) {
         uint limited = signal;
         if (FRACTIONAL == 0)
@@ -243,19 +245,20 @@ void correct_terms(uint pending)
 {
     [[dont_unroll]] for (; pending != 0u; pending &= pending - 1u) {
         // Selecting, instead of indexing, keeps the arrays in registers.
-        ivec3 abc = ivec3(a[0], b[0], c[0]);
+        ivec3 moments = ivec3(reference_variances[0], encode_variances[0], covariances[0]);
         [[unroll]] for (int i = 1; i < RUN; i++)
-            abc = i == findLSB(pending) ? ivec3(a[i], b[i], c[i]) : abc;
+            moments = i == findLSB(pending) ? ivec3(reference_variances[i], encode_variances[i], covariances[i])
+                                            : moments;
         uint added[METRIC_MAX_VARIANTS];
-        find_terms(abc.x, abc.y, abc.z, added);
-        soft gain = vif_gain_slow(abc.x, abc.z);
-        uint noise = vif_noise_slow(abc.y, abc.z, gain) + VIF_NOISE;
+        find_terms(moments.x, moments.y, moments.z, added);
+        soft gain = vif_gain_slow(moments.x, moments.z);
+        uint noise = vif_noise_slow(moments.y, moments.z, gain) + VIF_NOISE;
         [[unroll]] for (int v = 0; v < VARIANTS; v++) {
-            uint signal = vif_signal_slow(abc.x, gain, args.limits[v].bits);
+            uint signal = vif_signal_slow(moments.x, gain, args.limits[v].bits);
             uint term = logarithm(noise + signal) - logarithm(noise);
             numerators[v] += term - added[v];
             if (MAP != 0 && v == 0)
-                store_terms(findLSB(pending), term, denominator_term(abc.x));
+                store_terms(findLSB(pending), term, denominator_term(moments.x));
         }
     }
 }
@@ -279,31 +282,31 @@ void write_next_scale(plane next, int lane, int left, int top)
 // Only the run's first `inside` samples count. The others get a variance of 0.
 void measure_reference(int start, int inside)
 {
-    filter_across(REFERENCE, start, a);
+    filter_across(REFERENCE, start, reference_variances);
     flat_count += uint(inside);
     [[unroll]] for (int i = 0; i < RUN; i++) {
-        a[i] = i < inside ? a[i] : 0;
-        denominator += denominator_term(a[i] >= VIF_NOISE ? a[i] : 0);
-        flat_count -= a[i] >= VIF_NOISE ? 1u : 0u;
+        reference_variances[i] = i < inside ? reference_variances[i] : 0;
+        denominator += denominator_term(reference_variances[i] >= VIF_NOISE ? reference_variances[i] : 0);
+        flat_count -= reference_variances[i] >= VIF_NOISE ? 1u : 0u;
     }
 }
 
 void measure_encode(int start, int inside)
 {
-    filter_across(ENCODE, start, b);
+    filter_across(ENCODE, start, encode_variances);
     filter_products_across(start);
     uint pending = 0u;
     [[unroll]] for (int i = 0; i < RUN; i++) {
-        bool level = i < inside && a[i] < VIF_NOISE;
-        flat_variance += uint64_t(level ? uint(max(b[i], 0)) : 0u);
+        bool is_flat = i < inside && reference_variances[i] < VIF_NOISE;
+        flat_variance += uint64_t(is_flat ? uint(max(encode_variances[i], 0)) : 0u);
         uint terms[METRIC_MAX_VARIANTS];
-        pending |= find_terms(a[i], b[i], c[i], terms) ? 0u : 1u << i;
+        pending |= find_terms(reference_variances[i], encode_variances[i], covariances[i], terms) ? 0u : 1u << i;
         [[unroll]] for (int v = 0; v < VARIANTS; v++)
             numerators[v] += terms[v];
-        if (MAP != 0 && level)
-            store_terms(i, uint(max(VIF_FLAT_TERM - max(b[i], 0) / VIF_FLAT_STEP, 0)), VIF_FLAT_TERM);
-        if (MAP != 0 && a[i] >= VIF_NOISE)
-            store_terms(i, terms[0], denominator_term(a[i]));
+        if (MAP != 0 && is_flat)
+            store_terms(i, uint(max(VIF_FLAT_TERM - max(encode_variances[i], 0) / VIF_FLAT_STEP, 0)), VIF_FLAT_TERM);
+        if (MAP != 0 && reference_variances[i] >= VIF_NOISE)
+            store_terms(i, terms[0], denominator_term(reference_variances[i]));
     }
     correct_terms(pending);
 }
