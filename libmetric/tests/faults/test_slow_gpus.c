@@ -62,6 +62,9 @@ static void a_slow_frame_is_submitted_pass_by_pass(void **state)
     fixture->simulation->is_integrated = true;
     assert_int_equal(stream(fixture, 200000, 0), 1);
     assert_int_equal(fixture->simulation->longest_nanoseconds, 200 * MILLION);
+    // Maps are drawn in batches of one frame, which must be split too.
+    assert_int_equal(stream(fixture, 200000, 1), 1);
+    assert_int_equal(fixture->simulation->longest_nanoseconds, 200 * MILLION);
     // The caution ends with the first measurement.
     assert_int_equal(stream(fixture, 100, 0), METRIC_MAX_BATCH);
 }

@@ -90,7 +90,7 @@ struct vulkan_executor {
     struct timeline timelines[EXECUTOR_QUEUES];
     // All imported pictures so far are ready at this value of the intake timeline.
     uint64_t last_intake;
-    VkQueryPool batch_timestamps; // This is null if the batches are not timed.
+    VkQueryPool batch_timestamps; // This is null if the batches cannot be timed.
     // The latest batch that was timed took this long for each scored frame. It is 0 at first.
     double frame_seconds;
 

@@ -9,10 +9,12 @@
 #define BATCH_SECONDS 0.25
 #define FAST_BATCH_SECONDS 0.03
 
-// A software device has no watchdog, and a caller who has chosen the size of batches gets it.
+// A software device has no watchdog, and a caller who has chosen the size of batches gets it. A
+// batch of one frame keeps its size even if it is split, so it is always paced.
 static bool is_paced(const struct vulkan_executor *self)
 {
-    return !self->gpu->adapter.info.software && !self->has_fixed_batches;
+    return !self->gpu->adapter.info.software &&
+           (!self->has_fixed_batches || self->full_batch_size == 1);
 }
 
 // Until a batch has been timed, a discrete GPU is trusted with a whole one, and an integrated GPU
@@ -23,7 +25,7 @@ static double expected_frame_seconds(const struct vulkan_executor *self)
     return is_unknown ? INFINITY : self->frame_seconds;
 }
 
-// The other frames cost little, and their time is charged to these.
+// Skipped frames and context frames cost little, so a batch's time is charged to its scored frames.
 static uint32_t scored_frames(const struct batch *batch)
 {
     uint32_t count = 0;
@@ -46,12 +48,10 @@ bool metric_pacing_splits_batches(const struct vulkan_executor *self)
     return is_paced(self) && expected_frame_seconds(self) > BATCH_SECONDS;
 }
 
-// An integrated GPU is timed even if it is not paced, since `auto` compares it with the CPU.
 metric_status metric_pacing_create_timestamps(struct vulkan_executor *self, metric_error *error)
 {
     const struct gpu *gpu = self->gpu;
-    if (!gpu_timestamp_bits(gpu, QUEUE_COMPUTE) ||
-        !(is_paced(self) || adapter_is_integrated(&gpu->adapter)))
+    if (!gpu_timestamp_bits(gpu, QUEUE_COMPUTE) || gpu->adapter.info.software)
         return METRIC_OK;
     return metric_timestamps_create(gpu, 2 * MAX_BATCHES, &self->batch_timestamps, error);
 }
@@ -72,7 +72,9 @@ static uint32_t first_query(const struct vulkan_executor *self, const struct bat
 void metric_pacing_begin(const struct vulkan_executor *self, struct batch *batch)
 {
     const double full_seconds = self->full_batch_size * self->frame_seconds;
-    batch->is_timed = self->batch_timestamps && scored_frames(batch) &&
+    // An integrated GPU is timed even if it is not paced, since `auto` compares it with the CPU.
+    const bool is_wanted = is_paced(self) || adapter_is_integrated(&self->gpu->adapter);
+    batch->is_timed = is_wanted && self->batch_timestamps && scored_frames(batch) &&
                       (full_seconds == 0 || full_seconds >= FAST_BATCH_SECONDS);
     stamp(self, batch, first_query(self, batch));
 }
