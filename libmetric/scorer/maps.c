@@ -22,7 +22,8 @@ static metric_status request_map(struct plan *plan, const char *name, struct map
     return METRIC_OK;
 }
 
-// Nothing may point at an instance but the maps' sources. No request keeps a path to write to.
+// Keeps only the instances that draw a map. That renumbers them, so nothing but the maps' sources
+// may refer to one. Their paths are cleared, so that they do not overwrite the main run's files.
 static void drop_other_instances(struct maps *maps, struct plan *plan)
 {
     uint32_t kept = 0;

@@ -5,6 +5,7 @@
 
 #include "plan/plan.h"
 
+// A requested map, as the index of a plan's instance and of one of its feature's maps.
 struct map_source {
     uint32_t instance, map;
 };

@@ -42,6 +42,7 @@ metric_status metric_outputs_request(struct outputs *outputs, struct plan *plan,
 metric_status metric_outputs_name(struct outputs *outputs, metric_error *error);
 void metric_outputs_free(struct outputs *outputs);
 
+// For each of a feature's notices, the number of frames that have raised it.
 typedef _Atomic uint64_t notice_counts[METRIC_MAX_NOTICES];
 
 // The working memory that one thread needs to turn sums into scores.
@@ -51,13 +52,16 @@ struct finisher {
     notice_counts *notices; // by instance; shared by all threads
 };
 
-// Computes the scores of one encode of a frame. Of a frame that is not scored, it only
-// writes the totals. It can run on any thread.
+// The functions below are in finish.c.
+
+// Computes the scores of one encode of a frame. Of a frame that is not scored, it only writes the
+// totals. It can run on any thread.
 void metric_outputs_score(const struct outputs *outputs, const struct neighbours *neighbours,
                           uint32_t encode, const struct finisher *finisher, double *scores);
 // Fails if a frame had a notice that is an error. With `last`, it gives the warnings.
 metric_status metric_outputs_read_notices(const struct outputs *outputs, notice_counts *notices,
                                           bool last, metric_error *error);
+// Computes one encode's aggregates from its totals. `values` is working memory.
 void metric_outputs_summarize(const struct outputs *outputs, uint32_t encode,
                               const struct metric_total *totals, uint64_t frames, double *values,
                               double *aggregates);

@@ -1,4 +1,5 @@
-// Uses a model without a scorer: lists its inputs, and predicts from the caller's feature values.
+// Uses models and feature requests without a scorer: lists a model's inputs, predicts from the
+// caller's feature values, and checks a request.
 #include "scorer/predict.h"
 
 #include "os/locale.h"

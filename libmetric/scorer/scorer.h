@@ -36,6 +36,7 @@ struct metric_scorer {
     uint32_t subsample, flags;
     uint32_t planes;            // A mask of the planes that the features read.
     struct executor *cpu, *gpu; // either can be NULL
+    // The CPU reads the pictures, so those that lie on the GPU must be downloaded.
     bool reads_on_host;
     metric_picture_pool *planar; // for the pictures that have to be adapted
 
@@ -64,7 +65,7 @@ struct metric_scorer {
 
 // The functions below describe a failure in self->cause.
 
-// scorer.c: after a GPU failure, marks every output as computed on the CPU.
+// scorer.c: if no GPU is at work, marks every output as computed on the CPU.
 void metric_scorer_note_backend(metric_scorer *self);
 
 // adapt.c: returns a new reference to the picture, or to a copy that the executors can read.

@@ -88,6 +88,7 @@ static void paint(const metric_picture *picture, uint32_t seed, bool is_banded, 
     }
 }
 
+// One self-test's pictures, and the frames and sums of both executors.
 struct trial {
     const struct plan *plan;
     uint32_t count;

@@ -8,9 +8,9 @@
 metric_status metric_compare_sums(const struct plan *plan, const uint64_t *gpu, const uint64_t *cpu,
                                   metric_error *error);
 
-// Has both executors measure a synthetic frame, with its context, in the job's own format, so that
-// the very pipelines of the job run. If one fails, it is destroyed and set to NULL.
-// It also gives the time that the CPU took for a frame.
+// Has both executors measure two synthetic frames, with their context, and compares the sums. The
+// frames have the job's own format, so that the job's own pipelines run. An executor that fails is
+// destroyed and set to NULL. It also gives the time that the CPU took for a frame.
 metric_status metric_self_test(const struct executor_params *params, struct executor **gpu,
                                struct executor **cpu, double *cpu_frame_seconds,
                                metric_error *error);

@@ -102,7 +102,7 @@ struct gpu {
     struct queue queues[QUEUE_ROLES];
     VkDeviceQueueCreateFlags queue_flags;
     VkPhysicalDeviceMemoryProperties memory;
-    uint64_t memory_limit; // Each scorer may allocate this many bytes of device memory.
+    uint64_t memory_limit; // A scorer and the converted pictures share this many bytes.
     bool has_statistics;
     VkPipelineLayout layout;
     struct cache cache;

@@ -68,8 +68,8 @@ static uint32_t tuned_shape(struct gpu *gpu, const struct metric_pass *pass)
 
 // Takes the first shape, from *shape on, that fills the device's waves and does not spill registers
 // to memory. If all spill, it takes the one that spills least. It leaves *pipeline NULL if no shape
-// fills a wave. Registers depend mostly on a shape's last number, so a shape that shares it with
-// one that spilled waits for a second round.
+// fills a wave. The use of registers depends mostly on a shape's `extra`, so a shape that has the
+// `extra` of one that spilled is tried only after all the others.
 static metric_status suit_compiler(struct gpu *gpu, const struct metric_pass *pass, uint32_t *shape,
                                    const struct pipeline **pipeline, metric_error *error)
 {
