@@ -88,8 +88,8 @@ void metric_stream_move(struct stream *from, struct stream *to)
     *from = metric_stream_borrow(to);
     from->seekable = to->seekable;
     from->info = to->info;
-    for (uint32_t i = 0; i < to->sibling_count; i++)
-        to->siblings[i] = to->siblings[i] == from ? to : to->siblings[i];
+    from->tee = to->tee;
+    from->moved_to = to;
 }
 
 void metric_stream_close(struct stream *stream)
@@ -97,8 +97,8 @@ void metric_stream_close(struct stream *stream)
     if (stream->is_open) {
         metric_input_close(stream->descriptor);
         metric_segments_destroy(&stream->segments);
+        metric_tee_close(&stream->tee);
     }
-    metric_tee_close(&stream->tee);
     free(stream->held);
     *stream = (struct stream){0};
 }
@@ -167,6 +167,13 @@ static bool is_cancelled(struct stream *stream)
     return cancel_requested(stream->cancel);
 }
 
+// Bytes that were buffered in a stream that has moved would be lost.
+static struct stream *sibling_at(const struct stream *stream, uint32_t index)
+{
+    struct stream *sibling = stream->siblings[index];
+    return sibling->moved_to ? sibling->moved_to : sibling;
+}
+
 // Waits until a read will not block. Returns false if no more bytes will come.
 static bool await_bytes(struct stream *stream)
 {
@@ -179,7 +186,7 @@ static bool await_bytes(struct stream *stream)
         bool ready[2 + METRIC_MAX_ENCODES] = {false};
         const uint32_t others = waits < SOLE_WAITS ? 0 : stream->sibling_count;
         for (uint32_t i = 0; i < others; i++) {
-            const struct stream *other = stream->siblings[i];
+            const struct stream *other = sibling_at(stream, i);
             const bool flowing = other != stream && !other->seekable && !other->drained;
             descriptors[1 + i] =
                 flowing && held_size(other) < MAX_HELD_BYTES ? other->descriptor : -1;
@@ -195,9 +202,9 @@ static bool await_bytes(struct stream *stream)
         for (uint32_t i = 0; i < others; i++) {
             if (!ready[1 + i])
                 continue;
-            hold_more(stream->siblings[i], CHUNK_BYTES);
+            hold_more(sibling_at(stream, i), CHUNK_BYTES);
             // The writer would stay stuck on that pipe, and this wait would never end.
-            if (stream->siblings[i]->failure == ENOMEM)
+            if (sibling_at(stream, i)->failure == ENOMEM)
                 record_failure(stream, ENOMEM);
         }
     }

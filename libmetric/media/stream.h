@@ -22,7 +22,7 @@ struct stream {
     const char *path;
     int descriptor;
     struct segments *segments; // If there are any, the bytes are theirs and not the descriptor's.
-    bool is_open;              // Whether closing the stream closes the descriptor and the segments.
+    bool is_open;              // Whether it owns the descriptor, the segments and the tee.
     struct file_info info;
     bool seekable;
     uint64_t start, size; // The part of its file that a seekable stream covers.
@@ -30,8 +30,8 @@ struct stream {
     int failure;          // The errno that ended the stream, or 0.
     bool drained;         // Whether the system has no more bytes to give.
 
-    struct tee_reader
-        *tee; // If set, the pipe is shared with other streams. It is closed with this one.
+    struct tee_reader *tee;  // If set, the pipe is shared with other streams.
+    struct stream *moved_to; // If set, that stream reads the pipe in place of this one.
 
     const struct cancel *cancel;
     double next_cancel_check; // The clock's time at which a wait asks `cancel` again.
@@ -55,8 +55,8 @@ metric_status metric_stream_open(struct stream *stream, const char *path,
 struct stream metric_stream_borrow(const struct stream *file);
 // Takes the segments over, and gives their bytes from now on. The stream must be an open file's.
 void metric_stream_use_segments(struct stream *stream, struct segments *segments);
-// Moves an open stream, also in the list of its siblings. If it is seekable, `from` can still be
-// read as a borrowed one.
+// Moves an open stream. `from` still names its tee and stands for it in a list of siblings. If it
+// is seekable, `from` can also be read as a borrowed one.
 void metric_stream_move(struct stream *from, struct stream *to);
 // A stream of zeros can be closed too.
 void metric_stream_close(struct stream *stream);

@@ -1,6 +1,8 @@
 """--reference-filter and --encode-filter give the frames that the ffmpeg command gives."""
 
-from support import TOY, ToolTest, needs_ffmpeg, pan, y4m
+import json
+
+from support import TOOLS, TOY, ToolTest, needs_ffmpeg, pan, scores, y4m
 
 
 @needs_ffmpeg
@@ -32,6 +34,20 @@ class Filters(ToolTest):
         flags = "--encode-filter", "hflip,setfield=prog", "-w", 96, "-h", 64, "-p", 420, "-b", 8
         self.assertEqual(self.psnr(wanted, raw, *flags)[0], [60] * 8)
         self.assertEqual(self.psnr(wanted, "-", *flags, stdin=self.data)[0], [60] * 8)
+
+    def test_a_piped_reference_serves_two_ladders(self):
+        deep = self.ffmpeg(self.clip, "-pix_fmt yuv420p10le -strict -1", "deep.y4m")
+        flags = "-n", "--feature", "psnr", "--reference-filter", "null", "-o", "{name}.json"
+        gate = "--fail-below", "psnr_y:min=60"
+        self.metric("-", self.clip, deep, *flags, *gate, stdin=self.data)
+        for name in "clip.json", "deep.json":
+            self.assertEqual(len(json.loads(self.read(name))["frames"]), 8)
+
+    def test_a_pipe_loses_nothing_while_another_is_late(self):
+        flags = "-n --feature psnr --reference-filter null --json -o -"
+        script = f'"$0" <(cat clip.y4m) <(sleep 1; cat clip.y4m) {flags}'
+        report = json.loads(self.call("bash", "-c", script, TOOLS / "metric").out)
+        self.assertEqual([frame["psnr_y"] for frame in scores(report)], [60] * 8)
 
     def test_a_graph_that_goes_through_rgb(self):
         """The clip is made from RGB, so that going through RGB again clips none of its colours."""
