@@ -96,6 +96,18 @@ static void tag_grey_image(const struct decoder *decoder, AVFrame *frame)
         frame->color_trc = AVCOL_TRC_UNSPECIFIED;
 }
 
+// The tags go on the frame, so that a filter passes them on. Only later versions of libav read a
+// PNG's cICP chunk. They also make tags of its gamma, which becomes a profile here.
+static void tag_image(const struct decoder *decoder, AVFrame *frame)
+{
+    const struct image_tags *tags = &decoder->demuxer.tags;
+    tag_grey_image(decoder, frame);
+    if (tags->transfer || tags->gamma) {
+        frame->color_trc = tags->transfer ? tags->transfer : AVCOL_TRC_UNSPECIFIED;
+        frame->color_primaries = tags->transfer ? tags->primaries : AVCOL_PRI_UNSPECIFIED;
+    }
+}
+
 static metric_status decode(struct source *source, AVFrame *frame, metric_error *error)
 {
     struct decoder *decoder = source->state;
@@ -104,7 +116,7 @@ static metric_status decode(struct source *source, AVFrame *frame, metric_error 
         if (result >= 0 && is_flawed(frame))
             metric_decoder_note_damage(source);
         if (result >= 0) {
-            tag_grey_image(decoder, frame);
+            tag_image(decoder, frame);
             return METRIC_OK;
         }
         if (result == AVERROR(EAGAIN)) {
@@ -150,7 +162,7 @@ static metric_status decode_next(struct source *source, metric_error *error)
                                     : metric_decoder_look_ahead(source, error);
     }
     if (status == METRIC_OK && decoder->scheduler)
-        tag_grey_image(decoder, decoder->waiting);
+        tag_image(decoder, decoder->waiting);
     decoder->frames += status == METRIC_OK;
     note_damage_so_far(source, status == METRIC_END);
     return status;

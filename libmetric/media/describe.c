@@ -194,11 +194,6 @@ static metric_status describe_profile(struct source *source, const struct image_
                                       const AVFrame *frame, metric_error *error)
 {
     struct metric_input *input = &source->input;
-    if (tags->transfer) {
-        input->colour.transfer = colour_tag(tags->transfer);
-        input->colour.primaries = colour_tag(tags->primaries);
-        input->hdr = tags->transfer == METRIC_TRANSFER_PQ || tags->transfer == METRIC_TRANSFER_HLG;
-    }
     if (tags->transfer || input->hdr)
         return METRIC_OK;
     const AVFrameSideData *icc = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
@@ -214,8 +209,7 @@ static metric_status describe_profile(struct source *source, const struct image_
         metric_profile_destroy(profile);
     }
     input->profile = *profile ? metric_profile_checksum(*profile) : 0;
-    // Later versions of libav make tags of the gamma chunk, which has been dealt with here.
-    if (*profile || tags->gamma)
+    if (*profile)
         input->colour.transfer = input->colour.primaries = 0;
     return METRIC_OK;
 }

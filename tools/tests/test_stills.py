@@ -4,7 +4,7 @@ import json
 import random
 
 from support import TOY, ToolTest, needs_ffmpeg, scores, y4m
-from test_images import png
+from test_images import chunk, gamma, png
 
 COLOUR = "ssimulacra2", "butteraugli", "cvvdp"
 
@@ -177,6 +177,16 @@ class Images(StillTest):
         self.assertIn("transfer=", self.metric("a.png", tagged("-color_trc bt709"), *flags).err)
         done = self.metric(*self.pair, "-n", "--feature", "ssimulacra2=matrix=bt709", code=1)
         self.assertIn("scored as RGB", done.err)
+
+    def test_a_filter_keeps_the_tags_of_a_png(self):
+        filters = "--reference-filter", "null", "--encode-filter", "null"
+        plain = self.scores(*self.pair, "-n")
+        for tags, matter in (chunk(b"cICP", bytes([9, 16, 0, 1])), True), (gamma(45455), False):
+            self.write("a.png", png(self.pixels, tags))
+            self.write("b.png", png(coarse(self.pixels), tags))
+            tagged = self.scores(*self.pair, "-n")
+            self.assertEqual(tagged != plain, matter)
+            self.assertEqual(self.scores(*self.pair, "-n", *filters), tagged)
 
     def test_a_pipe_is_read_once(self):
         data = (self.folder / "b.png").read_bytes()
