@@ -206,6 +206,12 @@ static metric_status advance(struct source *source, const struct target *target,
         av_frame_free(&decoder->waiting);
         return status;
     }
+    // Optimisers save a black opening frame as grey, and all would then be scored as grey.
+    if (demuxer_reads_numbered_images(&decoder->demuxer) &&
+        source->input.format.layout == METRIC_LAYOUT_400 &&
+        metric_unpack_format(source->unpacking, decoder->waiting).layout != METRIC_LAYOUT_400)
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "its first image is grey and a later one has colour; save them all as RGB");
     name_decoder(source);
     // The totals cover as many packets as there have been frames, so that the bit rate does not
     // depend on how far the decoder's threads have read ahead.

@@ -241,6 +241,12 @@ class Images(ToolTest):
         self.assertEqual(self.psnr(self.write("%d.png", png(PIXELS)), self.plain)[0], [60])
         self.assertIn("no numbered file", self.metric("x%04d.png", "v.mkv", "-m", TOY, code=1).err)
 
+    def test_numbered_images_that_begin_grey_are_not_all_scored_as_grey(self):
+        self.write("1.png", png([(0,)] * len(PIXELS)))
+        self.write("2.png", png(PIXELS))
+        said = self.metric("%d.png", "%d.png", "-n", "--feature", "psnr", code=1).err
+        self.assertIn("a later one has colour", said)
+
     def test_tiles_are_assembled_or_named(self):
         whole = self.ffmpeg(self.plain, "-vf scale=128:128 -pix_fmt yuv420p", "whole.y4m")
         options = "-c:v libaom-av1 -cpu-used 8 -aom-params lossless=1 -f obu"
