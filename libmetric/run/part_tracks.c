@@ -66,12 +66,13 @@ json_t *metric_part_pack_tags(const struct track *track)
 {
     const struct metric_input *input = &track->input;
     const struct metric_colour *colour = &input->colour;
-    return json_pack("{s[iiii] sf sb sb si s[II] ss* ss*}", "colour", colour->matrix,
+    return json_pack("{s[iiii] sf sb sb sb si s[II] ss* ss*}", "colour", colour->matrix,
                      colour->transfer, colour->primaries, colour->chroma_location, "pixel_aspect",
                      input->pixel_aspect, "interlaced", input->interlaced, "rgb", input->rgb,
-                     "mismatches", track->preparation.mismatches, "skipped",
-                     (json_int_t)track->skipped.bytes, (json_int_t)track->skipped.frames, "decoder",
-                     input->decoder, "libav_version", input->libav_version);
+                     "as_rgb", track->preparation.as_rgb, "mismatches",
+                     track->preparation.mismatches, "skipped", (json_int_t)track->skipped.bytes,
+                     (json_int_t)track->skipped.frames, "decoder", input->decoder, "libav_version",
+                     input->libav_version);
 }
 
 bool metric_part_read_tags(json_t *item, struct track *track)
@@ -88,6 +89,7 @@ bool metric_part_read_tags(json_t *item, struct track *track)
         return false;
     input->interlaced = interlaced;
     input->rgb = rgb;
+    track->preparation.as_rgb = json_is_true(json_object_get(item, "as_rgb"));
     track->skipped = (struct coded_data){(uint64_t)bytes, (uint64_t)frames};
     return bytes >= 0 && frames >= 0;
 }

@@ -188,6 +188,12 @@ class Images(StillTest):
             self.assertEqual(tagged != plain, matter)
             self.assertEqual(self.scores(*self.pair, "-n", *filters), tagged)
 
+    def test_a_merge_does_not_warn_of_yuv_that_was_scored_as_rgb(self):
+        words = "a.png", self.ffmpeg("b.png", "-pix_fmt yuvj420p", "b.jpg"), "-n"
+        words += "--feature", "ssimulacra2", "--backend", "cpu"
+        self.metric(*words, "--shard", "0/1", "-o", "part")
+        self.assertEqual(self.metric("--merge", "part").err, "")
+
     def test_a_pipe_is_read_once(self):
         data = (self.folder / "b.png").read_bytes()
         self.assertEqual(self.scores("a.png", "-", "-n", stdin=data), self.scores(*self.pair, "-n"))
