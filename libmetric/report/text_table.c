@@ -215,6 +215,13 @@ static void write_worst_shots(const struct layout *layout)
     }
 }
 
+// Images in different subfolders can have the same name.
+static const char *path_in_folder(const struct metric_pair *pair)
+{
+    const char *path = pair->encode->input->name + strlen(pair->folder);
+    return path + strspn(path, PATH_SEPARATORS);
+}
+
 static void write_worst_images(const struct layout *layout)
 {
     const struct metric_result *result = layout->result;
@@ -233,9 +240,7 @@ static void write_worst_images(const struct layout *layout)
         put_padded(layout->out, encode->name, layout->width);
         for (size_t m = 0; m < count; m++) {
             fputs("   ", layout->out);
-            metric_put_plain_text(
-                layout->out, metric_path_name(result->pairs[moments[m].index]->encode->input->name),
-                "");
+            metric_put_plain_text(layout->out, path_in_folder(result->pairs[moments[m].index]), "");
             fprintf(layout->out, " (%.2f)", moments[m].mean);
         }
         fputc('\n', layout->out);

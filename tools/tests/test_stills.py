@@ -241,6 +241,7 @@ class Folders(StillTest):
             )
             self.assertEqual(image["bytes"], (self.folder / name).stat().st_size)
         self.assertEqual(sum("various" in line for line in done.out.splitlines()), 2)
+        self.assertRegex(done.out, r"(?s)Worst images.* deep/er/two\.png .* deep/er/two\.PNG ")
 
     def test_bad_files_fail_alone(self):
         whole = (self.folder / "fine/one.png").read_bytes()
