@@ -70,23 +70,6 @@ static inline int64_t mix(const struct conversion *conversion, int plane, uint32
     return conversion->factors[plane][0] * cb + conversion->factors[plane][1] * cr;
 }
 
-// The two chroma samples around a luma sample, on one axis.
-struct neighbours {
-    uint32_t own, other;
-    int64_t quarters; // The weight of the other one.
-};
-
-static inline struct neighbours neighbours_of(uint32_t at, uint32_t count, bool halved,
-                                              bool centred)
-{
-    if (!halved)
-        return (struct neighbours){at, at, 0};
-    const uint32_t own = at / 2;
-    if (at % 2)
-        return (struct neighbours){own, MIN(own + 1, count - 1), centred ? 1 : 2};
-    return (struct neighbours){own, own ? own - 1 : 0, centred ? 1 : 0};
-}
-
 // `shares` has room for a row of chroma.
 static void convert_luma(const struct conversion *conversion, int64_t *shares,
                          const struct metric_plane *to)
@@ -97,17 +80,17 @@ static void convert_luma(const struct conversion *conversion, int64_t *shares,
     const int64_t peak = conversion->peak;
     const bool centred = conversion->centred_x;
     for (uint32_t y = 0; y < format->height; y++) {
-        const struct neighbours rows =
-            neighbours_of(y, conversion->chroma_height, format->layout == METRIC_LAYOUT_420,
-                          conversion->centred_y);
+        const struct chroma_neighbours rows =
+            chroma_neighbours_of(y, conversion->chroma_height, format->layout == METRIC_LAYOUT_420,
+                                 conversion->centred_y);
         for (uint32_t x = 0; x < chroma_width; x++)
             shares[x] = (4 - rows.quarters) * mix(conversion, 0, x, rows.own) +
                         rows.quarters * mix(conversion, 0, x, rows.other);
         const void *in = row_of(&conversion->from[0], y);
         void *out = row_of(to, y);
         for (uint32_t x = 0; x < width; x++) {
-            const struct neighbours columns =
-                neighbours_of(x, chroma_width, chroma_width < width, centred);
+            const struct chroma_neighbours columns =
+                chroma_neighbours_of(x, chroma_width, chroma_width < width, centred);
             const int64_t share = (4 - columns.quarters) * shares[columns.own] +
                                   columns.quarters * shares[columns.other];
             store(out, x, (load(in, x, peak > UINT8_MAX) << bits) + share, bits, peak);

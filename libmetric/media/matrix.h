@@ -12,6 +12,24 @@ static inline uint32_t plain_matrix(uint32_t matrix)
     return matrix == METRIC_MATRIX_BT470BG ? METRIC_MATRIX_SMPTE170M : matrix;
 }
 
+// The two chroma samples around a luma sample, on one axis.
+struct chroma_neighbours {
+    uint32_t own, other;
+    uint32_t quarters; // The weight of the other one.
+};
+
+// `centred` tells whether chroma lies between two luma samples, not on the first.
+static inline struct chroma_neighbours chroma_neighbours_of(uint32_t at, uint32_t count,
+                                                            bool halved, bool centred)
+{
+    if (!halved)
+        return (struct chroma_neighbours){at, at, 0};
+    const uint32_t own = at / 2;
+    if (at % 2)
+        return (struct chroma_neighbours){own, MIN(own + 1, count - 1), centred ? 1 : 2};
+    return (struct chroma_neighbours){own, own ? own - 1 : 0, centred ? 1 : 0};
+}
+
 // The shares of red and blue in luma.
 struct luma_weights {
     double red, blue;

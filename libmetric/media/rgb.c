@@ -58,19 +58,6 @@ static uint32_t sample_at(const void *row, uint32_t x, bool wide)
     return wide ? ((const uint16_t *)row)[x] : ((const uint8_t *)row)[x];
 }
 
-// The two chroma samples that a luma position lies between. The weight is in quarters.
-struct neighbours {
-    uint32_t near, far, far_weight;
-};
-
-static struct neighbours find_neighbours(uint32_t at, uint32_t count, bool halved, bool centred)
-{
-    if (!halved || (!centred && at % 2 == 0))
-        return (struct neighbours){at >> halved, at >> halved, 0};
-    const uint32_t near = at / 2, far = at % 2 ? MIN(near + 1, count - 1) : near - (near > 0);
-    return (struct neighbours){near, far, centred ? 1 : 2};
-}
-
 // Enlarges one row of a chroma plane linearly, as image decoders do. The result is in sixteenths.
 static void enlarge_chroma(const metric_picture *picture, const struct yuv_factors *factors,
                            uint32_t plane, uint32_t y, uint32_t *to)
@@ -79,18 +66,18 @@ static void enlarge_chroma(const metric_picture *picture, const struct yuv_facto
     const bool wide = format->depth > 8;
     uint32_t width, height;
     metric_plane_size(format, plane, &width, &height);
-    const struct neighbours down =
-        find_neighbours(y, height, format->layout == METRIC_LAYOUT_420, factors->centred_down);
-    const void *near = row_of(&metric_picture_planes(picture)[plane], down.near),
-               *far = row_of(&metric_picture_planes(picture)[plane], down.far);
+    const struct chroma_neighbours down =
+        chroma_neighbours_of(y, height, format->layout == METRIC_LAYOUT_420, factors->centred_down);
+    const void *near = row_of(&metric_picture_planes(picture)[plane], down.own),
+               *far = row_of(&metric_picture_planes(picture)[plane], down.other);
     for (uint32_t x = 0; x < format->width; x++) {
-        const struct neighbours across =
-            find_neighbours(x, width, format->layout != METRIC_LAYOUT_444, factors->centred_across);
-        const uint32_t weight = across.far_weight;
-        to[x] = (4 - down.far_weight) * ((4 - weight) * sample_at(near, across.near, wide) +
-                                         weight * sample_at(near, across.far, wide)) +
-                down.far_weight * ((4 - weight) * sample_at(far, across.near, wide) +
-                                   weight * sample_at(far, across.far, wide));
+        const struct chroma_neighbours across = chroma_neighbours_of(
+            x, width, format->layout != METRIC_LAYOUT_444, factors->centred_across);
+        const uint32_t weight = across.quarters;
+        to[x] = (4 - down.quarters) * ((4 - weight) * sample_at(near, across.own, wide) +
+                                       weight * sample_at(near, across.other, wide)) +
+                down.quarters * ((4 - weight) * sample_at(far, across.own, wide) +
+                                 weight * sample_at(far, across.other, wide));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "media/ascii.h"
 #include "media/playlist.h"
 #include "media/y4m.h"
+#include "result/names.h"
 
 #include <metric/files.h>
 
@@ -40,10 +41,9 @@ void metric_hardware_close(struct hardware **hardware)
 metric_status metric_source_open(struct source *source, const char *path, const struct log *log,
                                  const struct cancel *cancel, metric_error *error)
 {
-    *source = (struct source){.input = {.size = sizeof source->input,
-                                        .path = path,
-                                        .name = strcmp(path, "-") != 0 ? path : "standard input"},
-                              .log = log};
+    *source = (struct source){
+        .input = {.size = sizeof source->input, .path = path, .name = input_name(path)},
+        .log = log};
     struct segments *images = NULL;
     metric_status status = metric_segments_find_numbered(path, &images, error);
     if (status == METRIC_OK)
