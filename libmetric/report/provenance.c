@@ -147,6 +147,11 @@ json_t *metric_pack_provenance(const struct metric_result *result, const struct 
         json_pack("{sb so so}", "range_converted", pair->encode->preparation->new_range != 0,
                   "models", metric_pack_models(result), "features",
                   metric_json_texts(result->features, result->feature_count)));
+    object =
+        metric_json_join(object, json_pack("{so so sb}", "reference_filter",
+                                           metric_json_text(result->reference_filter),
+                                           "encode_filter", metric_json_text(result->encode_filter),
+                                           "no_film_grain", result->no_film_grain));
     if (result->device_count)
         object = metric_json_join(object, pack_device(result, 0));
     if (result->device_count > 1)

@@ -337,6 +337,8 @@ json_t *metric_pack_summary(const struct metric_result *result, uint32_t precisi
         "models", metric_pack_models(result), "model_identities",
         metric_pack_model_identities(result), "features",
         metric_json_texts(result->features, result->feature_count), "keys", pack_keys(result));
+    object =
+        metric_json_add(object, "reference_filter", metric_json_text(result->reference_filter));
     return metric_json_join(
         object,
         json_pack("{so ss so so so so}", "encodes",

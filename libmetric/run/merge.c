@@ -276,6 +276,13 @@ static metric_status add_parts(struct merge *merge, metric_error *error)
                                    &merge->table, error);
 }
 
+// Returns one of the choices of how a file was read, or NULL. The reference is file 0.
+static json_t *reading_of(const struct part *part, size_t file, const char *choice)
+{
+    json_t *item = json_array_get(json_object_get(part->job, "files"), file);
+    return json_object_get(json_object_get(item, "reading"), choice);
+}
+
 static metric_status merge_sections(struct merge merges[], uint32_t count,
                                     struct delivery *delivery, metric_error *error)
 {
@@ -293,11 +300,11 @@ static metric_status merge_sections(struct merge merges[], uint32_t count,
         TRY(metric_result_add_pairs(result, &merge->table, merge->tracks, error));
     }
     const struct part *first = first_part(merges);
-    json_t *reading =
-        json_object_get(json_array_get(json_object_get(first->job, "files"), 1), "reading");
-    result->view.encode_filter = metric_storage_text(
-        &result->storage, json_string_value(json_object_get(reading, "filter")));
-    result->view.no_film_grain = json_is_true(json_object_get(reading, "no_film_grain"));
+    result->view.reference_filter =
+        metric_storage_text(&result->storage, json_string_value(reading_of(first, 0, "filter")));
+    result->view.encode_filter =
+        metric_storage_text(&result->storage, json_string_value(reading_of(first, 1, "filter")));
+    result->view.no_film_grain = json_is_true(reading_of(first, 1, "no_film_grain"));
     result->view.threaded |= first->threaded;
     result->view.frames_per_second = seconds > 0 ? longest / seconds : 0;
     metric_result_set_requests(result, merges->models, (uint32_t)json_array_size(first->models),

@@ -94,6 +94,11 @@ static metric_status open_runs(struct scoring *scoring, metric_error *error)
     return metric_run_check_gate(scoring->runs, scoring->run_count, error);
 }
 
+static const char *keep_filter(struct result *result, const char *graph)
+{
+    return graph && graph[0] ? metric_storage_text(&result->storage, graph) : NULL;
+}
+
 static metric_status describe_requests(struct scoring *scoring, struct result *result,
                                        metric_error *error)
 {
@@ -108,8 +113,8 @@ static metric_status describe_requests(struct scoring *scoring, struct result *r
     }
     metric_result_set_requests(result, requests->model_infos, requests->model_count,
                                requests->scorer.features, requests->scorer.feature_count);
-    if (params->encode_filter && params->encode_filter[0])
-        result->view.encode_filter = metric_storage_text(&result->storage, params->encode_filter);
+    result->view.reference_filter = keep_filter(result, params->reference_filter);
+    result->view.encode_filter = keep_filter(result, params->encode_filter);
     result->view.no_film_grain = params->flags & METRIC_FILES_NO_FILM_GRAIN;
     return METRIC_OK;
 }

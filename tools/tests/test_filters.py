@@ -62,6 +62,17 @@ class Filters(ToolTest):
         self.assertEqual(psnr, [60] * 8)
         self.assertIn("at least", said)
 
+    def test_reports_name_the_graphs(self):
+        words = self.clip, self.clip, "-n", "--feature", "psnr", "--no-film-grain"
+        words += "--reference-filter", "hflip", "--encode-filter", "vflip"
+        wanted = {"reference_filter": "hflip", "encode_filter": "vflip", "no_film_grain": True}
+        self.metric(*words, "--shard", "0/1", "-o", "part")
+        for run in words, ("--merge", "part"):
+            self.metric(*run, "-o", "report.json", "--summary", "summary.json")
+            told = json.loads(self.read("report.json"))["libmetric"]
+            self.assertEqual({key: told[key] for key in wanted}, wanted)
+            self.assertEqual(json.loads(self.read("summary.json"))["reference_filter"], "hflip")
+
     def test_a_part_with_another_graph_is_foreign(self):
         words = self.clip, self.clip, "-n", "--feature", "psnr"
         self.metric(*words, "--shard", "0/2", "-o", "0", "--encode-filter", "null")

@@ -258,6 +258,7 @@ struct metric_result {
     /** A sentence for each file in the folders that could not be scored. The pairs lack those. */
     const char *const *failures;
     uint32_t failure_count;
+    const char *reference_filter; ///< the filter graph that ran over the reference, or NULL
 };
 
 METRIC_API void metric_result_destroy(struct metric_result **result);

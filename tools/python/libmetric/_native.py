@@ -233,6 +233,7 @@ class Result(Sized):
         ("no_film_grain", c_bool),
         ("failures", POINTER(c_char_p)),
         ("failure_count", u32),
+        ("reference_filter", c_char_p),
     ]
 
 
