@@ -401,14 +401,17 @@ metric_status metric_filter_start(struct source *source, const struct metric_for
     source->ops = &ops;
     source->state = filter;
     struct source *inner = &filter->inner;
-    *inner =
-        (struct source){.reading = source->reading, .input = source->input, .log = source->log};
+    *inner = (struct source){.reading = source->reading,
+                             .input = source->input,
+                             .memory = source->memory,
+                             .log = source->log};
     metric_stream_move(&source->stream, &inner->stream);
     metric_status status = metric_source_start(inner, raw, threads, error);
     if (status == METRIC_OK) {
         const double rate = inner->input.frame_rate;
         filter->rate = av_d2q(rate >= 1e-3 && rate <= 1e6 ? rate : ASSUMED_RATE, MAX_RATE_TERM);
-        filter->time_base = inner->unpacking ? inner->unpacking->time_base : av_inv_q(filter->rate);
+        const bool is_timed = inner->unpacking && inner->unpacking->time_base.den;
+        filter->time_base = is_timed ? inner->unpacking->time_base : av_inv_q(filter->rate);
         status = look_ahead(source, error);
     }
     // The inner source may have followed a playlist, and the outer stream only borrows from it.

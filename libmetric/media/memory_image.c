@@ -66,9 +66,10 @@ metric_status metric_memory_image_start(struct source *source, metric_error *err
         memcpy(frame->data[0] + y * frame->linesize[0], (const uint8_t *)image->pixels + y * stride,
                row_bytes);
     TRY(ALLOCATE(source->unpacking, 1, error));
+    source->unpacking->pixel_aspect = (AVRational){0, 1};
     source->input.codec = "rawvideo";
     source->input.image = true;
     source->frames = 1;
     metric_unpack_notice_alpha(source, frame);
-    return metric_describe_frame(source, frame, (AVRational){0, 1}, error);
+    return metric_describe_frame(source, frame, source->unpacking->pixel_aspect, error);
 }

@@ -30,6 +30,16 @@ class Images(ToolTest):
             self.assertEqual(score(RGB(reference), RGB(encode), **REQUESTS), expected)
             self.assertEqual(score(paths[0], RGB(encode), **REQUESTS), expected)
 
+    @needs_ffmpeg
+    def test_a_filter_runs_over_an_array(self):
+        self.enterContext(warnings.catch_warnings(action="ignore", category=MetricWarning))
+        reference = np.random.default_rng(1).integers(0, 255, (40, 48, 3), np.uint8)
+        encode = reference // 16 * 16
+        self.assertEqual(
+            score(RGB(reference[::-1]), RGB(encode), reference_filter="vflip", **REQUESTS),
+            score(RGB(reference), RGB(encode), **REQUESTS),
+        )
+
     def test_a_memory_mapped_array_is_taken(self):
         mapped = np.memmap(self.folder / "pixels", np.uint8, "w+", shape=(8, 8, 3))
         self.assertEqual(RGB(mapped).pixels.shape, (8, 8, 3))
