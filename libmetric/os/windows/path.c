@@ -260,9 +260,17 @@ int metric_path_replace(const char *from, const char *to)
     int cause = metric_win32_path(from, wide_from);
     if (!cause)
         cause = metric_win32_path(to, wide_to);
-    if (!cause && !MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING))
+    if (cause)
+        return cause;
+    // Windows refuses while a reader has either file open, as a virus scanner briefly does with
+    // every new one. The pauses add up to about two seconds.
+    for (DWORD pause = 1; !MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING); pause *= 2) {
         cause = metric_win32_errno();
-    return cause;
+        if (cause != EACCES || pause > 1024)
+            return cause;
+        Sleep(pause);
+    }
+    return 0;
 }
 
 void metric_path_remove(const char *path)

@@ -91,6 +91,39 @@ static void a_file_is_replaced_but_never_created_twice(void **state)
     free(temporary);
 }
 
+static void pause_for(double seconds)
+{
+    metric_mutex mutex = METRIC_MUTEX_INITIALIZER;
+    metric_condition condition;
+    metric_condition_init(&condition);
+    metric_mutex_lock(&mutex);
+    while (metric_condition_wait_for(&condition, &mutex, seconds))
+        continue;
+    metric_mutex_unlock(&mutex);
+    metric_condition_destroy(&condition);
+}
+
+static void close_soon(void *file)
+{
+    pause_for(0.05);
+    fclose(file);
+}
+
+static void a_file_is_replaced_although_it_is_being_read(void **state)
+{
+    (void)state;
+    write_file(FOLDER "busy", "w", "old");
+    write_file(FOLDER "next", "w", "new");
+    FILE *file = metric_path_open(FOLDER "busy", "r");
+    assert_non_null(file);
+    struct thread reader;
+    assert_true(metric_thread_start(&reader, close_soon, file));
+    const int cause = metric_path_replace(FOLDER "next", FOLDER "busy");
+    metric_thread_join(&reader);
+    assert_int_equal(cause, 0);
+    assert_holds(FOLDER "busy", "new");
+}
+
 enum {
     SAMPLES = 20000
 };
@@ -130,16 +163,9 @@ static void numbers_are_printed_and_read_exactly(void **state)
 static void a_timed_wait_runs_out(void **state)
 {
     (void)state;
-    metric_mutex mutex = METRIC_MUTEX_INITIALIZER;
-    metric_condition condition;
-    metric_condition_init(&condition);
     const double start = metric_clock_seconds();
-    metric_mutex_lock(&mutex);
-    while (metric_condition_wait_for(&condition, &mutex, 0.05))
-        continue;
-    metric_mutex_unlock(&mutex);
+    pause_for(0.05);
     assert_true(metric_clock_seconds() - start > 0.025);
-    metric_condition_destroy(&condition);
 }
 
 int main(void)
@@ -148,6 +174,7 @@ int main(void)
         cmocka_unit_test(names_are_utf8_and_contents_are_bytes),
         cmocka_unit_test(a_path_can_be_longer_than_260_characters),
         cmocka_unit_test(a_file_is_replaced_but_never_created_twice),
+        cmocka_unit_test(a_file_is_replaced_although_it_is_being_read),
         cmocka_unit_test(every_thread_computes_the_same_functions),
         cmocka_unit_test(numbers_are_printed_and_read_exactly),
         cmocka_unit_test(a_timed_wait_runs_out),
