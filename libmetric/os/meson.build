@@ -18,7 +18,7 @@ if host_machine.system() == 'windows'
     os_dependencies += declare_dependency(link_args: wrap_args)
   endif
   resident_dep = declare_dependency(sources: files('windows/resident.c'), include_directories: private_include)
-  command_os_sources = files('windows/signals.c', 'windows/start.c')
+  command_os_sources = files('windows/arguments.c', 'windows/signals.c', 'windows/start.c')
   command_os_args = ['-municode']
   subdir_done()
 endif

@@ -90,6 +90,22 @@ class Windows(ToolTest):
         self.metric("a\\", "b", *flags)
         self.assertIn(NAME, json.dumps(json.loads(self.read("summary.json")), ensure_ascii=False))
 
+    def test_wildcards_are_expanded(self):
+        (self.folder / NAME).mkdir()
+        for name in "b1.y4m", "é1.Y4M", "a long name 1.y4m", "a long name 2.y4m", ".1.y4m":
+            shutil.copy(ENCODE, self.folder / NAME / name)
+
+        def scored(word):
+            self.metric(REFERENCE, word, "-n", "--feature", "psnr", "--summary", "summary.json")
+            return [encode["name"] for encode in json.loads(self.read("summary.json"))["encodes"]]
+
+        wanted = [f"{NAME}/{name}" for name in ("a long name 1.y4m", "b1.y4m", "é1.Y4M")]
+        self.assertEqual(scored(f"{NAME}/*1.y4m"), wanted)
+        self.assertEqual(scored(f"{NAME}/?1.*"), wanted[1:])
+        verbatim = f"\\\\?\\Z:{self.folder}/{wanted[1]}".replace("/", "\\")
+        self.assertEqual(scored(verbatim), [verbatim])
+        self.assertIn("*.mkv", self.metric(REFERENCE, f"{NAME}/*.mkv", "-m", TOY, code=1).err)
+
     def test_a_playlist_stays_in_its_folder(self):
         (self.folder / "in").mkdir()
         segment = self.ffmpeg(ENCODE, "-c:v libx264", "in/0.ts")

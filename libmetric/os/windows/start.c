@@ -1,5 +1,6 @@
-// Starts a command as it starts on other systems: its arguments and its terminal are UTF-8, and its
-// standard streams are binary.
+// Starts a command as it starts on other systems: its arguments and its terminal are UTF-8,
+// wildcards are expanded, and its standard streams are binary.
+#include "os/windows/arguments.h"
 #include "os/windows/win32.h"
 
 #include <fcntl.h>
@@ -32,16 +33,15 @@ static void set_up_console(void)
 
 int wmain(int argc, wchar_t **wide_arguments)
 {
-    static char **arguments;
-    bool complete = (arguments = calloc((size_t)argc + 1, sizeof(char *)));
-    for (int i = 0; complete && i < argc; i++)
-        complete = (arguments[i] = metric_win32_to_utf8(wide_arguments[i]));
-    if (!complete) {
-        fputs("error: out of memory\n", stderr);
-        return EXIT_FAILURE;
+    static struct arguments arguments;
+    for (int i = 0; i < argc; i++) {
+        if (!metric_arguments_add(&arguments, wide_arguments[i])) {
+            fputs("error: out of memory\n", stderr);
+            return EXIT_FAILURE;
+        }
     }
     for (int descriptor = 0; descriptor < 3; descriptor++)
         _setmode(descriptor, _O_BINARY);
     set_up_console();
-    return main(argc, arguments);
+    return main(arguments.count, arguments.texts);
 }
