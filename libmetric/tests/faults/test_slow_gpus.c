@@ -69,6 +69,19 @@ static void a_slow_frame_is_submitted_pass_by_pass(void **state)
     assert_int_equal(stream(fixture, 100, 0), METRIC_MAX_BATCH);
 }
 
+static void a_discrete_gpu_is_not_trusted_with_a_large_frame(void **state)
+{
+    struct fixture *fixture = fixture_of(state);
+    struct job *job = &fixture->job;
+    job_free(job);
+    job->scorer = (struct metric_scorer_params){FEATURES("psnr"), .shape = SMALL_SHAPE,
+                                                .flags = METRIC_SCORER_NO_SELF_TEST};
+    job_prepare(job, (struct metric_format){2048, 1400, 16, METRIC_LAYOUT_444}, 1);
+    fixture->simulation->pass_microseconds = 200000;
+    assert_true(job_run(job).used_gpu);
+    assert_int_equal(fixture->simulation->longest_nanoseconds, 200 * MILLION);
+}
+
 static void auto_leaves_an_integrated_gpu_that_was_slower(void **state)
 {
     struct fixture *fixture = fixture_of(state);
@@ -174,6 +187,7 @@ int main(void)
         TEST(a_fast_gpu_is_timed_once_and_keeps_full_batches),
         TEST(batches_are_sized_by_their_time),
         TEST(a_slow_frame_is_submitted_pass_by_pass),
+        TEST(a_discrete_gpu_is_not_trusted_with_a_large_frame),
         TEST(auto_leaves_an_integrated_gpu_that_was_slower),
         TEST(auto_learns_how_long_a_gpu_takes_to_open),
         TEST(pool_pictures_are_not_uploaded_to_unified_memory),

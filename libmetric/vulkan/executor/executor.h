@@ -102,6 +102,7 @@ struct vulkan_executor {
 
     uint32_t full_batch_size;
     bool has_fixed_batches; // The caller has chosen their size.
+    bool has_large_frames;  // One frame alone fills a batch.
     bool has_grown;
     // Copies of the earlier frames that are uploaded again after growing, because later frames read
     // them. They have no sums, and no step runs for them.

@@ -168,6 +168,7 @@ metric_status metric_vulkan_executor_allocate(struct vulkan_executor *self, uint
     size_t fitting = MIN(BATCH_BYTES / MAX(layout->frame_inputs.size, 1),
                          BATCH_BYTES / 4 / MAX(layout->frame_sums_bytes, 1));
     fitting = MIN(fitting, BATCH_SCRATCH_BYTES / MAX(layout->scratch.arena.size, 1));
+    self->has_large_frames = fitting < 2;
     self->full_batch_size = wanted_batch ? wanted_batch : MIN(MAX(fitting, 1), METRIC_MAX_BATCH);
     // The first batch has room for one scored frame and the neighbours that it depends on.
     const uint32_t first = MAX(self->plan->before + 1 + self->plan->ahead, LEAST_FIRST_BATCH);

@@ -17,12 +17,13 @@ static bool is_paced(const struct vulkan_executor *self)
            (!self->has_fixed_batches || self->full_batch_size == 1);
 }
 
-// Until a batch has been timed, a discrete GPU is trusted with a whole one, and an integrated GPU
-// with only one pass of one frame.
+// Until a batch has been timed, an integrated GPU gets only one pass of one frame. A discrete GPU
+// is trusted with a whole batch, whose bytes bound its work unless a single frame fills it.
 static double expected_frame_seconds(const struct vulkan_executor *self)
 {
-    const bool is_unknown = self->frame_seconds == 0 && adapter_is_integrated(&self->gpu->adapter);
-    return is_unknown ? INFINITY : self->frame_seconds;
+    if (self->frame_seconds > 0)
+        return self->frame_seconds;
+    return adapter_is_integrated(&self->gpu->adapter) || self->has_large_frames ? INFINITY : 0;
 }
 
 // Skipped frames and context frames cost little, so a batch's time is charged to its scored frames.
