@@ -236,9 +236,13 @@ static metric_status read_image(struct demuxer *demuxer, metric_error *error)
     packet->duration = 1;
     packet->flags = AV_PKT_FLAG_KEY;
     packet->stream_index = demuxer->video->index;
-    return in_context(
+    TRY(in_context(
         metric_stream_read_at(demuxer->bytes, packet->data, image->range.size, image->start, error),
-        image->path, error);
+        image->path, error));
+    // libav fills in the rest of a JPEG that is cut off, and says nothing.
+    demuxer->damaged = demuxer->video->codecpar->codec_id == AV_CODEC_ID_MJPEG &&
+                       metric_jpeg_inspect(packet->data, (size_t)packet->size).is_cut_off;
+    return METRIC_OK;
 }
 
 static metric_status read_from_container(struct demuxer *demuxer, metric_error *error)
@@ -274,12 +278,33 @@ static void inspect_first_packet(struct demuxer *demuxer)
         metric_image_tags_read(packet->data, (size_t)packet->size, &demuxer->tags);
     demuxer->has_film_grain =
         codec == AV_CODEC_ID_AV1 && metric_av1_has_film_grain(packet->data, (size_t)packet->size);
+    // A motion photo has no mark that all makers share, so the name has to tell.
+    if (codec == AV_CODEC_ID_MJPEG && demuxer_is_for_images(demuxer) &&
+        !demuxer_reads_numbered_images(demuxer))
+        demuxer->is_one_photo =
+            (demuxer->bytes->seekable && av_match_ext(demuxer->bytes->path, "jpg,jpeg")) ||
+            metric_jpeg_inspect(packet->data, (size_t)packet->size).has_attachments;
+}
+
+// libav makes a packet of any bytes that follow a PNG, which neither begin nor end as one does.
+static bool is_trailer_of_png(const struct demuxer *demuxer)
+{
+    const AVPacket *packet = demuxer->packet;
+    if (demuxer->packets_read != 1 || !demuxer_is(demuxer, "png_pipe") ||
+        demuxer_reads_numbered_images(demuxer))
+        return false;
+    return packet->size < 8 || (memcmp(packet->data, "\x89PNG", 4) != 0 &&
+                                memcmp(packet->data + packet->size - 8, "IEND", 4) != 0);
 }
 
 metric_status metric_demuxer_read(struct demuxer *demuxer, metric_error *error)
 {
+    if (demuxer->is_one_photo)
+        return METRIC_END;
     TRY(demuxer_reads_numbered_images(demuxer) ? read_image(demuxer, error)
                                                : read_from_container(demuxer, error));
+    if (is_trailer_of_png(demuxer))
+        return METRIC_END;
     if (!demuxer->packets_read++)
         inspect_first_packet(demuxer);
     return METRIC_OK;

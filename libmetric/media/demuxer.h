@@ -26,6 +26,7 @@ struct demuxer {
     bool tiled;             // Whether the video is the first tile of a larger image.
     struct image_tags tags; // These two come from the first packet.
     bool has_film_grain;
+    bool is_one_photo; // Whether all that follows the first packet is only attached to it.
     uint64_t packets_read;
     AVPacket *packet; // The last packet that was read.
     bool damaged;     // Whether that packet is corrupt, or the file ended too soon.

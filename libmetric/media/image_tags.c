@@ -4,7 +4,11 @@
 
 enum {
     EXIF_ENTRY_BYTES = 12,
-    EXIF_ORIENTATION = 0x112
+    EXIF_ORIENTATION = 0x112,
+    JPEG_MARKER = 0xff,
+    JPEG_END = 0xd9,
+    JPEG_SCAN = 0xda,
+    JPEG_APP2 = 0xe2
 };
 
 static void read_exif(const uint8_t *bytes, size_t size, struct image_tags *tags)
@@ -53,4 +57,20 @@ void metric_image_tags_read(const uint8_t *bytes, size_t size, struct image_tags
         read_chunk(bytes + at + (webp ? 0 : 4), bytes + at + 8, length, tags);
         at += 8 + length + (webp ? length % 2 : 4);
     }
+}
+
+struct jpeg_findings metric_jpeg_inspect(const uint8_t *bytes, size_t size)
+{
+    struct jpeg_findings found = {0};
+    // The segments before the scan are stepped over, since a thumbnail has an end marker too.
+    size_t at = 2;
+    while (at + 8 <= size && bytes[at] == JPEG_MARKER && bytes[at + 1] != JPEG_SCAN) {
+        found.has_attachments |= bytes[at + 1] == JPEG_APP2 && !memcmp(bytes + at + 4, "MPF", 4);
+        at += bytes[at + 1] == JPEG_MARKER ? 1 : 2 + read_number(bytes + at + 2, 2, true);
+    }
+    size_t end = size;
+    while (end >= at + 2 && (bytes[end - 2] != JPEG_MARKER || bytes[end - 1] != JPEG_END))
+        end--;
+    found.is_cut_off = end < at + 2;
+    return found;
 }

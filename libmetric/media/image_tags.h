@@ -1,4 +1,4 @@
-// The chunks of a PNG or WebP file that libav does not pass on, or only in its later versions.
+// What libav does not pass on of a PNG, WebP or JPEG file, or only in its later versions.
 #ifndef METRIC_MEDIA_IMAGE_TAGS_H
 #define METRIC_MEDIA_IMAGE_TAGS_H
 
@@ -19,6 +19,13 @@ struct image_tags {
 
 // Adds what the bytes say to `tags`. They are a PNG file, its chunks alone, or a WebP file.
 void metric_image_tags_read(const uint8_t *bytes, size_t size, struct image_tags *tags);
+
+struct jpeg_findings {
+    bool has_attachments; // Whether a preview or a gain map follows it, as cameras save them.
+    bool is_cut_off;      // Whether its end marker is missing.
+};
+
+struct jpeg_findings metric_jpeg_inspect(const uint8_t *bytes, size_t size);
 
 // Reads an unsigned number of up to 8 bytes.
 static inline uint64_t read_number(const uint8_t *bytes, size_t size, bool big_endian)

@@ -67,6 +67,10 @@ def exif(orientation, order=">"):
     return mark + struct.pack(f"{order}HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
 
 
+def jpeg_segment(marker, body):
+    return struct.pack(">2BH", 0xFF, marker, 2 + len(body)) + body
+
+
 def stored_for(orientation):
     """The pixels and the width of the picture that this Exif orientation turns into PIXELS."""
     rows = [PIXELS[at : at + WIDTH] for at in range(0, len(PIXELS), WIDTH)]
@@ -219,6 +223,35 @@ class Images(ToolTest):
         body += b"EXIF" + struct.pack("<I", 26) + exif(8, "<")
         webp = self.write("turned.webp", b"RIFF" + struct.pack("<I", len(body)) + body)
         self.assertEqual(self.psnr(self.plain, webp)[0], [60])
+
+    def jpeg(self, *segments):
+        """It is so large that libav's probe sees only its start, as with any photo."""
+        name = self.ffmpeg(self.plain, "-vf scale=128:128 -q 1", "photo.jpg")
+        data = (self.folder / name).read_bytes()
+        return data[:2] + b"".join(segments) + data[2:]
+
+    def test_what_is_attached_to_a_photo_is_no_frame(self):
+        start = jpeg_segment(0xE1, b"Exif\0\0" + exif(1))
+        photo, listing = self.jpeg(start), self.jpeg(start, jpeg_segment(0xE2, b"MPF\0"))
+        for name, data in (
+            ("a.JPG", photo * 2),
+            ("a.mpo", listing + photo),
+            ("-", listing + photo),
+            ("a.png", png(PIXELS) + b"\n"),
+            ("a.png", png(PIXELS) + bytes(5000)),
+        ):
+            file = self.write("piped" if name == "-" else name, data)
+            psnr, said = self.psnr(file, name, stdin=data)
+            self.assertEqual((psnr, said), ([60], ""))
+        self.assertEqual(self.psnr(self.write("a.mjpeg", photo * 2), "a.mjpeg")[0], [60] * 2)
+
+    def test_a_numbered_jpeg_that_is_cut_off_counts_as_damage(self):
+        photo = self.jpeg(jpeg_segment(0xE3, b"a thumbnail's end: \xff\xd9"))
+        for middle, is_damaged in (photo + b"more", False), (photo[:-900], True):
+            for n, data in enumerate([photo, middle, photo]):
+                self.write(f"{n}.jpg", data)
+            psnr, said = self.psnr("%d.jpg", "%d.jpg")
+            self.assertEqual((len(psnr), "damaged" in said), (3, is_damaged))
 
     def test_targa_is_known_by_its_extension(self):
         self.assertEqual(self.psnr(self.plain, self.ffmpeg(self.plain, "-rle 1", "a.TGA"))[0], [60])

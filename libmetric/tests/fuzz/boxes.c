@@ -18,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     metric_stream_close(&stream);
     struct image_tags tags = {0};
     metric_image_tags_read(data, size, &tags);
+    metric_jpeg_inspect(data, size);
     REQUIRE(tags.orientation <= 8);
     metric_av1_has_film_grain(data, size);
     return 0;
