@@ -75,6 +75,11 @@ class Windows(ToolTest):
         piped = [min(frame.values()) for frame in scores(json.loads(self.read("piped.json")))]
         self.assertEqual(piped, self.psnr(REFERENCE, ENCODE)[0])
 
+    def test_a_pipe_of_unix_is_read_to_its_end(self):
+        images = [self.ffmpeg(clip, "-frames:v 1", f"{clip.stem}.png") for clip in pair("scene8")]
+        piped = self.psnr(images[0], "-", stdin=(self.folder / images[1]).read_bytes())[0]
+        self.assertEqual(piped, self.psnr(*images)[0])
+
     def test_an_input_is_not_overwritten_under_another_spelling(self):
         shutil.copy(ENCODE, self.folder / "clip.y4m")
         done = self.metric(REFERENCE, "clip.y4m", "-m", TOY, "--json", "-o", ".\\CLIP.y4m", code=1)

@@ -96,9 +96,10 @@ static int read_file(HANDLE file, void *to, size_t size, OVERLAPPED *position, s
     const bool has_read = ReadFile(file, to, win32_piece(size), &count, position);
     const DWORD code = GetLastError();
     *got = count;
-    // A writer can send an empty message, which does not end the pipe.
+    // A writer can send an empty message, which does not end the pipe. A socket, or a Unix pipe
+    // under Wine, has the same file type but does end with an empty read. Neither can be peeked at.
     if (has_read)
-        return !count && size && GetFileType(file) == FILE_TYPE_PIPE ? EAGAIN : 0;
+        return !count && size && PeekNamedPipe(file, NULL, 0, NULL, NULL, NULL) ? EAGAIN : 0;
     const bool ended =
         code == ERROR_HANDLE_EOF || code == ERROR_BROKEN_PIPE || code == ERROR_PIPE_NOT_CONNECTED;
     return ended || code == ERROR_MORE_DATA ? 0 : metric_win32_errno();
