@@ -96,12 +96,17 @@ static void announce_frame_rates(const struct track *encode, const struct track 
                                  const struct log *log)
 {
     const double ours = reference->input.frame_rate, theirs = encode->input.frame_rate;
-    metric_warn(
-        log,
-        "%s has a frame rate of %.5g and the reference of %.5g, but their frames are paired "
-        "in order; to pair them by time, try --%s-filter fps=%.5g",
-        encode->input.name, theirs, ours, ours > theirs ? "reference" : "encode",
-        MIN(ours, theirs));
+    const char *faster = ours > theirs ? "reference" : "encode";
+    if (encode->preparation.frame_step || reference->preparation.frame_step)
+        metric_warn(log,
+                    "a pipe cannot be searched for the frames that %s and the reference share, so "
+                    "they are guessed; give files, or try --%s-filter fps=%.5g",
+                    encode->input.name, faster, MIN(ours, theirs));
+    else
+        metric_warn(log,
+                    "%s has a frame rate of %.5g and the reference of %.5g, but their frames are "
+                    "paired in order; to pair them by time, try --%s-filter fps=%.5g",
+                    encode->input.name, theirs, ours, faster, MIN(ours, theirs));
 }
 
 static void announce_framing(const struct track *encode, const struct track *reference,

@@ -161,6 +161,8 @@ static metric_status align(struct planner *planner, metric_error *error)
             plan->reference.preparation.frame_step || plan->encode.preparation.frame_step;
         if (by_time && is_seekable(planner->inputs[0]) && is_seekable(planner->inputs[1 + e]))
             TRY(metric_align_phase(options, plan, error));
+        else if (by_time)
+            plan->encode.preparation.mismatches |= METRIC_MISMATCH_FRAME_RATE;
     }
     return METRIC_OK;
 }

@@ -30,9 +30,13 @@ void metric_pairing_decide(struct pair_plan *plan, uint64_t reference_frames,
                            uint64_t encode_frames, const struct metric_files_params *params)
 {
     struct track *reference = &plan->reference, *encode = &plan->encode;
-    // A pipe's length shows only at its end, where unequal lengths fail the gate.
-    if (!reference_frames || !encode_frames)
+    // A pipe's length shows only at its end, where unequal lengths fail the gate. A run with a
+    // limit on its frames may never get there.
+    if (!reference_frames || !encode_frames) {
+        if (params->frame_limit)
+            encode->preparation.mismatches |= METRIC_MISMATCH_FRAME_RATE;
         return;
+    }
     const bool reference_is_faster = reference->input.frame_rate > encode->input.frame_rate;
     struct track *fast = reference_is_faster ? reference : encode,
                  *slow = reference_is_faster ? encode : reference;

@@ -97,6 +97,25 @@ class Pairs(ToolTest):
         pair = self.clip("a.y4m", pan(20), 50), self.clip("b.y4m", pan(14), 25)
         self.assert_mismatch("frame_rate", "--reference-filter fps=25", *pair, "--frame_cnt", 6)
 
+    def test_a_pipe_at_another_rate_whose_end_is_never_seen(self):
+        frames = [pan(1)[0]] * 8
+        words = "-", self.clip("slow.y4m", frames[::2]), "--frame_cnt", 3, "--backend", "cpu"
+        report = self.report(*words, *GATE, stdin=y4m(frames, tags="F50:1 Cmono"), code=3)
+        self.assertEqual(report["libmetric"]["mismatches"], ["frame_rate"])
+        self.assertIn("--reference-filter fps=25", report["said"])
+
+    @needs_ffmpeg
+    def test_a_pipe_that_is_paired_by_time(self):
+        frames = pan(18)
+        fast = self.ffmpeg(self.clip("fast.y4m", frames, 60), LOSSLESS, "fast.mkv")
+        words = "-", self.clip("slow.y4m", frames[1::3], 20), *GATE, "--backend", "cpu"
+        piped = (self.folder / fast).read_bytes()
+        report = self.report(*words, stdin=piped, code=3)
+        self.assertEqual(report["libmetric"]["mismatches"], ["frame_rate"])
+        self.assertRegex(report["said"], "are guessed; .* --reference-filter fps=20")
+        mended = self.psnr(*words, "--reference-filter", "fps=20", stdin=piped)[0]
+        self.assertEqual(mended, [CEILING] * 6)
+
     def test_black_bars(self):
         frames = pan(6)
         pair = self.clip("a.y4m", boxed(frames, 12, 12), height=88), self.clip("b.y4m", frames)

@@ -56,7 +56,7 @@ enum {
     METRIC_MISMATCH_MATRIX = 4,
     METRIC_MISMATCH_SCAN = 8,        ///< one is interlaced and the other progressive
     METRIC_MISMATCH_FRAMING = 16,    ///< another shape, or a size that is a few rows off
-    METRIC_MISMATCH_FRAME_RATE = 32, ///< other rates, and frames that could not be paired by time
+    METRIC_MISMATCH_FRAME_RATE = 32, ///< other rates, and frames whose pairing is a guess
 };
 
 /** What is done to one file of a pair, so that the two can be compared. It depends on that pair
