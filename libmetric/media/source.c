@@ -95,20 +95,49 @@ void metric_source_announce_stream(const struct source *source, uint32_t count, 
 static bool is_surely_compressed(const char *path, const uint8_t *head, size_t size)
 {
     static const struct {
-        size_t at;
+        size_t at, length;
         const char *bytes;
-    } signatures[] = {{4, "ftyp"}, {0, "\x1a\x45\xdf\xa3"}, {8, "AVI "},    {8, "WEBP"},
-                      {0, "DKIF"}, {0, "\x89PNG"},          {0, "nut/mul"}, {6, "JFIF"}};
+    } signatures[] = {
+        {4, 4, "ftyp"},
+        {0, 4, "\x1a\x45\xdf\xa3"},
+        {8, 4, "AVI "},
+        {8, 4, "WEBP"},
+        {0, 4, "DKIF"},
+        {0, 4, "\x89PNG"},
+        {0, 7, "nut/mul"},
+        {6, 4, "JFIF"},
+        {0, 4, "FLV\x01"},
+        {0, 6, "OggS\0\x02"},
+        {0, 6, "\x06\x0e\x2b\x34\x02\x05"}, // MXF.
+        {0, 6, "\x30\x26\xb2\x75\x8e\x66"}, // ASF.
+        {0, 6, "\x47\x40\x11\x10\0\x42"},   // A transport stream's service table.
+        {0, 7, "\x47\x40\0\x10\0\0\xb0"},   // Its table of programs.
+        {4, 6, "\x47\x40\x11\x10\0\x42"},   // The same two in M2TS, here and below.
+        {4, 7, "\x47\x40\0\x10\0\0\xb0"},
+        {0, 7, "\0\0\x01\xba\x44\0\x04"},   // A program stream of MPEG-2.
+        {0, 7, "\0\0\x01\xba\x21\0\x01"},   // One of MPEG-1.
+        {0, 7, "\0\0\0\x01\x40\x01\x0c"},   // HEVC's video parameter set.
+        {0, 8, "\0\0\0\x01\x46\x01\x10\0"}, // Its access unit delimiter.
+        {0, 8, "\0\0\0\x01\x09\x10\0\0"},   // H.264's delimiters.
+        {0, 8, "\0\0\0\x01\x09\xf0\0\0"},
+    };
     static const char *const extensions[] = {
-        ".264",  ".265",  ".266",  ".av1", ".bmp", ".flv", ".gif", ".h264", ".h265", ".hevc",
-        ".jpeg", ".jpg",  ".m2ts", ".m2v", ".mov", ".mp4", ".mpg", ".mts",  ".mxf",  ".obu",
-        ".tif",  ".tiff", ".ts",   ".wmv", ".dpx", ".exr", ".tga", ".m3u8", ".mpd"};
+        ".264",  ".265",  ".266",  ".av1",  ".bmp",  ".flv",  ".gif", ".h264",
+        ".h265", ".hevc", ".jpeg", ".jpg",  ".m2ts", ".m2v",  ".mov", ".mp4",
+        ".mpg",  ".mts",  ".mxf",  ".obu",  ".tif",  ".tiff", ".ts",  ".wmv",
+        ".dpx",  ".exr",  ".tga",  ".m3u8", ".mpd",  ".vob",  ".m2t", ".mpeg"};
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
-        const size_t length = strlen(signatures[i].bytes);
+        const size_t length = signatures[i].length;
         if (size >= signatures[i].at + length &&
             !memcmp(head + signatures[i].at, signatures[i].bytes, length))
             return true;
     }
+    // H.264's sequence parameter set goes on with a profile.
+    static const uint8_t parameter_set[] = {0, 0, 0, 1, 0x67},
+                         profiles[] = {66, 77, 100, 110, 122, 244};
+    if (size > sizeof parameter_set && !memcmp(head, parameter_set, sizeof parameter_set) &&
+        memchr(profiles, head[sizeof parameter_set], sizeof profiles))
+        return true;
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < COUNT_OF(extensions); i++) {
         if (equals_in_any_case(extension, extensions[i]))

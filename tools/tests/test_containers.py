@@ -34,6 +34,15 @@ class Containers(ToolTest):
                 together = json.loads(self.read(rung.split(".")[0] + ".json"))
                 self.assertEqual(scores(together), scores(json.loads(self.read("alone.json"))))
 
+    def test_a_piped_stream_is_not_taken_for_raw_video(self):
+        raw = self.ffmpeg(REF, "-s 64x48 -frames 2 -pix_fmt yuv420p", "source.yuv")
+        words = "-w", 64, "-h", 48, "-p", 420, "-b", 8, raw
+        for name in "a.ts", "a.m2ts", "a.mpg", "a.vob", "a.flv", "a.wmv", "a.h264":
+            with self.subTest(name):
+                piped = (self.folder / self.ffmpeg(REF, "-s 64x48 -frames 2", name)).read_bytes()
+                wanted = self.psnr(*words, name)[0]
+                self.assertEqual(self.psnr(*words, "-", stdin=piped)[0], wanted)
+
     def test_cambi_is_told_how_each_scaled_rung_was_coded(self):
         rungs = [self.ffmpeg(DIS, f"-vf scale={w}:-2 {LOSSLESS}", f"{w}.mp4") for w in (320, 240)]
         flags = "-n", "--precision", 17, "-o", "{name}.json", "--feature"
