@@ -59,15 +59,6 @@ static uint32_t colour_tag(uint32_t code_point)
     return code_point == AVCOL_SPC_UNSPECIFIED ? 0 : code_point;
 }
 
-static bool is_interlaced(const AVFrame *frame)
-{
-#ifdef AV_FRAME_FLAG_INTERLACED
-    return frame->flags & AV_FRAME_FLAG_INTERLACED;
-#else
-    return frame->interlaced_frame;
-#endif
-}
-
 metric_status metric_describe_frame(struct source *source, const AVFrame *frame,
                                     AVRational pixel_aspect, metric_error *error)
 {

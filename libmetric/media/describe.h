@@ -5,6 +5,15 @@
 #include "media/demuxer.h"
 #include "media/unpack.h"
 
+static inline bool is_interlaced(const AVFrame *frame)
+{
+#ifdef AV_FRAME_FLAG_INTERLACED
+    return frame->flags & AV_FRAME_FLAG_INTERLACED;
+#else
+    return frame->interlaced_frame;
+#endif
+}
+
 // Makes the source's `unpacking`, and says what it will do. `frame` is the first, in host memory.
 metric_status metric_describe_video(struct source *source, const struct demuxer *demuxer,
                                     AVFrame *frame, metric_error *error);

@@ -2,6 +2,7 @@
 // filter can keep state, or drop and add frames, so such a source is always read from its start.
 #include "media/describe.h"
 #include "media/swscale.h"
+#include "result/table.h"
 
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
@@ -24,7 +25,10 @@ struct filter {
     int64_t first_given_time;
     bool ended;                     // Whether the graph has been told of the end.
     bool has_entered[AVCOL_SPC_NB]; // The matrices of the frames that have entered.
-    uint64_t entered, given, coded_bytes;
+    bool marks_fields;              // Whether only the container says that they are interlaced.
+    uint64_t entered, given;
+    // The inner source's totals so far, and before the earliest frame that has come out.
+    struct coded_data coded, dropped;
 };
 
 static metric_status fail_to_filter(const struct source *source, int result, metric_error *error)
@@ -40,11 +44,9 @@ static void release_picture(void *context, uint8_t *data) // NOLINT(readability-
     metric_picture_unref(&picture);
 }
 
-static void copy_tags(const struct source *inner, AVFrame *frame)
+static void tag_scan(const struct source *inner, AVFrame *frame)
 {
     const struct metric_input *input = &inner->input;
-    frame->color_range = (enum AVColorRange)input->colour.range; // The numbers are the same.
-    frame->sample_aspect_ratio = av_d2q(input->pixel_aspect, MAX_RATE_TERM);
     const bool top_first = input->interlaced && !inner->bottom_field_first;
 #ifdef AV_FRAME_FLAG_INTERLACED
     frame->flags |= (input->interlaced ? AV_FRAME_FLAG_INTERLACED : 0) |
@@ -73,10 +75,23 @@ static metric_status wrap_picture(const struct source *inner, metric_picture *pi
     frame->width = (int)format->width;
     frame->height = (int)format->height;
     frame->format = pixels;
-    copy_tags(inner, frame);
+    frame->color_range = (enum AVColorRange)inner->input.colour.range; // The numbers are the same.
+    frame->sample_aspect_ratio = av_d2q(inner->input.pixel_aspect, MAX_RATE_TERM);
+    tag_scan(inner, frame);
     frame->buf[0] = av_buffer_create(planes.data[0], (size_t)planes.strides[0] * format->height,
                                      release_picture, picture, AV_BUFFER_FLAG_READONLY);
     return frame->buf[0] ? METRIC_OK : FAIL_MEMORY(error);
+}
+
+// Filters pass a frame's opaque_ref on, so it tells which part of the file their output is from.
+static metric_status attach_totals(struct coded_data before, AVFrame *frame, metric_error *error)
+{
+    av_buffer_unref(&frame->opaque_ref);
+    frame->opaque_ref = av_buffer_alloc(sizeof before);
+    if (!frame->opaque_ref)
+        return FAIL_MEMORY(error);
+    memcpy(frame->opaque_ref->data, &before, sizeof before);
+    return METRIC_OK;
 }
 
 // Gives the inner source's next frame, or METRIC_END. The caller frees *frame even on a failure.
@@ -90,13 +105,19 @@ static metric_status read_inner(struct source *source, AVFrame **frame, metric_e
     source->decoder = inner->decoder;
     if (status != METRIC_OK)
         return status;
-    filter->coded_bytes = pending.coded_bytes;
+    const struct coded_data before = filter->coded;
+    filter->coded = (struct coded_data){pending.coded_bytes, pending.coded_frames};
     int64_t time = AV_NOPTS_VALUE;
     if (inner->unpacking) {
         *frame = pending.decoded;
         time = (*frame)->best_effort_timestamp;
         TRY(metric_unpack_crop(inner->unpacking, frame, error));
         (*frame)->sample_aspect_ratio = inner->unpacking->pixel_aspect;
+        if (!filter->entered)
+            filter->marks_fields = inner->input.interlaced && !is_interlaced(*frame);
+        // The top field counts as the first, as filters assume of a frame without a mark.
+        if (filter->marks_fields && !is_interlaced(*frame))
+            tag_scan(inner, *frame);
     } else {
         status =
             inner->ops->complete(inner, &all_planes, &pending, &filter->inner_workspace, error);
@@ -116,7 +137,7 @@ static metric_status read_inner(struct source *source, AVFrame **frame, metric_e
 #if LIBAVUTIL_VERSION_MAJOR >= 58
     (*frame)->duration = inner->unpacking ? (*frame)->duration : 1;
 #endif
-    return METRIC_OK;
+    return attach_totals(before, *frame, error);
 }
 
 // These and the next functions return libav's results.
@@ -272,6 +293,19 @@ static void tag_matrix(const struct source *source, AVFrame *frame)
         frame->colorspace = AVCOL_SPC_SMPTE170M;
 }
 
+// Filters that are asked for limited range can keep a yuvj format. Some have then converted the
+// samples and others have not.
+static metric_status check_range(const AVFrame *frame, metric_error *error)
+{
+    const char *format = av_get_pix_fmt_name(frame->format);
+    if (frame->color_range != AVCOL_RANGE_MPEG || metric_unpack_range(frame) != METRIC_RANGE_FULL)
+        return METRIC_OK;
+    return FAIL(error, METRIC_ERR_INPUT,
+                "its filter graph marks frames as limited range, but leaves them in the full-range "
+                "format %s; to convert them, end the graph with format=yuv%s",
+                format, format + strlen("yuvj"));
+}
+
 // Makes sure that a filtered frame is waiting, or gives METRIC_END.
 static metric_status look_ahead(struct source *source, metric_error *error)
 {
@@ -289,10 +323,31 @@ static metric_status look_ahead(struct source *source, metric_error *error)
         } else if (result < 0) {
             return fail_to_filter(source, result, error);
         } else {
+            TRY(check_range(filter->waiting, error));
             tag_matrix(source, filter->waiting);
         }
     }
     return METRIC_OK;
+}
+
+// The bit rate is that of the part of the file that the graph has used, whatever number of frames
+// it makes of it. So the file's frames are counted at the rate of the graph's.
+static void count_coded(struct source *source, const AVFrame *frame, struct pending_frame *pending)
+{
+    struct filter *filter = source->state;
+    const double inner_rate = filter->inner.input.frame_rate,
+                 ratio = inner_rate ? source->input.frame_rate / inner_rate : 1;
+    struct coded_data before = {0};
+    if (frame->opaque_ref && frame->opaque_ref->size == sizeof before)
+        memcpy(&before, frame->opaque_ref->data, sizeof before);
+    // A lower rate may pass over the first frames without shortening the clip.
+    if ((double)before.frames * ratio < 1)
+        before = (struct coded_data){0};
+    if (!filter->given || before.frames < filter->dropped.frames)
+        filter->dropped = before;
+    const double frames = (double)(filter->coded.frames - filter->dropped.frames) * ratio;
+    pending->coded_bytes = filter->coded.bytes - filter->dropped.bytes;
+    pending->coded_frames = (uint64_t)MIN(round(frames), 1e12);
 }
 
 static metric_status advance(struct source *source, const struct target *target,
@@ -301,10 +356,9 @@ static metric_status advance(struct source *source, const struct target *target,
     struct filter *filter = source->state;
     TRY(look_ahead(source, error));
     AVFrame *frame = filter->waiting;
+    *pending = (struct pending_frame){.seconds = -1};
+    count_coded(source, frame, pending);
     filter->first_given_time = filter->given++ ? filter->first_given_time : frame->pts;
-    *pending = (struct pending_frame){.seconds = -1,
-                                      .coded_bytes = filter->coded_bytes,
-                                      .coded_frames = filter->coded_bytes ? filter->given : 0};
     if (source->input.frame_rate && frame->pts != AV_NOPTS_VALUE)
         pending->seconds = ((double)frame->pts - (double)filter->first_given_time) *
                            av_q2d(av_buffersink_get_time_base(filter->sink));

@@ -28,6 +28,40 @@ class Filters(ToolTest):
                 self.sharded_psnr(wanted, coded, "--encode-filter", graph), [60] * count
             )
 
+    def test_the_bit_rate_is_that_of_the_frames_that_a_graph_uses(self):
+        coded = self.ffmpeg(self.clip, "-c:v ffv1 -g 1", "a.mkv")
+
+        def rate(*flags):
+            self.psnr(self.clip, coded, *flags, "--summary", "summary.json")
+            return json.loads(self.read("summary.json"))["encodes"][0]["kbit_per_second"]
+
+        whole, end = rate(), rate("--frame_skip_dist", 5)
+        self.assertNotEqual(whole, end)
+        self.assertEqual(rate("--encode-filter", "trim=start_frame=5"), end)
+        self.assertEqual(rate("--encode-filter", "trim=start_frame=2", "--frame_skip_dist", 3), end)
+        self.assertEqual(rate("--encode-filter", "reverse", "--frame_cnt", 3), end)
+        self.assertEqual(rate("--encode-filter", "select=lt(n\\,3)+eq(n\\,7)"), whole)
+        both = "--reference-filter", "yadif=1", "--encode-filter", "yadif=1"
+        self.assertEqual(rate(*both), whole)
+
+    def test_a_scan_that_only_the_container_states(self):
+        fields = self.ffmpeg(self.clip, "-c:v utvideo -field_order tt", "a.mkv")
+        gate = "--fail-below", "psnr_y:min=1"
+        self.psnr(self.clip, fields, "--encode-filter", "null", *gate)
+        said = self.psnr(self.clip, fields, "--encode-filter", "yadif", *gate, code=3)[1]
+        self.assertIn("a.mkv is progressive", said)
+
+    def test_a_range_is_not_converted_twice(self):
+        full = self.ffmpeg(self.clip, "-pix_fmt yuvj420p -c:v mjpeg -frames 2", "a.mkv")
+        graph = "scale=128:96:out_range=tv"
+        wanted = self.ffmpeg(full, f"-vf {graph},format=yuv420p", "wanted.y4m")
+        kept = f"{graph},format=yuvj420p,setrange=tv"
+        said = self.metric(wanted, full, "-m", TOY, "--encode-filter", kept, code=1).err
+        self.assertIn("end the graph with format=yuv420p", said)
+        psnr, said = self.psnr(wanted, full, "--encode-filter", f"{graph},format=yuv420p")
+        self.assertGreater(min(psnr), 45)
+        self.assertNotIn("range to", said)
+
     def test_raw_video_and_a_pipe(self):
         wanted = self.ffmpeg(self.clip, "-vf hflip,setfield=prog", "wanted.y4m")
         raw = self.ffmpeg(self.clip, "-f rawvideo", "clip.yuv")
