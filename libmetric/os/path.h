@@ -50,6 +50,8 @@ const char *metric_path_name(const char *path);
 // Returns the path with links, "." and ".." resolved, or NULL if memory runs out. The file need not
 // exist. The result's separators are slashes on every system. The caller frees it.
 char *metric_path_resolve(const char *path);
+// Returns true if the paths are spelt alike, which on Windows is in any case. Follows no links.
+bool metric_path_is_same(const char *a, const char *b);
 
 // Returns 0 if this process may write the file or, for a folder, create files in it.
 int metric_path_check_writable(const char *path);

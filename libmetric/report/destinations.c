@@ -75,7 +75,7 @@ static bool are_distinct(const struct texts *paths)
     bool distinct = true;
     for (uint32_t p = 0; p < paths->count; p++) {
         for (uint32_t earlier = 0; earlier < p; earlier++)
-            distinct &= strcmp(paths->items[earlier], paths->items[p]) != 0;
+            distinct &= !metric_path_is_same(paths->items[earlier], paths->items[p]);
     }
     return distinct;
 }

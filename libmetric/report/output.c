@@ -38,7 +38,7 @@ metric_status metric_output_is_same(const char *path, const char *other, bool *s
     }
     char *a = metric_path_resolve(path), *b = metric_path_resolve(other);
     const bool resolved = a && b;
-    *same = resolved && !strcmp(a, b) && strcmp(path, "-") != 0;
+    *same = resolved && metric_path_is_same(a, b) && strcmp(path, "-") != 0;
     free(a);
     free(b);
     return resolved ? METRIC_OK : FAIL_MEMORY(error);

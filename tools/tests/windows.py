@@ -85,6 +85,15 @@ class Windows(ToolTest):
         done = self.metric(REFERENCE, "clip.y4m", "-m", TOY, "--json", "-o", ".\\CLIP.y4m", code=1)
         self.assertIn("the same file as an input", done.err)
 
+    def test_reports_whose_names_differ_only_in_case_do_not_replace_each_other(self):
+        (self.folder / "other").mkdir()
+        encodes = [self.write(name, ENCODE.read_bytes()) for name in ("Été.y4m", "other/été.y4m")]
+        self.metric(REFERENCE, *encodes, "-m", TOY, "-o", "{name}.json")
+        written = {path.name for path in self.folder.glob("*.json")}
+        self.assertEqual(written, {"Été-1.json", "été-2.json"})
+        words = REFERENCE, ENCODE, "-m", TOY, "-o", "a.json", "--summary", "A.json"
+        self.assertIn("name the same output", self.metric(*words, code=1).err)
+
     def test_shards_merge_and_folders_of_images_score(self):
         whole = self.psnr(REFERENCE, ENCODE)[0]
         self.assertEqual(self.sharded_psnr(REFERENCE, ENCODE), whole)

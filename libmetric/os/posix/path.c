@@ -46,6 +46,11 @@ char *metric_system_real_path(const char *path)
     return realpath(path, NULL);
 }
 
+bool metric_path_is_same(const char *a, const char *b)
+{
+    return !strcmp(a, b);
+}
+
 bool metric_system_random(uint64_t *number)
 {
     return !getentropy(number, sizeof *number);

@@ -118,6 +118,14 @@ char *metric_system_real_path(const char *path)
     return metric_win32_to_utf8(start);
 }
 
+bool metric_path_is_same(const char *a, const char *b)
+{
+    wchar_t wide_a[PATH_MAX], wide_b[PATH_MAX];
+    if (metric_win32_path(a, wide_a) || metric_win32_path(b, wide_b))
+        return !strcmp(a, b);
+    return CompareStringOrdinal(wide_a, -1, wide_b, -1, TRUE) == CSTR_EQUAL;
+}
+
 bool metric_system_random(uint64_t *number)
 {
     return !BCryptGenRandom(NULL, (UCHAR *)number, sizeof *number, BCRYPT_USE_SYSTEM_PREFERRED_RNG);
