@@ -2,7 +2,10 @@
 #include "media/decoder.h"
 
 #include "media/describe.h"
+#include "media/recolour.h"
 #include "os/host.h"
+
+#include <inttypes.h>
 
 enum {
     MAX_STALLS = 1024 // Decoding ends after this many errors in a row that consume no packet.
@@ -25,7 +28,10 @@ void metric_decoder_count_packet(struct decoder *decoder)
     if (packet->flags & AV_PKT_FLAG_DISCARD)
         return;
     struct recent_packet *recent = &decoder->recent[decoder->packets++ % RECENT_PACKETS];
-    *recent = (struct recent_packet){packet->pts, decoder->packets, decoder->bytes};
+    *recent = (struct recent_packet){packet->pts, decoder->packets, decoder->bytes, {0}};
+    const enum AVCodecID codec = decoder->demuxer.video->codecpar->codec_id;
+    if (codec == AV_CODEC_ID_PNG || codec == AV_CODEC_ID_WEBP)
+        metric_image_tags_read(packet->data, (size_t)packet->size, &recent->tags);
 }
 
 uint64_t metric_decoder_count_earlier(const struct decoder *decoder, uint64_t first, int64_t time)
@@ -197,6 +203,28 @@ static void name_decoder(struct source *source)
         source->decoder = hardware->route->then_software;
 }
 
+// Optimisers save a black frame as grey, although its neighbours are RGB.
+static metric_status match_first_image(struct source *source, const struct image_tags *tags,
+                                       metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    metric_error cause;
+    const metric_status status = metric_describe_check_image(
+        source, &decoder->demuxer, tags, decoder->waiting, &decoder->checked_profile, &cause);
+    const struct segments *images = source->stream.segments;
+    // Damage can drop an image, so only its time tells which it is.
+    const uint64_t number = (uint64_t)decoder->waiting->pts;
+    if (status != METRIC_OK && demuxer_reads_numbered_images(&decoder->demuxer) &&
+        number < images->count)
+        return FAIL(error, status, "%s: %s", metric_path_name(images->all[number].path),
+                    cause.message);
+    if (status != METRIC_OK)
+        return FAIL(error, status, "frame %" PRIu64 ": %s", decoder->frames - 1, cause.message);
+    if (source->input.rgb && !is_rgb(av_pix_fmt_desc_get(decoder->waiting->format)))
+        return metric_recolour_to_rgba(&decoder->waiting, error);
+    return METRIC_OK;
+}
+
 static metric_status advance(struct source *source, const struct target *target,
                              struct pending_frame *pending, metric_error *error)
 {
@@ -206,17 +234,13 @@ static metric_status advance(struct source *source, const struct target *target,
         av_frame_free(&decoder->waiting);
         return status;
     }
-    // Optimisers save a black opening frame as grey, and all would then be scored as grey.
-    if (demuxer_reads_numbered_images(&decoder->demuxer) &&
-        source->input.format.layout == METRIC_LAYOUT_400 &&
-        metric_unpack_format(source->unpacking, decoder->waiting).layout != METRIC_LAYOUT_400)
-        return FAIL(error, METRIC_ERR_INPUT,
-                    "its first image is grey and a later one has colour; save them all as RGB");
     name_decoder(source);
     // The totals cover as many packets as there have been frames, so that the bit rate does not
     // depend on how far the decoder's threads have read ahead.
     const uint64_t packets = MIN(decoder->frames + decoder->frameless, decoder->packets);
     const struct recent_packet *coded = &decoder->recent[(packets - 1) % RECENT_PACKETS];
+    if (demuxer_is_for_images(&decoder->demuxer) && !source->input.image)
+        TRY(match_first_image(source, &coded->tags, error));
     const int64_t time = decoder->waiting->best_effort_timestamp;
     *pending = (struct pending_frame){.decoded = decoder->waiting,
                                       .range = metric_unpack_range(decoder->waiting),
@@ -330,6 +354,24 @@ static void close_decoder(struct source *source)
     free(decoder);
 }
 
+// No header tells one image from several in a row, so this looks for a second packet.
+static metric_status confirm_image(struct source *source, metric_error *error)
+{
+    struct decoder *decoder = source->state;
+    const AVPacket *next = NULL;
+    if (decoder->packets == 1 && metric_packet_history_has_room(&decoder->history))
+        TRY(metric_decoder_next_packet(source, &next, error));
+    decoder->history.next -= next != NULL;
+    if (decoder->packets <= 1)
+        return METRIC_OK;
+    source->input.image = false;
+    source->frames = 0;
+    // libav makes up a rate for images.
+    if (demuxer_is_for_images(&decoder->demuxer))
+        source->input.frame_rate = 0;
+    return METRIC_OK;
+}
+
 metric_status metric_decoder_start(struct source *source, uint32_t threads, metric_error *error)
 {
     static const struct source_ops ops = {advance,
@@ -348,5 +390,7 @@ metric_status metric_decoder_start(struct source *source, uint32_t threads, metr
     source->input.libav_version = av_version_info();
     TRY(open_video(source, error));
     decoder->is_verbatim = decoder->codec->codec_id == AV_CODEC_ID_RAWVIDEO;
-    return metric_describe_video(source, &decoder->demuxer, decoder->waiting, error);
+    TRY(metric_describe_video(source, &decoder->demuxer, decoder->waiting, error));
+    return source->input.image && !decoder->demuxer.tiled ? confirm_image(source, error)
+                                                          : METRIC_OK;
 }

@@ -23,6 +23,7 @@ enum method {
 struct recent_packet {
     int64_t time;
     uint64_t packets, bytes; // The totals up to and including this packet.
+    struct image_tags tags;
 };
 
 struct decoder {
@@ -39,6 +40,7 @@ struct decoder {
     AVFrame *waiting; // A frame that was decoded early, to learn the format or to check a seek.
     int64_t first_time;
     bool is_verbatim; // Whether the video is uncompressed, so that samples can exceed their depth.
+    uint32_t checked_profile; // A checksum of the last image's profile and tags.
 
     // The totals so far. A packet that an edit list hides adds only to `bytes`.
     uint64_t packets, bytes, frames;

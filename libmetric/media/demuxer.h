@@ -24,7 +24,7 @@ struct demuxer {
     // How many video streams there are, which of them is read, and which one FFmpeg would choose.
     uint32_t video_count, video_number, best_video;
     bool tiled;             // Whether the video is the first tile of a larger image.
-    struct image_tags tags; // These two come from the first packet.
+    struct image_tags tags; // These three come from the first packet.
     bool has_film_grain;
     bool is_one_photo; // Whether all that follows the first packet is only attached to it.
     uint64_t packets_read;

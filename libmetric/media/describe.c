@@ -10,6 +10,7 @@
 #include <libavcodec/version.h>
 #include <libavutil/pixdesc.h>
 #include <math.h>
+#include <zlib.h>
 
 // Returns the stream's side data of that type, or NULL if there is none of at least `least` bytes.
 static const uint8_t *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type,
@@ -35,22 +36,16 @@ static const int32_t *find_display_matrix(const AVStream *stream, const AVFrame 
                               : stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, needed));
 }
 
-static void find_orientation(const struct source *source, const int32_t *matrix, uint32_t exif)
+static struct orientation find_orientation(const int32_t *matrix, uint32_t exif)
 {
     static const struct orientation by_exif[] = {
         [2] = {true, 180}, [3] = {false, 180}, [4] = {true, 0},   [5] = {true, 90},
         [6] = {false, 90}, [7] = {true, 270},  [8] = {false, 270}};
-    if (!matrix) {
-        source->unpacking->orientation = by_exif[exif];
-        return;
-    }
+    if (!matrix)
+        return by_exif[exif];
     const long degrees = (lround(atan2(matrix[1], matrix[0]) * 180 / M_PI) + 360) % 360;
-    if (degrees % 90)
-        metric_warn(source->log, "%s asks for a rotation that is no right angle; it is ignored",
-                    source->input.name);
-    else
-        source->unpacking->orientation = (struct orientation){
-            (double)matrix[0] * matrix[4] < (double)matrix[1] * matrix[3], (int)degrees};
+    return (struct orientation){(double)matrix[0] * matrix[4] < (double)matrix[1] * matrix[3],
+                                (int)degrees};
 }
 
 // libav uses the code points of H.273 as we do, except that "unspecified" is 2 there and 0 here.
@@ -238,7 +233,12 @@ metric_status metric_describe_video(struct source *source, const struct demuxer 
         TRY(metric_tiles_assemble(demuxer, unpacking, &matrix, error));
         frame = unpacking->whole;
     }
-    find_orientation(source, matrix, demuxer->tags.orientation);
+    const struct orientation orientation = find_orientation(matrix, demuxer->tags.orientation);
+    if (orientation.degrees % 90)
+        metric_warn(source->log, "%s asks for a rotation that is no right angle; it is ignored",
+                    source->input.name);
+    else
+        unpacking->orientation = orientation;
     announce_reading(source, demuxer);
     describe_container(source, demuxer, frame);
     TRY(metric_describe_frame(source, frame, unpacking->pixel_aspect, error));
@@ -251,4 +251,65 @@ metric_status metric_describe_video(struct source *source, const struct demuxer 
     describe_time(source, demuxer);
     source->input.image = source->frames <= 1 && is_image_format(demuxer);
     return METRIC_OK;
+}
+
+static bool have_same_code_points(const struct image_tags *a, const struct image_tags *b)
+{
+    static const struct image_tags srgb = {.primaries = METRIC_PRIMARIES_BT709,
+                                           .transfer = METRIC_TRANSFER_SRGB};
+    a = a->transfer ? a : &srgb;
+    b = b->transfer ? b : &srgb;
+    return a->transfer == b->transfer && a->primaries == b->primaries;
+}
+
+// Profiles are compared by what they do, since writers have many ways to say sRGB.
+static metric_status check_profile(const struct source *source, const struct image_tags *tags,
+                                   const AVFrame *frame, uint32_t *checked, metric_error *error)
+{
+    const AVFrameSideData *icc = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
+    uLong sum = crc32_z(1, (const Bytef *)tags, offsetof(struct image_tags, srgb) + 1);
+    sum = icc && icc->size ? crc32_z(sum, icc->data, icc->size) : sum;
+    if (*checked && sum == *checked)
+        return METRIC_OK;
+    *checked = (uint32_t)sum;
+    struct profile *profile = NULL;
+    if (!tags->transfer && metric_profile_create(icc ? icc->data : NULL, icc ? icc->size : 0, tags,
+                                                 &profile, NULL) == METRIC_ERR_MEMORY)
+        return FAIL_MEMORY(error);
+    const uint32_t checksum = profile ? metric_profile_checksum(profile) : 0;
+    metric_profile_destroy(&profile);
+    if (checksum == source->input.profile)
+        return METRIC_OK;
+    return FAIL(error, METRIC_ERR_INPUT,
+                "its colour profile or gamma is not the first image's; save them all alike");
+}
+
+metric_status metric_describe_check_image(const struct source *source,
+                                          const struct demuxer *demuxer,
+                                          const struct image_tags *tags, const AVFrame *frame,
+                                          uint32_t *checked_profile, metric_error *error)
+{
+    const struct metric_input *first = &source->input;
+    const bool rgb = is_rgb(av_pix_fmt_desc_get(frame->format));
+    if (metric_unpack_format(source->unpacking, frame).layout != METRIC_LAYOUT_400) {
+        if (first->format.layout == METRIC_LAYOUT_400)
+            return FAIL(error, METRIC_ERR_INPUT,
+                        "it has colour and the first image is grey; save them all as RGB");
+        if (rgb != first->rgb)
+            return FAIL(error, METRIC_ERR_INPUT,
+                        "it is %s and the first image is %s; save them all alike",
+                        rgb ? "RGB" : "YUV", rgb ? "YUV" : "RGB");
+    }
+    const struct orientation usual = source->unpacking->orientation,
+                             own = find_orientation(find_display_matrix(demuxer->video, frame),
+                                                    tags->orientation);
+    if (own.flip != usual.flip || own.degrees != usual.degrees)
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "its orientation is not the first image's; save them all upright");
+    if (!have_same_code_points(tags, &demuxer->tags))
+        return FAIL(error, METRIC_ERR_INPUT,
+                    "its cICP colour tags are not the first image's; save them all alike");
+    return source->reading.as_stored || first->hdr
+               ? METRIC_OK
+               : check_profile(source, tags, frame, checked_profile, error);
 }

@@ -17,6 +17,12 @@ static inline bool is_interlaced(const AVFrame *frame)
 // Makes the source's `unpacking`, and says what it will do. `frame` is the first, in host memory.
 metric_status metric_describe_video(struct source *source, const struct demuxer *demuxer,
                                     AVFrame *frame, metric_error *error);
+// Refuses one of several images if the first one's description does not fit it. `checked_profile`
+// starts as 0, and saves building the same profile for every image.
+metric_status metric_describe_check_image(const struct source *source,
+                                          const struct demuxer *demuxer,
+                                          const struct image_tags *tags, const AVFrame *frame,
+                                          uint32_t *checked_profile, metric_error *error);
 // Sets the input's format, scan and colour tags. The source must have its `unpacking`.
 metric_status metric_describe_frame(struct source *source, const AVFrame *frame,
                                     AVRational pixel_aspect, metric_error *error);

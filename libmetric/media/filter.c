@@ -21,6 +21,7 @@ struct filter {
     AVRational rate, time_base;   // Of the frames that enter.
     int width, height, format;    // Likewise.
     AVFrame *waiting;             // The first frame that came out, until it is asked for.
+    AVFrame *second;              // Likewise the next, if an image has entered.
     int64_t first_time, end_time; // Of the frames that have entered.
     int64_t first_given_time;
     bool ended;                     // Whether the graph has been told of the end.
@@ -310,6 +311,11 @@ static metric_status check_range(const AVFrame *frame, metric_error *error)
 static metric_status look_ahead(struct source *source, metric_error *error)
 {
     struct filter *filter = source->state;
+    if (filter->second && !(filter->waiting && filter->waiting->buf[0])) {
+        av_frame_free(&filter->waiting);
+        filter->waiting = filter->second;
+        filter->second = NULL;
+    }
     if (!filter->waiting && !(filter->waiting = av_frame_alloc()))
         return FAIL_MEMORY(error);
     while (!filter->waiting->buf[0]) {
@@ -409,11 +415,28 @@ static void close_filter(struct source *source)
 {
     struct filter *filter = source->state;
     av_frame_free(&filter->waiting);
+    av_frame_free(&filter->second);
     avfilter_graph_free(&filter->graph);
     if (filter->inner_workspace)
         filter->inner.ops->free_workspace(filter->inner_workspace);
     metric_source_close(&filter->inner);
     free(filter);
+}
+
+// A graph can make a video of one image, so this looks for a second frame.
+static metric_status confirm_image(struct source *source, metric_error *error)
+{
+    struct filter *filter = source->state;
+    AVFrame *first = filter->waiting;
+    filter->waiting = NULL;
+    const metric_status status = look_ahead(source, error);
+    filter->second = filter->waiting;
+    filter->waiting = first;
+    if (status == METRIC_OK) {
+        source->input.image = false;
+        source->input.frame_rate = 0;
+    }
+    return status < 0 ? status : METRIC_OK;
 }
 
 static metric_status describe(struct source *source, metric_error *error)
@@ -438,7 +461,7 @@ static metric_status describe(struct source *source, metric_error *error)
     estimate_frames(source);
     metric_warn(source->log, "%s is filtered with %s", source->input.name, source->reading.filter);
     metric_unpack_notice_alpha(source, frame);
-    return METRIC_OK;
+    return source->input.image ? confirm_image(source, error) : METRIC_OK;
 }
 
 metric_status metric_filter_start(struct source *source, const struct metric_format *raw,

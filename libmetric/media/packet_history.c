@@ -7,6 +7,11 @@ enum {
     OVERHEAD_BYTES = 512 // A packet takes about this much besides its data.
 };
 
+bool metric_packet_history_has_room(const struct packet_history *history)
+{
+    return !history->incomplete && history->bytes <= MAX_BYTES;
+}
+
 metric_status metric_packet_history_add(struct packet_history *history, const AVPacket *packet,
                                         metric_error *error)
 {

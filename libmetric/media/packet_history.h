@@ -14,6 +14,8 @@ struct packet_history {
     bool incomplete; // It was given up, and holds nothing.
 };
 
+// Whether the next packet will be kept.
+bool metric_packet_history_has_room(const struct packet_history *history);
 // Appends a reference to the packet, or gives up if that would take too much memory.
 metric_status metric_packet_history_add(struct packet_history *history, const AVPacket *packet,
                                         metric_error *error);

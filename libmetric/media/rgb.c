@@ -177,6 +177,8 @@ metric_status metric_rgb_render(const struct metric_input *input, metric_range r
                                          preparation->format.depth, METRIC_LAYOUT_444};
     if (input->rgb && own.depth == format.depth && !preparation->background_count)
         return METRIC_OK;
+    if (own.depth > format.depth)
+        return FAIL(error, METRIC_ERR_INPUT, "its bit depth rises to %u in mid-stream", own.depth);
     const uint32_t matrix = input->colour.matrix;
     if (!input->rgb && own.layout != METRIC_LAYOUT_400 && matrix && !is_known(matrix))
         return FAIL(error, METRIC_ERR_FORMAT,

@@ -274,11 +274,43 @@ class Images(ToolTest):
         self.assertEqual(self.psnr(self.write("%d.png", png(PIXELS)), self.plain)[0], [60])
         self.assertIn("no numbered file", self.metric("x%04d.png", "v.mkv", "-m", TOY, code=1).err)
 
-    def test_numbered_images_that_begin_grey_are_not_all_scored_as_grey(self):
-        self.write("1.png", png([(0,)] * len(PIXELS)))
-        self.write("2.png", png(PIXELS))
-        said = self.metric("%d.png", "%d.png", "-n", "--feature", "psnr", code=1).err
-        self.assertIn("a later one has colour", said)
+    def test_an_image_that_is_unlike_the_first_is_named(self):
+        plain, swapped = png(PIXELS), iccp(icc(SRGB_COLORANTS[::-1]))
+        lossy, lossless = (
+            (self.folder / self.ffmpeg(self.plain, f"-lossless {n}", "a.webp")).read_bytes()
+            for n in (0, 1)
+        )
+        for first, later, cause in (
+            (png([(0,)] * len(PIXELS)), plain, "it has colour"),
+            (plain, png(PIXELS, chunk(b"eXIf", exif(3))), "its orientation"),
+            (self.jpeg(), self.jpeg(jpeg_segment(0xE1, b"Exif\0\0" + exif(6))), "its orientation"),
+            (plain, png(PIXELS, swapped), "its colour profile"),
+            (png(PIXELS, gamma(100000)), plain, "its colour profile"),
+            (plain, png(PIXELS, chunk(b"cICP", bytes([9, 16, 0, 1]))), "its cICP"),
+            (lossy, lossless, "it is RGB"),
+        ):
+            for n, data in enumerate([first, first, later]):
+                self.write(f"{n}.img", data)
+            words = "%d.img", "%d.img", "-n", "--feature", "psnr", "--backend", "cpu"
+            self.assertIn(f"2.img: {cause}", self.metric(*words, code=1).err)
+        self.assertEqual(self.psnr("%d.img", "%d.img", "--frame_cnt", 2)[0], [60] * 2)
+        said = self.metric(
+            "-",
+            self.write("twice", plain * 2),
+            *words[2:],
+            code=1,
+            stdin=plain + png(PIXELS, swapped),
+        ).err
+        self.assertIn("frame 1: its colour profile", said)
+
+    def test_images_may_differ_in_how_an_optimiser_saved_them(self):
+        srgb = chunk(b"cICP", bytes([1, 13, 0, 1])) + chunk(b"eXIf", exif(1))
+        grey = [pixel[:1] for pixel in PIXELS]
+        saved = png(PIXELS, gamma(45455)), png(grey), png(PIXELS, iccp(icc(SRGB_COLORANTS)))
+        for n, data in enumerate([*saved, png(PIXELS, srgb)]):
+            self.write(f"a{n}.png", data)
+            self.write(f"b{n}.png", png([value * 3 for value in grey] if n == 1 else PIXELS))
+        self.assertEqual(self.psnr("a%d.png", "b%d.png")[0], [60] * 4)
 
     def test_tiles_are_assembled_or_named(self):
         whole = self.ffmpeg(self.plain, "-vf scale=128:128 -pix_fmt yuv420p", "whole.y4m")

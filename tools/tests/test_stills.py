@@ -194,6 +194,25 @@ class Images(StillTest):
         self.metric(*words, "--shard", "0/1", "-o", "part")
         self.assertEqual(self.metric("--merge", "part").err, "")
 
+    def test_several_images_in_one_stream_are_video(self):
+        for n in range(2):
+            self.write(f"a{n}.png", png(self.pixels))
+            self.write(f"b{n}.png", png(coarse(self.pixels, 16 << n)))
+        words, features = ("b%d.png", "-n"), ["cvvdp=fps=8"]
+        wanted = self.scores("a%d.png", *words, features=features)
+        self.assertNotEqual(self.scores(*self.pair, "-n", features=features), wanted)
+        twice = png(self.pixels) * 2
+        for reference in "-", self.write("twice", twice):
+            self.assertEqual(self.scores(reference, *words, features=features, stdin=twice), wanted)
+        looped = "--reference-filter", "loop=1:1"
+        self.assertEqual(self.scores("a.png", *words, *looped, features=features), wanted)
+
+    def test_rgb_is_not_rounded_to_the_depth_of_the_first_image(self):
+        self.write("0.png", png(self.pixels))
+        self.write("1.png", png(self.pixels, depth=16))
+        said = self.metric("%d.png", "%d.png", "-n", "--feature", "ssimulacra2", code=1).err
+        self.assertIn("depth rises", said)
+
     def test_a_pipe_is_read_once(self):
         data = (self.folder / "b.png").read_bytes()
         self.assertEqual(self.scores("a.png", "-", "-n", stdin=data), self.scores(*self.pair, "-n"))
