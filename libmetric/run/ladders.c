@@ -30,6 +30,15 @@ static bool is_seekable(const struct input *input)
     return input->source.stream.seekable;
 }
 
+// What to do if a pair is needed in several forms, but can be read only once.
+static const char *advise_on_forms(const struct track *reference, const struct track *encode)
+{
+    return reference->input.alpha || encode->input.alpha
+               ? "score each colour metric in a run of its own, with -n, as they blend alpha in "
+                 "different ways"
+               : "score the colour metrics in a run of their own, with -n";
+}
+
 static metric_status open_inputs(struct planner *planner, metric_error *error)
 {
     const struct options *options = planner->options;
@@ -137,10 +146,14 @@ static metric_status plan_renditions(struct planner *planner, metric_error *erro
                                        &planner->plans[planner->plan_count]);
     }
     free(pairs);
-    if (planner->plan_count > count && planner->options->params.shard_count)
-        return FAIL(error, METRIC_ERR_OPTION,
-                    "a shard cannot score RGB both as RGB and as YUV; shard the colour metrics "
-                    "and the others apart");
+    for (uint32_t p = 0; planner->options->params.shard_count && p < planner->plan_count; p++) {
+        const struct pair_plan *plan = &planner->plans[p];
+        if (plan->encode.adds_outputs)
+            return FAIL(
+                error, METRIC_ERR_OPTION,
+                "a shard cannot read %s both as RGB and as YUV, or on two sets of backgrounds; %s",
+                plan->encode.input.name, advise_on_forms(&plan->reference, &plan->encode));
+    }
     return METRIC_OK;
 }
 
@@ -197,9 +210,9 @@ static metric_status reopen_encode(struct inputs *inputs, uint32_t index, metric
     if (!strcmp(input->path, "-") ||
         (!metric_path_info(input->path, &info) && info.kind != FILE_REGULAR))
         return FAIL(error, METRIC_ERR_INPUT,
-                    "%s has to be read both as RGB and as YUV, and is not a file; score the colour "
-                    "metrics in a run of their own, with -n",
-                    input->name);
+                    "%s is not a file, so it cannot be read both as RGB and as YUV, or on two sets "
+                    "of backgrounds; %s",
+                    input->name, advise_on_forms(&inputs->tracks[0], &inputs->tracks[index]));
     TRY(metric_run_input_open(inputs->options, input->path, &inputs->options->log,
                               &inputs->all[index], error));
     return metric_run_input_probe(inputs->all, index + 1, index, error);

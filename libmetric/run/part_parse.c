@@ -67,7 +67,8 @@ static bool read_video(json_t *item, const struct part *part, bool is_encode, st
                                                      .new_range = (uint32_t)new_range};
     if (!metric_part_read_preparation(item, is_encode, track))
         return false;
-    const struct metric_format own = cropped_format(input, &track->preparation);
+    struct metric_format own = cropped_format(input, &track->preparation);
+    own.height *= MAX(track->preparation.background_count, 1U);
     return range >= 0 && new_range >= 0 && is_word(input->codec) && skip >= 0 &&
            (scaler ? is_word(scaler) : same_size(&own, &part->format));
 }

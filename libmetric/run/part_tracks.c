@@ -32,6 +32,9 @@ json_t *metric_part_pack_preparation(const struct track *track, bool is_encode)
                                                 preparation->rgb_matrix));
     if (preparation->to_srgb)
         members = metric_json_join(members, json_pack("{sb}", "to_srgb", true));
+    if (preparation->background_count)
+        members = metric_json_join(members,
+                                   json_pack("{si}", "backgrounds", preparation->background_count));
     if (memcmp(coded, &usual, sizeof usual) != 0)
         members = metric_json_join(
             members, json_pack("{s[iii]}", "coded", coded->width, coded->height, coded->depth));
@@ -45,12 +48,15 @@ bool metric_part_read_preparation(json_t *video, bool is_encode, struct track *t
     struct metric_rectangle *crop = &preparation->crop;
     struct metric_format *coded = &preparation->coded;
     *coded = default_coded(track, is_encode);
-    if (json_unpack(video, "{s?[iiii] s?[FF] s?[ii] s?[iii]}", "crop", &crop->width, &crop->height,
-                    &crop->x, &crop->y, "frame_step", &preparation->frame_step,
+    int backgrounds = 0;
+    if (json_unpack(video, "{s?[iiii] s?[FF] s?[ii] s?[iii] s?i}", "crop", &crop->width,
+                    &crop->height, &crop->x, &crop->y, "frame_step", &preparation->frame_step,
                     &preparation->frame_phase, "matrices", &preparation->new_matrix,
-                    &preparation->rgb_matrix, "coded", &coded->width, &coded->height,
-                    &coded->depth))
+                    &preparation->rgb_matrix, "coded", &coded->width, &coded->height, &coded->depth,
+                    "backgrounds", &backgrounds) ||
+        backgrounds < 0 || backgrounds > (int)COUNT_OF(preparation->backgrounds))
         return false;
+    preparation->background_count = (uint8_t)backgrounds;
     track->group = json_string_value(json_object_get(video, "group"));
     preparation->to_srgb = json_is_true(json_object_get(video, "to_srgb"));
     const bool crop_fits = !crop->width || (crop->height && crop->width <= METRIC_MAX_SIDE &&
