@@ -1,6 +1,7 @@
 #include "media/rgb.h"
 
 #include "media/matrix.h"
+#include "media/profile.h"
 #include "result/names.h"
 
 #include <math.h>
@@ -12,7 +13,8 @@ enum {
     RED,
     ALPHA,
     WHITE = 65535,
-    FRACTION_BITS = 24
+    FRACTION_BITS = 24,
+    SPAN = 256 // A profile is applied to this many pixels at a time.
 };
 
 // Turns YUV into RGB whose white is `top`. The chroma that it takes is in sixteenths.
@@ -112,6 +114,36 @@ static void rescale_row(uint32_t *row, uint32_t width, uint32_t old_top, uint32_
         row[x] = (row[x] * top + old_top / 2) / old_top;
 }
 
+#if HAVE_LIBAV
+// The samples' white is `top`. Those of 8 bits are converted at 8 bits, as an RGB file's are.
+static void apply_profile(const struct profile *profile, uint32_t *const rows[], uint32_t width,
+                          uint32_t top)
+{
+    static const int order[] = {RED, GREEN, BLUE};
+    const bool wide = top > UINT8_MAX;
+    for (int c = 0; wide && c < 3; c++)
+        rescale_row(rows[c], width, top, WHITE);
+    uint8_t bytes[SPAN][4] = {{0}};
+    uint16_t words[SPAN][4] = {{0}};
+    for (uint32_t start = 0; start < width; start += SPAN) {
+        const uint32_t count = MIN(width - start, SPAN);
+        for (uint32_t x = 0; x < count; x++) {
+            for (int c = 0; c < 3; c++) {
+                words[x][c] = (uint16_t)rows[order[c]][start + x];
+                bytes[x][c] = (uint8_t)words[x][c];
+            }
+        }
+        metric_profile_apply(profile, wide ? (void *)words : bytes, count, wide);
+        for (uint32_t x = 0; x < count; x++) {
+            for (int c = 0; c < 3; c++)
+                rows[order[c]][start + x] = wide ? words[x][c] : bytes[x][c];
+        }
+    }
+    for (int c = 0; wide && c < 3; c++)
+        rescale_row(rows[c], width, WHITE, top);
+}
+#endif
+
 static void read_row(const metric_picture *picture, uint32_t plane, uint32_t y, uint32_t top,
                      uint32_t *to)
 {
@@ -140,9 +172,10 @@ static void write_row(const uint32_t *from, const uint32_t *alpha, uint64_t tent
 }
 
 static void render(const struct metric_input *input, metric_range range,
-                   const struct metric_preparation *preparation, const metric_picture *alpha,
-                   const metric_picture *from, const metric_picture *to, uint32_t *const rows[])
+                   const struct metric_preparation *preparation, const struct pending_frame *frame,
+                   const metric_picture *to, uint32_t *const rows[])
 {
+    const metric_picture *from = frame->picture, *alpha = frame->alpha;
     const struct metric_format *own = metric_picture_format(from),
                                *format = metric_picture_format(to);
     // A decoder would round 8-bit YUV to 8-bit RGB, whatever it is compared with.
@@ -152,6 +185,10 @@ static void render(const struct metric_input *input, metric_range range,
     for (uint32_t y = 0; y < own->height; y++) {
         if (!input->rgb)
             read_yuv_row(from, &factors, y, rows);
+#if HAVE_LIBAV
+        if (frame->profile)
+            apply_profile(frame->profile, rows, own->width, own_top);
+#endif
         if (alpha)
             read_row(alpha, 0, y, WHITE, rows[ALPHA]);
         for (uint32_t p = 0; p < 3; p++) {
@@ -168,9 +205,9 @@ static void render(const struct metric_input *input, metric_range range,
 
 metric_status metric_rgb_render(const struct metric_input *input, metric_range range,
                                 const struct metric_preparation *preparation,
-                                const metric_picture *alpha, metric_picture **picture,
-                                metric_error *error)
+                                struct pending_frame *frame, metric_error *error)
 {
+    metric_picture **picture = &frame->picture;
     const struct metric_format own = *metric_picture_format(*picture);
     const struct metric_format format = {own.width,
                                          own.height * MAX(preparation->background_count, 1U),
@@ -194,7 +231,7 @@ metric_status metric_rgb_render(const struct metric_input *input, metric_range r
     const metric_status status =
         metric_pictures_allocate(&format, METRIC_PLANES_ALL, &rendered, error);
     if (status == METRIC_OK)
-        render(input, range, preparation, alpha, *picture, rendered, rows);
+        render(input, range, preparation, frame, rendered, rows);
     free(memory);
     metric_picture_unref(picture);
     *picture = rendered;

@@ -49,6 +49,7 @@ struct pending_frame {
     // given as a picture of its own, if the frame has any. The reader sets them.
     bool keeps_rgb, keeps_alpha;
     metric_picture *alpha;
+    const struct profile *profile;  // If set, it must be applied once the picture has become RGB.
     struct orientation orientation; // The turn that a picture on the GPU still needs.
     double seconds; // The time from the first frame; negative if only the frame rate tells.
     uint64_t coded_bytes, coded_frames; // The compressed data up to and including this frame.

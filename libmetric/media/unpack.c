@@ -227,13 +227,18 @@ static void turn(const metric_picture *from, const metric_picture *to,
 }
 
 // Gives the frame as a viewer shows it, still in RGB if it was, and the format that it will have.
-static metric_status clean(const struct source *source, const struct pending_frame *pending,
+static metric_status clean(const struct source *source, struct pending_frame *pending,
                            AVFrame **frame, struct metric_format *format, metric_error *error)
 {
     const struct unpacking *unpacking = source->unpacking;
     TRY(metric_unpack_crop(unpacking, frame, error));
     *format = stored_format(*frame, unpacking->orientation);
-    if (unpacking->profile && pending->to_srgb)
+    // Going back to YUV would subsample the chroma a second time. Blending must come afterwards.
+    const bool becomes_rgb_later =
+        pending->keeps_rgb && !source->input.rgb && (pending->keeps_alpha || !source->input.alpha);
+    if (pending->to_srgb && becomes_rgb_later)
+        pending->profile = unpacking->profile;
+    else if (pending->to_srgb && unpacking->profile)
         TRY(metric_recolour_to_srgb(unpacking->profile, frame, error));
     if (!pending->keeps_alpha && metric_unpack_notice_alpha(source, *frame))
         TRY(metric_recolour_blend(frame, error));

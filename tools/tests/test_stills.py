@@ -4,7 +4,7 @@ import json
 import random
 
 from support import TOY, ToolTest, needs_ffmpeg, scores, y4m
-from test_images import chunk, gamma, png
+from test_images import SRGB_COLORANTS, chunk, gamma, icc, iccp, jpeg_segment, png
 
 COLOUR = "ssimulacra2", "butteraugli", "cvvdp"
 
@@ -105,9 +105,14 @@ class Images(StillTest):
             green = (luma - 0.299 * red - 0.114 * blue) / 0.587
             return tuple(min(max(int(value + 0.5), 0), 255) for value in (red, green, blue))
 
-        decoded = self.write(
-            "decoded.png", png([pixel(x, y) for y in range(40) for x in range(48)])
-        )
+        pixels = [pixel(x, y) for y in range(40) for x in range(48)]
+        decoded = self.write("decoded.png", png(pixels))
+        self.assertEqual(self.scores("a.png", jpeg, "-n"), self.scores("a.png", decoded, "-n"))
+
+        profile, data = icc(SRGB_COLORANTS[::-1]), (self.folder / jpeg).read_bytes()
+        self.write("a.png", png(self.pixels, iccp(profile)))
+        self.write(decoded, png(pixels, iccp(profile)))
+        self.write(jpeg, data[:2] + jpeg_segment(0xE2, b"ICC_PROFILE\0\1\1" + profile) + data[2:])
         self.assertEqual(self.scores("a.png", jpeg, "-n"), self.scores("a.png", decoded, "-n"))
 
     def test_each_metric_blends_alpha_in_its_own_way(self):
@@ -212,6 +217,19 @@ class Images(StillTest):
         self.write("1.png", png(self.pixels, depth=16))
         said = self.metric("%d.png", "%d.png", "-n", "--feature", "ssimulacra2", code=1).err
         self.assertIn("depth rises", said)
+
+    def test_transparent_images_can_be_sharded(self):
+        clear = [(*pixel, at % 256) for at, pixel in enumerate(self.pixels)]
+        self.write("a.png", png(clear))
+        self.write("b.png", png(coarse(clear)))
+        for feature in "ssimulacra2", "butteraugli":
+            words = *self.pair, "-n", "--feature", feature, "--backend", "cpu"
+            self.metric(*words, "--shard", "0/1", "-o", "part")
+            merged = self.metric("--merge", "part", "--precision", 17, "--json", "-o", "-")
+            whole = self.scores(*self.pair, "-n", features=[feature])
+            self.assertEqual((scores(json.loads(merged.out)), merged.err), ([whole], ""))
+        both = *words, "--feature", "ssimulacra2", "--shard", "0/1", "-o", "part"
+        self.assertIn("each colour metric in a run of its own", self.metric(*both, code=1).err)
 
     def test_a_pipe_is_read_once(self):
         data = (self.folder / "b.png").read_bytes()
