@@ -250,6 +250,7 @@ metric_status metric_describe_video(struct source *source, const struct demuxer 
     source->input.codec = avcodec_get_name(stream->codecpar->codec_id);
     describe_time(source, demuxer);
     source->input.image = source->frames <= 1 && is_image_format(demuxer);
+    source->holds_images = source->input.image || demuxer_is_for_images(demuxer);
     return METRIC_OK;
 }
 

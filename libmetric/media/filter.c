@@ -445,6 +445,7 @@ static metric_status describe(struct source *source, metric_error *error)
     const struct source *inner = &filter->inner;
     const AVFrame *frame = filter->waiting;
     source->input = inner->input;
+    source->holds_images = inner->holds_images;
     TRY(ALLOCATE(source->unpacking, 1, error));
     TRY(metric_describe_frame(source, frame, frame->sample_aspect_ratio, error));
     if (!inner->input.colour.range && !frame->color_range && !source->input.rgb)

@@ -68,7 +68,7 @@ metric_status metric_memory_image_start(struct source *source, metric_error *err
     TRY(ALLOCATE(source->unpacking, 1, error));
     source->unpacking->pixel_aspect = (AVRational){0, 1};
     source->input.codec = "rawvideo";
-    source->input.image = true;
+    source->input.image = source->holds_images = true;
     source->frames = 1;
     metric_unpack_notice_alpha(source, frame);
     return metric_describe_frame(source, frame, source->unpacking->pixel_aspect, error);

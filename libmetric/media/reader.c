@@ -180,8 +180,7 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
                     "%s changes its size to %ux%u in mid-stream; each frame is scaled as needed",
                     source->input.name, format.width, format.height);
     if (pending->keeps_rgb)
-        TRY(metric_rgb_render(&source->input, colour.range, params->preparation, pending,
-                              &slot->error));
+        TRY(metric_rgb_render(source, colour.range, params->preparation, pending, &slot->error));
     const struct metric_preparation preparation =
         prepare_for(reader, pending->keeps_rgb ? METRIC_RANGE_UNKNOWN : pending->range);
     TRY(metric_convert_picture(&preparation, pending->orientation, params->target,

@@ -29,7 +29,7 @@ static bool is_known(uint32_t matrix)
            matrix == METRIC_MATRIX_SMPTE170M || matrix == METRIC_MATRIX_BT2020_NCL;
 }
 
-static struct yuv_factors find_factors(const struct metric_input *input, metric_range range,
+static struct yuv_factors find_factors(const struct source *source, metric_range range,
                                        uint32_t matrix, uint32_t depth, uint32_t top)
 {
     const struct luma_weights weights =
@@ -39,7 +39,7 @@ static struct yuv_factors find_factors(const struct metric_input *input, metric_
     const double one = ldexp(top, FRACTION_BITS), all = (1U << depth) - 1,
                  chroma = one / 16 / (full ? all : 224U << (depth - 8));
     // Image formats centre their chroma, and video puts it on the left.
-    const uint32_t siting = input->colour.chroma_location;
+    const uint32_t siting = source->input.colour.chroma_location;
     return (struct yuv_factors){
         .black = full ? 0 : 16 << (depth - 8),
         .middle = 16 << (depth - 1),
@@ -50,7 +50,7 @@ static struct yuv_factors find_factors(const struct metric_input *input, metric_
         .green_by_cr = llround(chroma * 2 * (1 - red) * red / green),
         .top = top,
         .centred_across =
-            input->image || siting == METRIC_CHROMA_CENTER || siting == METRIC_CHROMA_TOP,
+            source->holds_images || siting == METRIC_CHROMA_CENTER || siting == METRIC_CHROMA_TOP,
         .centred_down = siting != METRIC_CHROMA_TOP_LEFT && siting != METRIC_CHROMA_TOP,
     };
 }
@@ -171,17 +171,18 @@ static void write_row(const uint32_t *from, const uint32_t *alpha, uint64_t tent
     }
 }
 
-static void render(const struct metric_input *input, metric_range range,
+static void render(const struct source *source, metric_range range,
                    const struct metric_preparation *preparation, const struct pending_frame *frame,
                    const metric_picture *to, uint32_t *const rows[])
 {
+    const struct metric_input *input = &source->input;
     const metric_picture *from = frame->picture, *alpha = frame->alpha;
     const struct metric_format *own = metric_picture_format(from),
                                *format = metric_picture_format(to);
     // A decoder would round 8-bit YUV to 8-bit RGB, whatever it is compared with.
     const uint32_t top = (1U << format->depth) - 1, own_top = own->depth > 8 ? top : UINT8_MAX;
     const struct yuv_factors factors =
-        find_factors(input, range, input->colour.matrix, own->depth, own_top);
+        find_factors(source, range, input->colour.matrix, own->depth, own_top);
     for (uint32_t y = 0; y < own->height; y++) {
         if (!input->rgb)
             read_yuv_row(from, &factors, y, rows);
@@ -203,10 +204,11 @@ static void render(const struct metric_input *input, metric_range range,
     }
 }
 
-metric_status metric_rgb_render(const struct metric_input *input, metric_range range,
+metric_status metric_rgb_render(const struct source *source, metric_range range,
                                 const struct metric_preparation *preparation,
                                 struct pending_frame *frame, metric_error *error)
 {
+    const struct metric_input *input = &source->input;
     metric_picture **picture = &frame->picture;
     const struct metric_format own = *metric_picture_format(*picture);
     const struct metric_format format = {own.width,
@@ -231,7 +233,7 @@ metric_status metric_rgb_render(const struct metric_input *input, metric_range r
     const metric_status status =
         metric_pictures_allocate(&format, METRIC_PLANES_ALL, &rendered, error);
     if (status == METRIC_OK)
-        render(input, range, preparation, frame, rendered, rows);
+        render(source, range, preparation, frame, rendered, rows);
     free(memory);
     metric_picture_unref(picture);
     *picture = rendered;

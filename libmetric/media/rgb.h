@@ -9,7 +9,7 @@
 // Replaces the frame's picture, which has the planes G, B and R if the input is RGB, and is
 // otherwise YUV or grey in `range`. It keeps its size, but is twice as high if the preparation has
 // two backgrounds. The caller releases the picture even on a failure.
-metric_status metric_rgb_render(const struct metric_input *input, metric_range range,
+metric_status metric_rgb_render(const struct source *source, metric_range range,
                                 const struct metric_preparation *preparation,
                                 struct pending_frame *frame, metric_error *error);
 

@@ -27,6 +27,7 @@ struct source {
     const char *_Atomic decoder; // What has decoded the frames so far, as metric_input names it.
     uint64_t frames;             // An estimate of the file's frames, or 0 if there is none.
     atomic_bool damaged;         // The file was cut off inside a frame, or decoded with errors.
+    bool holds_images;           // Whether its frames are images, however many there are.
     bool bottom_field_first;     // A Y4M header says so; decoded frames tell for themselves.
     struct stream stream;
     const struct metric_image *memory; // If this is set, the stream is not open.

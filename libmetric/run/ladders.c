@@ -92,6 +92,7 @@ static metric_status plan_pair(struct planner *planner, uint32_t encode, metric_
     struct pair_plan *plan = &planner->plans[planner->plan_count++];
     plan->reference.input = sources[0]->input;
     plan->encode.input = sources[1]->input;
+    plan->are_images = sources[0]->holds_images && sources[1]->holds_images;
     plan->encode.position = encode;
     plan->encode.file_bytes = sources[1]->input.image ? sources[1]->stream.size : 0;
     TRY(metric_preparation_decide(plan, params->crop, params, planner->requests, error));

@@ -7,6 +7,7 @@
 
 struct pair_plan {
     struct track reference, encode;
+    bool are_images;         // Whether both files hold images, one or several.
     uint32_t rendition;      // See renditions.h.
     uint32_t rendition_mask; // The renditions whose features this one takes over, a bit for each.
 };

@@ -47,7 +47,7 @@ static enum rendition wanted_by(const struct metric_scorer_params *scorer, const
 static enum rendition given_for(const struct pair_plan *plan, enum rendition wanted)
 {
     const struct metric_input *reference = &plan->reference.input, *encode = &plan->encode.input;
-    if (!reference->rgb && !encode->rgb && !(reference->image && encode->image))
+    if (!reference->rgb && !encode->rgb && !plan->are_images)
         return YUV;
     return wanted == YUV || blends_as_references_do(plan) ? wanted : RGB;
 }

@@ -199,6 +199,17 @@ class Images(StillTest):
         self.metric(*words, "--shard", "0/1", "-o", "part")
         self.assertEqual(self.metric("--merge", "part").err, "")
 
+    def test_numbered_images_score_as_they_do_alone(self):
+        grey = self.write("grey.png", png([pixel[:1] for pixel in self.pixels]))
+        for name in grey, self.ffmpeg("b.png", "-pix_fmt yuv420p", "b.webp"):
+            for n in range(2):
+                self.write(f"{n}{name}", (self.folder / name).read_bytes())
+        alone, numbered = (
+            self.scores(f"{n}grey.png", f"{n}b.webp", "-n", features=["ssimulacra2"])
+            for n in ("", "%d")
+        )
+        self.assertEqual(numbered, alone)
+
     def test_several_images_in_one_stream_are_video(self):
         for n in range(2):
             self.write(f"a{n}.png", png(self.pixels))
