@@ -7,6 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+// Frame rates that differ by less than this share are one rate, as a container has rounded it.
+#define RATE_TOLERANCE 5e-4
+
 // One group's points for one key.
 struct group_points {
     const char *name;
@@ -34,6 +37,50 @@ static bool covers_part(const struct metric_result *result, const struct metric_
     return partial;
 }
 
+// How many of the reference's frames make a second, if the encode's frame rate is believed.
+static double implied_frame_rate(const struct metric_result *result,
+                                 const struct metric_encode *encode)
+{
+    const struct metric_pair *pair = result->pairs[encode->first_pair];
+    return assumed_frame_rate(pair->encode->input) *
+           MAX(pair->reference->preparation->frame_step, 1) /
+           MAX(pair->encode->preparation->frame_step, 1);
+}
+
+static const struct metric_encode *first_with_bit_rate(const struct metric_result *result)
+{
+    for (uint32_t e = 0; e < result->encode_count; e++) {
+        if (result->encodes[e]->kilobits_per_second > 0)
+            return result->encodes[e];
+    }
+    return NULL;
+}
+
+// Encoders label the same frames with different rates if their source or their stream states none.
+// This is the factor that brings an encode's bit rate to the first encode's time.
+static double time_scale(const struct metric_result *result, const struct metric_encode *encode)
+{
+    const struct metric_encode *first = first_with_bit_rate(result);
+    if (!first || !(encode->kilobits_per_second > 0))
+        return 1;
+    const double scale = implied_frame_rate(result, first) / implied_frame_rate(result, encode);
+    return fabs(scale - 1) > RATE_TOLERANCE ? scale : 1;
+}
+
+static void announce_time_scales(const struct metric_result *result, const struct log *log)
+{
+    for (uint32_t e = 0; e < result->encode_count; e++) {
+        const struct metric_encode *encode = result->encodes[e];
+        const double scale = time_scale(result, encode);
+        if (scale != 1)
+            metric_warn(log,
+                        "%s plays the same frames at another rate than %s, so hulls and BD-rates "
+                        "take its %.5g kbit/s as %.5g",
+                        encode->name, first_with_bit_rate(result)->name,
+                        encode->kilobits_per_second, encode->kilobits_per_second * scale);
+    }
+}
+
 // Returns whether all of the group's encodes have one size.
 static bool gather_points(const struct result *whole, const char *key, struct group_points *group)
 {
@@ -47,7 +94,7 @@ static bool gather_points(const struct result *whole, const char *key, struct gr
         first = first ? first : encode;
         one_size &= encode->width == first->width && encode->height == first->height;
         const struct metric_figures *figures = metric_encode_figures(encode, key);
-        const double rate = encode_rate(result, encode);
+        const double rate = encode_rate(result, encode) * time_scale(result, encode);
         if (metric_encode_lacks_images(whole, encode))
             metric_explain(&group->flaw, "%s has images that could not be scored", encode->name);
         else if (covers_part(result, encode))
@@ -181,6 +228,7 @@ metric_status metric_result_add_curves(struct result *result, const struct log *
         .anchor = {.used = points, .hull = points + count},
         .tested = {.used = points + 2 * count, .hull = points + 3 * count},
     };
+    announce_time_scales(&result->view, log);
     const metric_status status = add_keys(&comparison, error);
     free(comparison.curves);
     free(points);

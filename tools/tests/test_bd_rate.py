@@ -104,6 +104,17 @@ class BdRate(ToolTest):
             self.assertIn(cause, summary["bd_rate"][0]["message"])
             self.assertIn(cause, done.err)
 
+    @needs_ffmpeg
+    def test_the_same_frames_labelled_with_another_rate(self):
+        qualities = 3, 6, 12, 24
+        plain = self.ladder("a", "-c:v mjpeg -q:v", qualities)
+        faster = self.ladder("b", "-vf settb=1/50,setpts=N -r 50 -c:v mjpeg -q:v", qualities)
+        summary, done = self.compare(plain, faster)
+        rates = [encode["kbit_per_second"] for encode in summary["encodes"]]
+        self.assertEqual(rates[4:], [2 * rate for rate in rates[:4]])
+        self.assertAlmostEqual(summary["bd_rate"][0]["percent"], 0)
+        self.assertEqual(done.err.count("plays the same frames at another rate than a3.mp4"), 4)
+
     def test_each_encode_needs_a_group_and_each_group_an_encode(self):
         for words, cause in (
             ("r a --group g b", "a is in no group"),
