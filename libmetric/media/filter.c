@@ -8,6 +8,9 @@
 #include <libavfilter/buffersrc.h>
 #include <math.h>
 
+// A timestamp that goes back by more than this has started again.
+#define MAX_JITTER_SECONDS 0.1
+
 enum {
     ASSUMED_RATE = 25,
     MAX_RATE_TERM = 1001000
@@ -18,11 +21,15 @@ struct filter {
     void *inner_workspace;
     AVFilterGraph *graph;
     AVFilterContext *entry, *sink;
-    AVRational rate, time_base;   // Of the frames that enter.
-    int width, height, format;    // Likewise.
-    AVFrame *waiting;             // The first frame that came out, until it is asked for.
-    AVFrame *second;              // Likewise the next, if an image has entered.
-    int64_t first_time, end_time; // Of the frames that have entered.
+    AVRational rate, time_base; // Of the frames that enter.
+    int width, height, format;  // Likewise.
+    AVFrame *waiting;           // The first frame that came out, until it is asked for.
+    AVFrame *second;            // Likewise the next, if an image has entered.
+    int64_t end_time;           // Of the frames that have entered.
+    int64_t origin;             // The timestamp that enters as 0.
+    bool has_origin;
+    uint64_t last_stamped; // The last frame that had a timestamp, which entered at `last_time`.
+    int64_t last_time;
     int64_t first_given_time;
     bool ended;                     // Whether the graph has been told of the end.
     bool has_entered[AVCOL_SPC_NB]; // The matrices of the frames that have entered.
@@ -95,6 +102,26 @@ static metric_status attach_totals(struct coded_data before, AVFrame *frame, met
     return METRIC_OK;
 }
 
+// As in FFmpeg, a file's time starts at 0, which filters such as trim rely on. It goes on at the
+// file's rate where a frame has no timestamp, or where they start again, as after a splice.
+// Filters such as fps would drop those frames.
+static int64_t entry_time(struct filter *filter, int64_t stamp)
+{
+    const int64_t since = (int64_t)(filter->entered - filter->last_stamped),
+                  expected =
+                      av_sat_add64(filter->last_time,
+                                   av_rescale_q(since, av_inv_q(filter->rate), filter->time_base));
+    if (stamp == AV_NOPTS_VALUE)
+        return expected;
+    const double back = ((double)filter->last_time - (double)av_sat_sub64(stamp, filter->origin)) *
+                        av_q2d(filter->time_base);
+    if (!filter->has_origin || back > MAX_JITTER_SECONDS)
+        filter->origin = av_sat_sub64(stamp, expected);
+    filter->has_origin = true;
+    filter->last_stamped = filter->entered;
+    return filter->last_time = av_sat_sub64(stamp, filter->origin);
+}
+
 // Gives the inner source's next frame, or METRIC_END. The caller frees *frame even on a failure.
 static metric_status read_inner(struct source *source, AVFrame **frame, metric_error *error)
 {
@@ -129,12 +156,8 @@ static metric_status read_inner(struct source *source, AVFrame **frame, metric_e
             return status;
         }
     }
-    const AVRational period = av_inv_q(filter->rate);
-    if (time == AV_NOPTS_VALUE)
-        time = av_rescale_q((int64_t)filter->entered, period, filter->time_base);
-    // FFmpeg too starts a file's time at 0, which filters such as trim rely on.
-    filter->first_time = filter->entered++ ? filter->first_time : time;
-    (*frame)->pts = av_sat_sub64(time, filter->first_time);
+    (*frame)->pts = entry_time(filter, time);
+    filter->entered++;
 #if LIBAVUTIL_VERSION_MAJOR >= 58
     (*frame)->duration = inner->unpacking ? (*frame)->duration : 1;
 #endif

@@ -44,6 +44,12 @@ class Filters(ToolTest):
         both = "--reference-filter", "yadif=1", "--encode-filter", "yadif=1"
         self.assertEqual(rate(*both), whole)
 
+    def test_time_runs_on_where_timestamps_are_missing_or_start_again(self):
+        unstamped = self.ffmpeg(self.clip, "-c:v mpeg4 -bf 2", "a.avi")
+        half = (self.folder / self.ffmpeg(self.clip, "-c:v libx264", "a.ts")).read_bytes()
+        for name, count in (unstamped, 8), (self.write("spliced.ts", 2 * half), 16):
+            self.assertEqual(self.psnr(name, name, "--encode-filter", "fps=25")[0], [60] * count)
+
     def test_a_scan_that_only_the_container_states(self):
         fields = self.ffmpeg(self.clip, "-c:v utvideo -field_order tt", "a.mkv")
         gate = "--fail-below", "psnr_y:min=1"
