@@ -310,6 +310,11 @@ static metric_status open_video(struct source *source, metric_error *error)
     TRY(metric_demuxer_open(&decoder->demuxer, &source->stream, &source->reading, error));
     TRY(open_codec(decoder, error));
     const metric_status status = metric_decoder_look_ahead(source, error);
+    // Without a parser, libav cannot tell where an image in a pipe ends.
+    if (status == METRIC_END && !source->stream.seekable &&
+        demuxer_is_for_images(&decoder->demuxer) && !av_stream_get_parser(decoder->demuxer.video))
+        return FAIL(error, METRIC_ERR_INPUT, "a %s image cannot be read from a pipe; name the file",
+                    avcodec_get_name(decoder->codec->codec_id));
     if (status != METRIC_OK)
         return status < 0 ? status
                           : FAIL(error, METRIC_ERR_INPUT, "no frames can be decoded from it");

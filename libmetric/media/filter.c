@@ -198,9 +198,15 @@ static int append(AVFilterContext **last, const char *name, const char *options)
 }
 
 // As in FFmpeg, the user's filters see the picture upright.
-static int append_turn(AVFilterContext **last, struct orientation orientation)
+static int append_turn(AVFilterContext **last, const struct source *inner, const AVFrame *first)
 {
-    int result = orientation.flip ? append(last, "vflip", NULL) : 0;
+    const struct orientation orientation = inner->unpacking->orientation;
+    // Left to itself, FFmpeg turns a palette into a format that loses its alpha or its colours.
+    int result = orientation.degrees % 180 && first->format == AV_PIX_FMT_PAL8
+                     ? append(last, "format", inner->input.alpha ? "rgba" : "rgb24")
+                     : 0;
+    if (result >= 0 && orientation.flip)
+        result = append(last, "vflip", NULL);
     if (result >= 0 && orientation.degrees % 180)
         return append(last, "transpose", orientation.degrees == 90 ? "clock" : "cclock");
     if (result >= 0 && orientation.degrees)
@@ -234,7 +240,7 @@ static metric_status build_graph(struct source *source, const AVFrame *first, me
     int result = create_entry(filter, first);
     AVFilterContext *last = filter->entry;
     if (result >= 0 && filter->inner.unpacking)
-        result = append_turn(&last, filter->inner.unpacking->orientation);
+        result = append_turn(&last, &filter->inner, first);
     if (result >= 0)
         result = avfilter_graph_create_filter(&filter->sink, avfilter_get_by_name("buffersink"),
                                               "out", NULL, NULL, graph);

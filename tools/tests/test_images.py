@@ -253,6 +253,20 @@ class Images(ToolTest):
             psnr, said = self.psnr("%d.jpg", "%d.jpg")
             self.assertEqual((len(psnr), "damaged" in said), (3, is_damaged))
 
+    def test_a_turned_palette_keeps_its_colours_and_alpha_through_a_filter(self):
+        header = chunk(b"IHDR", struct.pack(">2I5B", WIDTH, HEIGHT, 8, 3, 0, 0, 0))
+        palette = chunk(b"PLTE", bytes(value for pixel in PIXELS[:256] for value in pixel))
+        rows = b"".join(b"\0" + bytes(range(7 * y % 200, 256))[:WIDTH] for y in range(HEIGHT))
+        end = chunk(b"eXIf", exif(6)) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+        for alpha in b"", chunk(b"tRNS", bytes(range(256))):
+            name = self.write("a.png", b"\x89PNG\r\n\x1a\n" + header + palette + alpha + end)
+            self.assertEqual(self.psnr(name, name, "--encode-filter", "null")[0], [60])
+
+    def test_a_tiff_in_a_pipe_is_refused_with_the_cause(self):
+        data = (self.folder / self.ffmpeg(self.plain, "-pix_fmt rgb48le", "a.tif")).read_bytes()
+        said = self.metric(self.plain, "-", "-m", TOY, stdin=data, code=1).err
+        self.assertIn("cannot be read from a pipe", said)
+
     def test_targa_is_known_by_its_extension(self):
         self.assertEqual(self.psnr(self.plain, self.ffmpeg(self.plain, "-rle 1", "a.TGA"))[0], [60])
         said = self.metric(
