@@ -19,6 +19,8 @@ struct track {
     // These count the compressed data before the first scored frame, and up to the last.
     struct coded_data skipped, coded;
     uint32_t sync_errors;
+    // Whether the mismatch of frame rates may be only one of labels, which the pictures can show.
+    bool may_be_relabelled;
 
     uint64_t file_bytes; // This is the size of an image's file, headers included, or 0.
     const char *folder;  // This is set if the encode is one of a folder's images.

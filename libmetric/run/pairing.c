@@ -33,6 +33,7 @@ void metric_pairing_decide(struct pair_plan *plan, uint64_t reference_frames,
     // A pipe's length shows only at its end, where unequal lengths fail the gate. A run with a
     // limit on its frames may never get there.
     if (!reference_frames || !encode_frames) {
+        encode->may_be_relabelled = params->frame_limit;
         if (params->frame_limit)
             encode->preparation.mismatches |= METRIC_MISMATCH_FRAME_RATE;
         return;

@@ -270,10 +270,21 @@ void metric_sync_check_add(struct sync_check *check, const struct thumbnail *con
         judge_next(check);
 }
 
+// At a really different rate, the frames would have drifted apart before the last quarter.
+static void accept_relabelling(const struct tracker *tracker)
+{
+    struct track *track = tracker->track;
+    if (track->may_be_relabelled && !track->sync_errors && tracker->confirmed > 1 &&
+        4 * tracker->confirmed > 3 * tracker->added)
+        track->preparation.mismatches &= ~(uint32_t)METRIC_MISMATCH_FRAME_RATE;
+}
+
 void metric_sync_check_finish(struct sync_check *check)
 {
     while (check->judged < check->added)
         judge_next(check);
-    for (uint32_t e = 0; e < check->encodes; e++)
+    for (uint32_t e = 0; e < check->encodes; e++) {
         report_glitch(&check->trackers[e]);
+        accept_relabelling(&check->trackers[e]);
+    }
 }

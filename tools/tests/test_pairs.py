@@ -104,6 +104,14 @@ class Pairs(ToolTest):
         self.assertEqual(report["libmetric"]["mismatches"], ["frame_rate"])
         self.assertIn("--reference-filter fps=25", report["said"])
 
+    def test_the_pictures_show_whether_a_pipe_only_has_another_label(self):
+        frames = pan(16)
+        piped = y4m(frames, tags="F50:1 Cmono")
+        for kept, code, mismatches in (frames, 0, []), (frames[::2], 3, ["frame_rate"]):
+            words = "-", self.clip("slow.y4m", kept), "--frame_cnt", 8, "--backend", "cpu"
+            report = self.report(*words, *GATE, stdin=piped, code=code)
+            self.assertEqual(report["libmetric"]["mismatches"], mismatches)
+
     @needs_ffmpeg
     def test_a_pipe_that_is_paired_by_time(self):
         frames = pan(18)
