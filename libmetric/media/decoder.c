@@ -108,7 +108,7 @@ static void tag_image(const struct decoder *decoder, AVFrame *frame)
 {
     const struct image_tags *tags = &decoder->demuxer.tags;
     tag_grey_image(decoder, frame);
-    if (tags->transfer || tags->gamma) {
+    if (tags->transfer || (tags->gamma && !is_hdr(frame))) {
         frame->color_trc = tags->transfer ? tags->transfer : AVCOL_TRC_UNSPECIFIED;
         frame->color_primaries = tags->transfer ? tags->primaries : AVCOL_PRI_UNSPECIFIED;
     }

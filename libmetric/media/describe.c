@@ -67,8 +67,7 @@ metric_status metric_describe_frame(struct source *source, const AVFrame *frame,
                                            .transfer = colour_tag(frame->color_trc),
                                            .primaries = colour_tag(frame->color_primaries),
                                            .chroma_location = frame->chroma_location};
-    input->hdr =
-        frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
+    input->hdr = is_hdr(frame);
     input->rotated |= orientation.flip || orientation.degrees;
     input->interlaced = is_interlaced(frame);
     // Every palette has room for alpha, so only one that uses it counts.
@@ -213,6 +212,11 @@ static void announce_reading(const struct source *source, const struct demuxer *
                     name, demuxer->best_video);
     else if (!source->stream.segments || demuxer->video_count > 1)
         metric_source_announce_stream(source, demuxer->video_count, demuxer->video_number);
+    if (demuxer->tags.is_limited)
+        metric_warn(source->log,
+                    "%s is tagged as limited range, but its samples are read as full range, as "
+                    "those of any other PNG are",
+                    name);
     if (demuxer->has_film_grain && !reading->no_film_grain)
         metric_warn(source->log,
                     "%s has synthetic film grain, which is counted as error; --no-film-grain "
@@ -260,7 +264,8 @@ static bool have_same_code_points(const struct image_tags *a, const struct image
                                            .transfer = METRIC_TRANSFER_SRGB};
     a = a->transfer ? a : &srgb;
     b = b->transfer ? b : &srgb;
-    return a->transfer == b->transfer && a->primaries == b->primaries;
+    return a->transfer == b->transfer && a->primaries == b->primaries &&
+           a->is_limited == b->is_limited;
 }
 
 // Profiles are compared by what they do, since writers have many ways to say sRGB.

@@ -5,6 +5,11 @@
 #include "media/demuxer.h"
 #include "media/unpack.h"
 
+static inline bool is_hdr(const AVFrame *frame)
+{
+    return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
+}
+
 static inline bool is_interlaced(const AVFrame *frame)
 {
 #ifdef AV_FRAME_FLAG_INTERLACED

@@ -41,6 +41,7 @@ static void read_chunk(const uint8_t *type, const uint8_t *body, size_t size,
     if (!memcmp(type, "cICP", 4) && size == 4) {
         tags->primaries = body[0];
         tags->transfer = body[1];
+        tags->is_limited = !body[3];
     }
 }
 

@@ -14,6 +14,7 @@ struct image_tags {
     uint32_t gamma;              // The exponent that turns light into samples.
     uint32_t chromaticities[8];  // The x and y of white, red, green and blue.
     uint8_t primaries, transfer; // The code points of a cICP chunk.
+    bool is_limited;             // Whether that chunk says that the samples have limited range.
     bool srgb;
 };
 

@@ -202,6 +202,16 @@ class Images(ToolTest):
             self.assertEqual(psnr, [60])
             self.assertNotIn("profile", said)
 
+    def test_a_gamma_chunk_leaves_a_container_hdr(self):
+        name = self.write("a.png", png(PIXELS, gamma(45455)))
+        video = self.ffmpeg(name, "-c copy -color_trc smpte2084", "a.mkv")
+        self.assertIn("HDR transfer", self.metric(video, video, "-m", TOY, "--size", "48x48").err)
+
+    def test_a_png_of_limited_range_is_named(self):
+        for full in 0, 1:
+            name = self.write("a.png", png(PIXELS, chunk(b"cICP", bytes([1, 13, 0, full]))))
+            self.assertEqual("limited range" in self.psnr(name, name)[1], not full)
+
     def test_a_damaged_profile_is_named(self):
         psnr, said = self.psnr(self.plain, self.write("bad.png", png(PIXELS, iccp(bytes(200)))))
         self.assertEqual(psnr, [60])
