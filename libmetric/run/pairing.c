@@ -31,10 +31,10 @@ void metric_pairing_decide(struct pair_plan *plan, uint64_t reference_frames,
 {
     struct track *reference = &plan->reference, *encode = &plan->encode;
     // A pipe's length shows only at its end, where unequal lengths fail the gate. A run with a
-    // limit on its frames may never get there.
+    // limit on its frames may never get there, though a first frame alone needs no pairing.
     if (!reference_frames || !encode_frames) {
-        encode->may_be_relabelled = params->frame_limit;
-        if (params->frame_limit)
+        encode->may_be_relabelled = params->frame_limit > 1;
+        if (encode->may_be_relabelled)
             encode->preparation.mismatches |= METRIC_MISMATCH_FRAME_RATE;
         return;
     }

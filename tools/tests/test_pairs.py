@@ -111,6 +111,7 @@ class Pairs(ToolTest):
             words = "-", self.clip("slow.y4m", kept), "--frame_cnt", 8, "--backend", "cpu"
             report = self.report(*words, *GATE, stdin=piped, code=code)
             self.assertEqual(report["libmetric"]["mismatches"], mismatches)
+        self.psnr("-", "slow.y4m", "--frame_cnt", 1, *GATE, stdin=piped)
 
     @needs_ffmpeg
     def test_a_pipe_that_is_paired_by_time(self):
