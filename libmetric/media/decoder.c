@@ -22,11 +22,12 @@ void metric_decoder_note_damage(struct source *source)
 void metric_decoder_count_packet(struct decoder *decoder)
 {
     const AVPacket *packet = decoder->demuxer.packet;
-    if (!decoder->bytes)
+    if (!decoder->read_any)
         decoder->opens_with_key = packet->flags & AV_PKT_FLAG_KEY;
-    decoder->bytes += (uint64_t)packet->size;
+    decoder->read_any = true;
     if (packet->flags & AV_PKT_FLAG_DISCARD)
         return;
+    decoder->bytes += (uint64_t)packet->size;
     struct recent_packet *recent = &decoder->recent[decoder->packets++ % RECENT_PACKETS];
     *recent = (struct recent_packet){packet->pts, decoder->packets, decoder->bytes, {0}};
     const enum AVCodecID codec = decoder->demuxer.video->codecpar->codec_id;
@@ -306,7 +307,7 @@ static metric_status open_video(struct source *source, metric_error *error)
 {
     struct decoder *decoder = source->state;
     decoder->packets = decoder->bytes = decoder->frames = decoder->damaged_packet = 0;
-    decoder->started = decoder->read_all = false;
+    decoder->started = decoder->read_any = decoder->read_all = false;
     TRY(metric_demuxer_open(&decoder->demuxer, &source->stream, &source->reading, error));
     TRY(open_codec(decoder, error));
     const metric_status status = metric_decoder_look_ahead(source, error);

@@ -42,7 +42,7 @@ struct decoder {
     bool is_verbatim; // Whether the video is uncompressed, so that samples can exceed their depth.
     uint32_t checked_profile; // A checksum of the last image's profile and tags.
 
-    // The totals so far. A packet that an edit list hides adds only to `bytes`.
+    // The totals so far. They leave out the packets that an edit list hides.
     uint64_t packets, bytes, frames;
     // How many opening packets give no frame, because their references were cut off the stream.
     uint64_t frameless;
@@ -50,7 +50,7 @@ struct decoder {
     // After a fall back, the frames before this one have been given already.
     uint64_t resume_frame;
     int64_t last_time; // The time of the last frame that was given.
-    bool opens_with_key, read_all;
+    bool opens_with_key, read_any, read_all;
     struct recent_packet recent[RECENT_PACKETS];
 
     struct keyframe_index keyframes;

@@ -45,7 +45,7 @@ static metric_status add_packet(struct builder *builder, struct keyframe packet,
         keyframes->all[keyframes->count++] = packet;
     }
     keyframes->packets += !hidden;
-    keyframes->bytes += (uint64_t)packet.size;
+    keyframes->bytes += hidden ? 0 : (uint64_t)packet.size;
     return METRIC_OK;
 }
 

@@ -7,7 +7,7 @@
 
 struct keyframe {
     uint64_t packets; // How many packets come before it, leaving out those that an edit list hides.
-    uint64_t bytes;   // The size of all the packets before it.
+    uint64_t bytes;   // The size of those packets.
     int64_t position, timestamp;
     int size;
 };

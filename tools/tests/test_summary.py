@@ -162,6 +162,24 @@ class Summary(ToolTest):
             self.assertIn(cause, self.metric(*words, code=1).err)
 
     @needs_ffmpeg
+    def test_frames_that_an_edit_list_hides_have_no_bytes(self):
+        self.write("ref.y4m", y4m(scene(1, 16, 1)))
+        whole = self.ffmpeg("ref.y4m", "-pix_fmt yuv420p -c:v libx264 -bf 0 -g 5", "whole.mp4")
+        self.call("ffmpeg", "-ss", 0.12, "-i", whole, "-c", "copy", "cut.mp4")
+        words, wanted = ("ref.y4m", *PSNR, "--frame_skip_ref", 3), ("--summary", "-")
+        for index in range(2):
+            self.metric(*words, "cut.mp4", "--shard", f"{index}/2", "-o", f"{index}.part")
+        skipped, cut, merged = (
+            json.loads(self.metric(*run, *wanted).out)["encodes"][0]["bytes"]
+            for run in (
+                (*words, whole, "--frame_skip_dist", 3),
+                (*words, "cut.mp4"),
+                ("--merge", "0.part", "1.part"),
+            )
+        )
+        self.assertEqual((cut, merged), (skipped, skipped))
+
+    @needs_ffmpeg
     def test_a_merge_gives_the_summary_of_the_whole_run(self):
         self.write("ref.y4m", y4m(scene(1, 10, 1) + scene(2, 9, 2) + scene(3, 11, 1)))
         coding = "-pix_fmt yuv420p -c:v libx264 -force_key_frames 0,0.4,0.76 -crf"
