@@ -45,6 +45,19 @@ static metric_status end_inside_frame(struct source *source, metric_error *error
     return METRIC_END;
 }
 
+// Adds a likely cause to a failure.
+static metric_status suspect_short_rows(const struct source *source, metric_status status,
+                                        metric_error *error)
+{
+    const struct planar *planar = source->state;
+    const struct metric_format *format = &source->input.format;
+    if (status != METRIC_OK && planar->y4m && format->depth > 8 && format->width % 2 &&
+        (format->layout == METRIC_LAYOUT_420 || format->layout == METRIC_LAYOUT_422))
+        metric_explain_more(error, ". At an odd width and over 8 bits, FFmpeg 5.1 writes Y4M with "
+                                   "its chroma rows a byte short; use raw video or FFV1");
+    return status;
+}
+
 static metric_status read_marker(struct source *source, metric_error *error)
 {
     const struct planar *planar = source->state;
@@ -57,10 +70,11 @@ static metric_status read_marker(struct source *source, metric_error *error)
     if (!planar->y4m)
         return METRIC_OK;
     if (memcmp(line, marker, MIN(size, strlen(marker))) != 0) {
-        return FAIL(error, METRIC_ERR_INPUT,
-                    "frame %" PRIu64 " does not start with FRAME: the data is damaged, "
-                    "or the header's size or format is wrong",
-                    planar->frames);
+        metric_explain(error,
+                       "frame %" PRIu64 " does not start with FRAME: the data is damaged, "
+                       "or the header's size or format is wrong",
+                       planar->frames);
+        return suspect_short_rows(source, METRIC_ERR_INPUT, error);
     }
     const size_t length = peek_line(&source->stream, sizeof marker, &line);
     if (length == TOO_LONG) {
@@ -174,7 +188,7 @@ static metric_status complete(struct source *source, const struct target *target
     }
     if (planar->semiplanar)
         return split_chroma(source, target, &pending->picture, error);
-    return metric_pictures_check_depth(pending->picture, error);
+    return suspect_short_rows(source, metric_pictures_check_depth(pending->picture, error), error);
 }
 
 static bool has_bare_marker(const struct stream *stream, uint64_t position)

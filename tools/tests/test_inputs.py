@@ -125,6 +125,7 @@ class Inputs(ToolTest):
             (y4m(SPOILT, width=20000), "16384"),
             (y4m(SPOILT, tags="C420p99"), "C420p99"),
             (y4m(words(SPOILT, 8), tags="Cmono10"), "beyond the range of 10 bits"),
+            (y4m([b"\0\2" * 95 * 64 + (b"\0\2" * 48)[:-1] * 64] * 9, 95, 64, "C420p10"), "short"),
             (b"YUV4MPEG2 W96 H64", "header"),
             (y4m(SPOILT, 16384, 16384, "C444p16"), "no whole frames: one of 16384x16384"),
             (y4m(SPOILT, tags="Cmono X" + "x" * 2**16), "header is over the limit of 65536"),
