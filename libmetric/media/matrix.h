@@ -12,6 +12,15 @@ static inline uint32_t plain_matrix(uint32_t matrix)
     return matrix == METRIC_MATRIX_BT470BG ? METRIC_MATRIX_SMPTE170M : matrix;
 }
 
+// It has four for BT.709's curve. Encoders give RGB's sRGB samples any of them.
+static inline uint32_t plain_transfer(uint32_t transfer, bool beside_rgb)
+{
+    const bool is_709 =
+        transfer == METRIC_TRANSFER_SMPTE170M || transfer == METRIC_TRANSFER_BT2020_10 ||
+        transfer == METRIC_TRANSFER_BT2020_12 || (transfer == METRIC_TRANSFER_SRGB && beside_rgb);
+    return is_709 ? METRIC_TRANSFER_BT709 : transfer;
+}
+
 // The two chroma samples around a luma sample, on one axis.
 struct chroma_neighbours {
     uint32_t own, other;

@@ -24,7 +24,7 @@ struct slot {
     bool ready;
     metric_status status;
     struct reader_frame frame;
-    uint32_t matrix; // The frame's own tag, or 0.
+    struct metric_colour tags; // The frame's own matrix, transfer and primaries, or zeros.
     metric_error error;
 };
 
@@ -33,7 +33,7 @@ struct reader {
     struct thread threads[MAX_SLOTS];
     uint32_t thread_count, slot_count;
     atomic_bool changed_format, changed_range; // Each change is warned about once.
-    bool changed_matrix;                       // Likewise, by the thread that takes the frames.
+    bool changed_tags;                         // Likewise, by the thread that takes the frames.
 
     // A thread holds this while it finds a frame. It is always taken before `lock`.
     metric_mutex source_lock;
@@ -90,31 +90,60 @@ static struct metric_preparation prepare_for(struct reader *reader, metric_range
     return preparation;
 }
 
-static uint32_t matrix_of(const struct pending_frame *pending)
+static struct metric_colour tags_of(const struct pending_frame *pending)
 {
+    struct metric_colour tags = {0};
 #if HAVE_LIBAV
     const AVFrame *frame = pending->decoded;
     if (frame && frame->colorspace != AVCOL_SPC_UNSPECIFIED)
-        return frame->colorspace;
+        tags.matrix = frame->colorspace;
+    if (frame && frame->color_trc != AVCOL_TRC_UNSPECIFIED)
+        tags.transfer = frame->color_trc;
+    if (frame && frame->color_primaries != AVCOL_PRI_UNSPECIFIED)
+        tags.primaries = frame->color_primaries;
 #endif
     (void)pending;
-    return 0;
+    return tags;
 }
 
-// A pair is prepared for the matrix that each file begins with.
-static void notice_matrix(struct reader *reader, uint32_t matrix)
+static bool changes_transfer(const struct metric_input *input, uint32_t now)
+{
+    const uint32_t first = input->colour.transfer;
+    if (!first)
+        return now == METRIC_TRANSFER_PQ || now == METRIC_TRANSFER_HLG;
+    // Broadcast HLG is tagged as BT.2020, with a correction that only some frames carry.
+    if (MIN(first, now) == METRIC_TRANSFER_BT2020_10 && MAX(first, now) == METRIC_TRANSFER_HLG)
+        return false;
+    return now && plain_transfer(now, input->rgb) != plain_transfer(first, input->rgb);
+}
+
+// A pair is prepared for the tags that each file begins with.
+static void notice_tags(struct reader *reader, const struct metric_colour *tags)
 {
     struct source *source = reader->params.source;
     struct metric_input *input = &source->input;
-    if (reader->changed_matrix || !matrix || input->rgb || input->image ||
-        plain_matrix(matrix) == plain_matrix(input->colour.matrix))
+    const struct metric_colour *first = &input->colour;
+    if (reader->changed_tags || input->image)
         return;
-    reader->changed_matrix = input->doubtful = true;
+    const char *kind, *name;
+    if (tags->matrix && !input->rgb && plain_matrix(tags->matrix) != plain_matrix(first->matrix)) {
+        kind = "matrix";
+        name = metric_matrix_name(tags->matrix);
+    } else if (changes_transfer(input, tags->transfer)) {
+        kind = "transfer function";
+        name = metric_transfer_name(tags->transfer);
+    } else if (tags->primaries && first->primaries && tags->primaries != first->primaries) {
+        kind = "primaries";
+        name = metric_primaries_name(tags->primaries);
+    } else {
+        return;
+    }
+    reader->changed_tags = input->doubtful = true;
     metric_warn(
         source->log,
-        "%s changes its matrix to %s in mid-stream, but is read with its first throughout; "
+        "%s changes its %s to %s in mid-stream, but is read with its first throughout; "
         "score each stretch apart, or convert it with --reference-filter or --encode-filter",
-        input->name, metric_matrix_name(matrix));
+        input->name, kind, name);
 }
 
 // With a NULL target the frame is skipped. If `pending` is NULL too, it is only counted.
@@ -156,7 +185,7 @@ static metric_status finish_frame(struct reader *reader, struct pending_frame *p
 {
     const struct reader_params *params = &reader->params;
     struct source *source = params->source;
-    slot->matrix = matrix_of(pending);
+    slot->tags = tags_of(pending);
     pending->to_srgb = params->preparation->to_srgb;
     pending->rgb_matrix = params->preparation->rgb_matrix;
     pending->keeps_rgb = params->preparation->as_rgb;
@@ -293,7 +322,7 @@ metric_status metric_reader_take(struct reader *reader, struct reader_frame *fra
         metric_condition_wait(&reader->slot_ready, &reader->lock);
     // The end or a failure stays in its slot, so that later calls give it again.
     const metric_status status = slot->status;
-    const uint32_t matrix = slot->matrix;
+    const struct metric_colour tags = slot->tags;
     if (status == METRIC_OK) {
         *frame = slot->frame;
         slot->frame.picture = NULL;
@@ -305,7 +334,7 @@ metric_status metric_reader_take(struct reader *reader, struct reader_frame *fra
     metric_mutex_unlock(&reader->lock);
     metric_condition_signal(&reader->slot_freed);
     if (status == METRIC_OK)
-        notice_matrix(reader, matrix);
+        notice_tags(reader, &tags);
     if (status != METRIC_OK || !metric_picture_is_on_gpu(frame->picture))
         return status;
     const metric_status read = metric_thumbnail_make(frame->picture, &frame->thumbnail, error);

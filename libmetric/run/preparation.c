@@ -21,16 +21,6 @@ static bool can_match_rgb(const struct metric_input *input)
            metric_matrix_is_convertible(input->colour.matrix);
 }
 
-// H.273 has four codes for BT.709's curve. Encoders give RGB's sRGB samples any of them.
-static uint32_t transfer_curve(const struct metric_input *input, bool beside_rgb)
-{
-    const uint32_t transfer = input->colour.transfer;
-    const bool is_709 =
-        transfer == METRIC_TRANSFER_SMPTE170M || transfer == METRIC_TRANSFER_BT2020_10 ||
-        transfer == METRIC_TRANSFER_BT2020_12 || (transfer == METRIC_TRANSFER_SRGB && beside_rgb);
-    return is_709 ? METRIC_TRANSFER_BT709 : transfer;
-}
-
 // Y4M and raw files cannot be tagged, so their silence says nothing.
 static bool can_be_tagged(const struct metric_input *input)
 {
@@ -49,7 +39,7 @@ static bool needs_srgb(const struct metric_input *input, const struct metric_inp
     if (!input->profile || other->profile)
         return input->profile && input->profile != other->profile;
     return !tags_differ(other->colour.primaries, METRIC_PRIMARIES_BT709) &&
-           !tags_differ(transfer_curve(other, true), METRIC_TRANSFER_BT709);
+           !tags_differ(plain_transfer(other->colour.transfer, true), METRIC_TRANSFER_BT709);
 }
 
 static uint32_t find_colour_mismatches(const struct metric_input *reference,
@@ -59,8 +49,8 @@ static uint32_t find_colour_mismatches(const struct metric_input *reference,
     const bool only_one_is_hdr =
         reference->hdr != encode->hdr && can_be_tagged(reference) && can_be_tagged(encode);
     uint32_t found = 0;
-    if (only_one_is_hdr ||
-        tags_differ(transfer_curve(reference, any_rgb), transfer_curve(encode, any_rgb)))
+    if (only_one_is_hdr || tags_differ(plain_transfer(reference->colour.transfer, any_rgb),
+                                       plain_transfer(encode->colour.transfer, any_rgb)))
         found |= METRIC_MISMATCH_TRANSFER;
     if (tags_differ(reference->colour.primaries, encode->colour.primaries))
         found |= METRIC_MISMATCH_PRIMARIES;

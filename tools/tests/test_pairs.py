@@ -242,6 +242,28 @@ class Pairs(ToolTest):
         self.metric("--merge", "0.part", "1.part", *GATE, code=3)
 
     @needs_ffmpeg
+    def test_a_transfer_function_or_primaries_that_change_in_mid_stream(self):
+        source = self.clip("source.y4m", pan(1) * 4)
+        half = self.ffmpeg(source, "-frames 2 -pix_fmt yuv420p -qp 0", "half.h264")
+
+        def tagged(transfer, primaries):
+            tags = f"transfer_characteristics={transfer}:colour_primaries={primaries}"
+            name = self.ffmpeg(half, f"-c copy -bsf:v h264_metadata={tags}", "tagged.h264")
+            return (self.folder / name).read_bytes()
+
+        plain, untagged = tagged(1, 1), tagged(2, 2)
+        for data, change in (
+            (plain + tagged(6, 1), None),
+            (untagged + plain, None),
+            (untagged + tagged(16, 2), "transfer function"),
+            (plain + tagged(18, 1), "transfer function"),
+            (plain + tagged(1, 9), "primaries"),
+        ):
+            joined = self.write("joined.h264", data)
+            said = self.psnr(source, joined, *GATE, code=3 if change else 0)[1]
+            self.assertEqual(said.count(f"changes its {change or ''}"), bool(change), said)
+
+    @needs_ffmpeg
     def test_a_still_of_a_video(self):
         tags = ",setparams=color_trc=bt470m:color_primaries=smpte170m"
         video = self.tagged(self.colour_source(), "video.mkv", "smpte170m", tags)
