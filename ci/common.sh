@@ -88,6 +88,17 @@ have_checks() {
     return 1
 }
 
+# usage: conform_under EMULATOR METRIC
+# Runs every conformance suite on the CPU, several at a time, with a program for another system.
+conform_under() {
+    local script=$2.sh
+    # shellcheck disable=SC2016 # the new script expands them
+    printf '#!/bin/sh\nexec %s "${0%%.sh}" "$@"\n' "$1" >"$script"
+    chmod +x "$script"
+    basename -s .json "$checks"/conformance/expected/*.json |
+        xargs -P "$(nproc)" -I SUITE python3 -B "$checks/conformance/check.py" "$script" --suite SUITE -- --backend cpu
+}
+
 # usage: check_inputs METRIC
 # Runs the checks of files as people save them, of unlike pairs and of repeatable results.
 check_inputs() {

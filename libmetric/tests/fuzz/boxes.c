@@ -1,5 +1,5 @@
-// What we parse ourselves of containers and images: MP4's boxes, PNG's and WebP's chunks, and AV1's
-// units.
+// What we parse ourselves of containers and images: MP4's boxes, PNG's and WebP's chunks, JPEG's
+// segments, and AV1's units.
 #include "media/boxes.h"
 #include "fuzz.h"
 #include "media/film_grain.h"
