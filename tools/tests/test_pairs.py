@@ -255,6 +255,7 @@ class Pairs(ToolTest):
         for data, change in (
             (plain + tagged(6, 1), None),
             (untagged + plain, None),
+            (tagged(18, 1) + plain, None),
             (untagged + tagged(16, 2), "transfer function"),
             (plain + tagged(18, 1), "transfer function"),
             (plain + tagged(1, 9), "primaries"),
