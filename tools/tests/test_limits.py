@@ -37,6 +37,8 @@ class LimitTest(ToolTest):
         cls.caps = "true" if sanitized else f"ulimit -d {MEMORY_KIB} && ulimit -t {CPU_SECONDS}"
 
     def capped(self, *words, tool="metric", **more):
+        # Debian's libav can load OpenBLAS, which reserves 128 MiB for each further core.
+        more["OPENBLAS_NUM_THREADS"] = "1"
         return self.call(
             "sh", "-c", f'{self.caps} && exec "$@"', "sh", TOOLS / tool, *words, **more
         )
