@@ -2,6 +2,7 @@
 
 import ctypes.util
 import os
+import re
 import unittest
 
 from support import TOOLS, ToolTest, pair, y4m
@@ -31,6 +32,13 @@ class Drivers(ToolTest):
         clips = [self.write(f"{n}.y4m", y4m(frames[n : n + 3], 2000, 1200)) for n in (0, 1)]
         flags = "-n", "--feature", "psnr", "--validate"
         self.call(TOOLS / "metric-diff", *clips, *flags, METRIC_SIMULATE="gpu nvidia")
+
+    def test_a_soak_counts_only_its_own_memory(self):
+        held = b"x" * (1 << 30)
+        flags = *pair("tiny"), "-n", "--feature", "psnr", "--backend", "cpu", "--soak", 20
+        said = self.call(TOOLS / "metric-bench", *flags).out
+        peak = float(re.findall(r"peak memory ([\d.]+) MiB", said)[-1])
+        self.assertTrue(0 < peak < len(held) >> 20, said)
 
     def test_a_soak_checks_every_repeat(self):
         flags = (
