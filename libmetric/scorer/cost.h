@@ -1,5 +1,5 @@
-// The cost model by which work goes to the CPU or to a GPU. Its figures are round ones from the
-// performance page. They decide the speed, never a score.
+// The cost model by which work goes to the CPU or to a GPU. Its figures are rough ones for a slow
+// server's core. They decide the speed, never a score.
 #ifndef METRIC_SCORER_COST_H
 #define METRIC_SCORER_COST_H
 
