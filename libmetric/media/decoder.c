@@ -109,9 +109,15 @@ static void tag_image(const struct decoder *decoder, AVFrame *frame)
 {
     const struct image_tags *tags = &decoder->demuxer.tags;
     tag_grey_image(decoder, frame);
-    if (tags->transfer || (tags->gamma && !is_hdr(frame))) {
-        frame->color_trc = tags->transfer ? tags->transfer : AVCOL_TRC_UNSPECIFIED;
-        frame->color_primaries = tags->transfer ? tags->primaries : AVCOL_PRI_UNSPECIFIED;
+    if (tags->transfer) {
+        frame->color_trc = tags->transfer;
+        frame->color_primaries = tags->primaries;
+    } else if (tags->gamma) {
+        // No gamma can state HDR, so a container that does is believed.
+        const AVCodecParameters *video = decoder->demuxer.video->codecpar;
+        const bool hdr = is_hdr(video->color_trc);
+        frame->color_trc = hdr ? video->color_trc : AVCOL_TRC_UNSPECIFIED;
+        frame->color_primaries = hdr ? video->color_primaries : AVCOL_PRI_UNSPECIFIED;
     }
 }
 

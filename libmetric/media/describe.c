@@ -67,7 +67,7 @@ metric_status metric_describe_frame(struct source *source, const AVFrame *frame,
                                            .transfer = colour_tag(frame->color_trc),
                                            .primaries = colour_tag(frame->color_primaries),
                                            .chroma_location = frame->chroma_location};
-    input->hdr = is_hdr(frame);
+    input->hdr = is_hdr(frame->color_trc);
     input->rotated |= orientation.flip || orientation.degrees;
     input->interlaced = is_interlaced(frame);
     // Every palette has room for alpha, so only one that uses it counts.

@@ -5,9 +5,9 @@
 #include "media/demuxer.h"
 #include "media/unpack.h"
 
-static inline bool is_hdr(const AVFrame *frame)
+static inline bool is_hdr(enum AVColorTransferCharacteristic transfer)
 {
-    return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
+    return transfer == AVCOL_TRC_SMPTE2084 || transfer == AVCOL_TRC_ARIB_STD_B67;
 }
 
 static inline bool is_interlaced(const AVFrame *frame)

@@ -323,6 +323,16 @@ static void tag_matrix(const struct source *source, AVFrame *frame)
         frame->colorspace = AVCOL_SPC_SMPTE170M;
 }
 
+// Filters tag untagged grey as full range, though they leave its samples alone.
+static void untag_grey(const struct source *source, AVFrame *frame)
+{
+    const struct metric_input *input = &((const struct filter *)source->state)->inner.input;
+    if (!input->colour.range && input->format.layout == METRIC_LAYOUT_400 &&
+        av_pix_fmt_desc_get(frame->format)->nb_components <= 2 &&
+        !strstr(source->reading.filter, "range"))
+        frame->color_range = AVCOL_RANGE_UNSPECIFIED;
+}
+
 // Filters that are asked for limited range can keep a yuvj format. Some have then converted the
 // samples and others have not.
 static metric_status check_range(const AVFrame *frame, metric_error *error)
@@ -360,6 +370,7 @@ static metric_status look_ahead(struct source *source, metric_error *error)
         } else {
             TRY(check_range(filter->waiting, error));
             tag_matrix(source, filter->waiting);
+            untag_grey(source, filter->waiting);
         }
     }
     return METRIC_OK;
