@@ -34,6 +34,7 @@ struct filter {
     bool ended;                     // Whether the graph has been told of the end.
     bool has_entered[AVCOL_SPC_NB]; // The matrices of the frames that have entered.
     bool marks_fields;              // Whether only the container says that they are interlaced.
+    bool is_untagged;               // Whether the last of them stated no range.
     uint64_t entered, given;
     // The inner source's totals so far, and before the earliest frame that has come out.
     struct coded_data coded, dropped;
@@ -156,6 +157,7 @@ static metric_status read_inner(struct source *source, AVFrame **frame, metric_e
             return status;
         }
     }
+    filter->is_untagged = (*frame)->color_range == AVCOL_RANGE_UNSPECIFIED;
     (*frame)->pts = entry_time(filter, time);
     filter->entered++;
 #if LIBAVUTIL_VERSION_MAJOR >= 58
@@ -326,8 +328,8 @@ static void tag_matrix(const struct source *source, AVFrame *frame)
 // Filters tag untagged grey as full range, though they leave its samples alone.
 static void untag_grey(const struct source *source, AVFrame *frame)
 {
-    const struct metric_input *input = &((const struct filter *)source->state)->inner.input;
-    if (!input->colour.range && input->format.layout == METRIC_LAYOUT_400 &&
+    const struct filter *filter = source->state;
+    if (filter->is_untagged && filter->inner.input.format.layout == METRIC_LAYOUT_400 &&
         av_pix_fmt_desc_get(frame->format)->nb_components <= 2 &&
         !strstr(source->reading.filter, "range"))
         frame->color_range = AVCOL_RANGE_UNSPECIFIED;

@@ -128,8 +128,11 @@ class Pairs(ToolTest):
     @needs_ffmpeg
     def test_a_filter_leaves_untagged_grey_untagged(self):
         clip = self.clip("grey.y4m", pan(2))
+        packed = self.ffmpeg(clip, LOSSLESS, "grey.mkv")
         for graph in "null", "scale=iw:ih", "transpose=clock,transpose=cclock":
-            self.assertEqual(self.psnr(clip, clip, "--reference-filter", graph)[0], [CEILING] * 2)
+            for name in clip, packed:
+                psnr = self.psnr(name, clip, "--reference-filter", graph)[0]
+                self.assertEqual(psnr, [CEILING] * 2)
         self.assertIn("full range", self.psnr(clip, clip, "--reference-filter", "setrange=pc")[1])
 
     def test_black_bars(self):
