@@ -62,6 +62,13 @@ class ShardTest(ToolTest):
     def header(self, name):
         return split_part((self.folder / name).read_bytes())[0]
 
+    def section_headers(self, name):
+        """A part has a section for each form in which its encodes need the reference."""
+        data = (self.folder / name).read_bytes()
+        while data:
+            yield split_part(data)[0]
+            data = data[24 + sum(struct.unpack_from("<IQ", data, 12)) + 4 :]
+
     def tall_scene(self):
         """Makes a pair that is large enough for the chroma features of every published model."""
         names = []

@@ -23,7 +23,8 @@ class Containers(ShardTest):
         """The first file also serves once as the reference, so that its timestamps are used."""
         self.assert_merges((names[0], self.clips()[0], "-m", TOY), [3])
         self.assert_merges((self.clips()[0], *names, "-m", TOY, *APSNR), counts)
-        entries = self.header(f"part{counts[-1] * 3 // 4}")["inputs"][1:]
+        headers = self.section_headers(f"part{counts[-1] * 3 // 4}")
+        entries = [entry for header in headers for entry in header["inputs"][1:]]
         self.assertEqual(
             {e["path"]: e["read_from"] > 0 for e in entries}, dict.fromkeys(names, seeks)
         )
