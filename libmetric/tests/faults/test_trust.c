@@ -87,8 +87,9 @@ static void the_self_test_misses_no_pass_of_any_feature(void **state)
 {
     struct simulation *simulation = fixture_of(state)->simulation;
     simulation->is_gpu = false;
-    metric_device *device = open_vulkan(0);
     for (uint32_t f = 0; metric_feature_name(f); f++) {
+        // A device remembers the passes that it has tested, and features can share theirs.
+        metric_device *device = open_vulkan(0);
         const char *feature = metric_feature_name(f);
         simulation->most_dispatches = 1;
         for (long dispatch = 1; dispatch <= simulation->most_dispatches; dispatch++) {
@@ -96,8 +97,8 @@ static void the_self_test_misses_no_pass_of_any_feature(void **state)
                 fail_msg("%s passes without its dispatch %ld", feature, dispatch);
         }
         assert_ok(test_without(simulation, device, feature, 0));
+        close_vulkan(&device);
     }
-    close_vulkan(&device);
 }
 
 int main(int argc, char **argv)
