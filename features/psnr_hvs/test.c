@@ -1,4 +1,5 @@
 // PSNR-HVS against known values, and its faster forms against plain C.
+#include "base/device.h"
 #include "common/lanes.h"
 #include "psnr_hvs/psnr_hvs.h"
 #include "tests/twins.h"
@@ -89,10 +90,29 @@ static void unfit_formats_are_refused(void **state)
     assert_refusals(METRIC_ERR_FORMAT, cases, COUNT_OF(cases));
 }
 
+// The list of terms alone fills the 16 KiB of shared memory that are Vulkan's least. Such a device
+// must leave the feature to the CPU, and so has no shader to compare.
+static void set_aside_a_device_without_room(struct twins *twins)
+{
+    metric_device **device = &twins->devices[TWIN_VULKAN];
+    if (!(*device)->gpu || (*device)->gpu_abilities.shared_bytes > 16 << 10)
+        return;
+    metric_scorer *scorer;
+    assert_ok(metric_scorer_create(*device,
+                                   METRIC_SCORER_PARAMS(.format = TINY, FEATURES("psnr_hvs"),
+                                                        .flags = METRIC_SCORER_ALL_SHADERS),
+                                   &scorer, &last_error));
+    assert_int_equal(metric_scorer_output(scorer, 0)->backend, METRIC_BACKEND_CPU);
+    metric_scorer_destroy(&scorer);
+    close_vulkan(device);
+    report_skip("PSNR-HVS's shaders, for which the device has too little shared memory");
+}
+
 // The sum's exponent rises in the first groups, and stays in later ones.
 static void several_groups_agree(void **state)
 {
     const struct metric_format format = {227, 199, 8, METRIC_LAYOUT_420};
+    set_aside_a_device_without_room(*state);
     twins_compare(*state, METRIC_SCORER_PARAMS(.encodes = 2, FEATURES("psnr_hvs")), format,
                   SIMILAR);
     twins_compare(*state, HVS, format, EXTREMES);
