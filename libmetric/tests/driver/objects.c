@@ -45,7 +45,8 @@ DESTROY(Pipeline)
 void sim_DestroySemaphore(VkDevice device, VkSemaphore semaphore,
                           const VkAllocationCallbacks *callbacks)
 {
-    if (simulation.is_gpu)
+    // Lavapipe needs this wait, which the library makes only on a device that says it is software.
+    if (simulation.is_gpu || simulation.is_integrated)
         wait_for_queue(device);
     note_release(semaphore);
     simulation.objects -= !!semaphore;
