@@ -137,6 +137,7 @@ def boxes() -> Iterator[bytes]:
     yield b"RIFF\0\0\0\0WEBPEXIF" + struct.pack("<I", len(exif)) + exif
     for kind, body in (b"eXIf", exif), (b"gAMA", bytes(4)), (b"cHRM", bytes(32)):
         yield b"\x89PNG\r\n\x1a\n" + struct.pack(">I4s", len(body), kind) + body + bytes(4)
+    yield b"\xff\xd8\xff\xff\xe2\0\6MPF\0\xff\xda\0\2scan\xff\xd9attached"
     yield b"\x12\0\x0a\3\0\0\x60"
 
 
