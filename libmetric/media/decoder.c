@@ -2,6 +2,7 @@
 #include "media/decoder.h"
 
 #include "media/describe.h"
+#include "media/matrix.h"
 #include "media/recolour.h"
 #include "os/host.h"
 
@@ -232,6 +233,15 @@ static metric_status match_first_image(struct source *source, const struct image
     return METRIC_OK;
 }
 
+// Broadcast HLG is tagged as SDR, with a correction that libav applies to only some frames.
+static void keep_hlg(const struct source *source, AVFrame *frame)
+{
+    if (source->input.colour.transfer == METRIC_TRANSFER_HLG &&
+        (frame->color_trc == AVCOL_TRC_UNSPECIFIED ||
+         plain_transfer(frame->color_trc, false) == METRIC_TRANSFER_BT709))
+        frame->color_trc = AVCOL_TRC_ARIB_STD_B67;
+}
+
 static metric_status advance(struct source *source, const struct target *target,
                              struct pending_frame *pending, metric_error *error)
 {
@@ -248,6 +258,7 @@ static metric_status advance(struct source *source, const struct target *target,
     const struct recent_packet *coded = &decoder->recent[(packets - 1) % RECENT_PACKETS];
     if (demuxer_is_for_images(&decoder->demuxer) && !source->input.image)
         TRY(match_first_image(source, &coded->tags, error));
+    keep_hlg(source, decoder->waiting);
     const int64_t time = decoder->waiting->best_effort_timestamp;
     *pending = (struct pending_frame){.decoded = decoder->waiting,
                                       .range = metric_unpack_range(decoder->waiting),

@@ -1,6 +1,7 @@
 // A source whose frames are those of an inner source, passed through an FFmpeg filter graph. A
 // filter can keep state, or drop and add frames, so such a source is always read from its start.
 #include "media/describe.h"
+#include "media/filter_graph.h"
 #include "media/swscale.h"
 #include "result/table.h"
 
@@ -19,10 +20,8 @@ enum {
 struct filter {
     struct source inner;
     void *inner_workspace;
-    AVFilterGraph *graph;
-    AVFilterContext *entry, *sink;
+    struct filter_graph graph;
     AVRational rate, time_base; // Of the frames that enter.
-    int width, height, format;  // Likewise.
     AVFrame *waiting;           // The first frame that came out, until it is asked for.
     AVFrame *second;            // Likewise the next, if an image has entered.
     int64_t end_time;           // Of the frames that have entered.
@@ -34,7 +33,6 @@ struct filter {
     bool ended;                     // Whether the graph has been told of the end.
     bool has_entered[AVCOL_SPC_NB]; // The matrices of the frames that have entered.
     bool marks_fields;              // Whether only the container says that they are interlaced.
-    bool is_untagged;               // Whether the last of them stated no range.
     uint64_t entered, given;
     // The inner source's totals so far, and before the earliest frame that has come out.
     struct coded_data coded, dropped;
@@ -157,7 +155,6 @@ static metric_status read_inner(struct source *source, AVFrame **frame, metric_e
             return status;
         }
     }
-    filter->is_untagged = (*frame)->color_range == AVCOL_RANGE_UNSPECIFIED;
     (*frame)->pts = entry_time(filter, time);
     filter->entered++;
 #if LIBAVUTIL_VERSION_MAJOR >= 58
@@ -166,92 +163,20 @@ static metric_status read_inner(struct source *source, AVFrame **frame, metric_e
     return attach_totals(before, *frame, error);
 }
 
-// These and the next functions return libav's results.
-static int create_entry(struct filter *filter, const AVFrame *first)
-{
-    filter->entry =
-        avfilter_graph_alloc_filter(filter->graph, avfilter_get_by_name("buffer"), "in");
-    AVBufferSrcParameters *parameters = filter->entry ? av_buffersrc_parameters_alloc() : NULL;
-    if (!parameters)
-        return AVERROR(ENOMEM);
-    parameters->format = filter->format = first->format;
-    parameters->width = filter->width = first->width;
-    parameters->height = filter->height = first->height;
-    parameters->time_base = filter->time_base;
-    parameters->frame_rate = filter->rate;
-    parameters->sample_aspect_ratio = first->sample_aspect_ratio;
-#if LIBAVFILTER_VERSION_MAJOR >= 10
-    parameters->color_space = first->colorspace;
-    parameters->color_range = first->color_range;
-#endif
-    const int result = av_buffersrc_parameters_set(filter->entry, parameters);
-    av_free(parameters);
-    return result < 0 ? result : avfilter_init_str(filter->entry, NULL);
-}
-
-static int append(AVFilterContext **last, const char *name, const char *options)
-{
-    AVFilterContext *before = *last;
-    const AVFilter *kind = avfilter_get_by_name(name);
-    const int result =
-        kind ? avfilter_graph_create_filter(last, kind, name, options, NULL, before->graph)
-             : AVERROR_FILTER_NOT_FOUND;
-    return result < 0 ? result : avfilter_link(before, 0, *last, 0);
-}
-
-// As in FFmpeg, the user's filters see the picture upright.
-static int append_turn(AVFilterContext **last, const struct source *inner, const AVFrame *first)
-{
-    const struct orientation orientation = inner->unpacking->orientation;
-    // Left to itself, FFmpeg turns a palette into a format that loses its alpha or its colours.
-    int result = orientation.degrees % 180 && first->format == AV_PIX_FMT_PAL8
-                     ? append(last, "format", inner->input.alpha ? "rgba" : "rgb24")
-                     : 0;
-    if (result >= 0 && orientation.flip)
-        result = append(last, "vflip", NULL);
-    if (result >= 0 && orientation.degrees % 180)
-        return append(last, "transpose", orientation.degrees == 90 ? "clock" : "cclock");
-    if (result >= 0 && orientation.degrees)
-        result = append(last, "hflip", NULL);
-    return result >= 0 && orientation.degrees ? append(last, "vflip", NULL) : result;
-}
-
-static int append_users(AVFilterContext *last, const char *text, AVFilterContext *sink)
-{
-    AVFilterInOut *in = NULL, *out = NULL;
-    int result = avfilter_graph_parse2(last->graph, text, &in, &out);
-    if (result >= 0 && (!in || in->next || !out || out->next))
-        result = AVERROR(EPIPE);
-    if (result >= 0)
-        result = avfilter_link(last, 0, in->filter_ctx, (unsigned)in->pad_idx);
-    if (result >= 0)
-        result = avfilter_link(out->filter_ctx, (unsigned)out->pad_idx, sink, 0);
-    avfilter_inout_free(&in);
-    avfilter_inout_free(&out);
-    return result;
-}
-
 static metric_status build_graph(struct source *source, const AVFrame *first, metric_error *error)
 {
     struct filter *filter = source->state;
-    AVFilterGraph *graph = filter->graph = avfilter_graph_alloc();
-    if (!graph || !(graph->scale_sws_opts = av_strdup("flags=bicubic+accurate_rnd+bitexact")))
-        return FAIL_MEMORY(error);
-    // Some filters give other samples when a picture is cut into another number of slices.
-    graph->nb_threads = 1;
-    int result = create_entry(filter, first);
-    AVFilterContext *last = filter->entry;
-    if (result >= 0 && filter->inner.unpacking)
-        result = append_turn(&last, &filter->inner, first);
-    if (result >= 0)
-        result = avfilter_graph_create_filter(&filter->sink, avfilter_get_by_name("buffersink"),
-                                              "out", NULL, NULL, graph);
-    if (result >= 0)
-        result = append_users(last, source->reading.filter, filter->sink);
+    const struct unpacking *unpacking = filter->inner.unpacking;
+    const struct filter_graph_params params = {.text = source->reading.filter,
+                                               .first = first,
+                                               .rate = filter->rate,
+                                               .time_base = filter->time_base,
+                                               .orientation = unpacking ? unpacking->orientation
+                                                                        : (struct orientation){0},
+                                               .has_alpha = filter->inner.input.alpha};
+    const int result = metric_filter_graph_build(&filter->graph, &params);
     if (result == AVERROR(EPIPE))
         return FAIL(error, METRIC_ERR_INPUT, "a filter graph needs one input and one output");
-    if (result >= 0)
-        result = avfilter_graph_config(graph, NULL);
     return result < 0 ? fail_to_filter(source, result, error) : METRIC_OK;
 }
 
@@ -261,20 +186,20 @@ static metric_status feed(struct source *source, metric_error *error)
     struct filter *filter = source->state;
     AVFrame *frame = NULL;
     metric_status status = read_inner(source, &frame, error);
-    if (status == METRIC_OK && !filter->graph)
+    if (status == METRIC_OK && !filter->graph.all)
         status = build_graph(source, frame, error);
-    if (status == METRIC_OK && (frame->width != filter->width || frame->height != filter->height ||
-                                frame->format != filter->format))
+    if (status == METRIC_OK && !metric_filter_graph_takes(&filter->graph, frame))
         status = FAIL(error, METRIC_ERR_INPUT,
-                      "it changes its size or format in mid-stream, which a filter cannot follow");
-    if (status >= 0 && filter->graph) {
+                      "it changes its size or format in mid-stream, or is grey and changes its "
+                      "range, which a filter cannot follow");
+    if (status >= 0 && filter->graph.all) {
         if (frame && frame->colorspace < AVCOL_SPC_NB)
             filter->has_entered[frame->colorspace] = true;
         if (frame)
             filter->end_time = av_sat_add64(
                 frame->pts, av_rescale_q(1, av_inv_q(filter->rate), filter->time_base));
-        const int result = frame ? av_buffersrc_add_frame(filter->entry, frame)
-                                 : av_buffersrc_close(filter->entry, filter->end_time, 0);
+        const int result = frame ? metric_filter_graph_send(&filter->graph, frame)
+                                 : av_buffersrc_close(filter->graph.entry, filter->end_time, 0);
         filter->ended = !frame;
         status = result < 0 ? fail_to_filter(source, result, error) : METRIC_OK;
     }
@@ -325,16 +250,6 @@ static void tag_matrix(const struct source *source, AVFrame *frame)
         frame->colorspace = AVCOL_SPC_SMPTE170M;
 }
 
-// Filters tag untagged grey as full range, though they leave its samples alone.
-static void untag_grey(const struct source *source, AVFrame *frame)
-{
-    const struct filter *filter = source->state;
-    if (filter->is_untagged && filter->inner.input.format.layout == METRIC_LAYOUT_400 &&
-        av_pix_fmt_desc_get(frame->format)->nb_components <= 2 &&
-        !strstr(source->reading.filter, "range"))
-        frame->color_range = AVCOL_RANGE_UNSPECIFIED;
-}
-
 // Filters that are asked for limited range can keep a yuvj format. Some have then converted the
 // samples and others have not.
 static metric_status check_range(const AVFrame *frame, metric_error *error)
@@ -360,8 +275,9 @@ static metric_status look_ahead(struct source *source, metric_error *error)
     if (!filter->waiting && !(filter->waiting = av_frame_alloc()))
         return FAIL_MEMORY(error);
     while (!filter->waiting->buf[0]) {
-        const int result = filter->graph ? av_buffersink_get_frame(filter->sink, filter->waiting)
-                                         : AVERROR(EAGAIN);
+        const int result = filter->graph.all
+                               ? metric_filter_graph_receive(&filter->graph, filter->waiting)
+                               : AVERROR(EAGAIN);
         if (result == AVERROR_EOF || (result == AVERROR(EAGAIN) && filter->ended))
             return METRIC_END;
         if (result == AVERROR(EAGAIN)) {
@@ -372,7 +288,6 @@ static metric_status look_ahead(struct source *source, metric_error *error)
         } else {
             TRY(check_range(filter->waiting, error));
             tag_matrix(source, filter->waiting);
-            untag_grey(source, filter->waiting);
         }
     }
     return METRIC_OK;
@@ -409,7 +324,7 @@ static metric_status advance(struct source *source, const struct target *target,
     filter->first_given_time = filter->given++ ? filter->first_given_time : frame->pts;
     if (source->input.frame_rate && frame->pts != AV_NOPTS_VALUE)
         pending->seconds = ((double)frame->pts - (double)filter->first_given_time) *
-                           av_q2d(av_buffersink_get_time_base(filter->sink));
+                           av_q2d(av_buffersink_get_time_base(filter->graph.sink));
     if (!target) {
         av_frame_unref(frame);
         return METRIC_OK;
@@ -430,7 +345,7 @@ static metric_status complete(struct source *source, const struct target *target
 static void estimate_frames(struct source *source)
 {
     const struct filter *filter = source->state;
-    const AVRational rate = av_buffersink_get_frame_rate(filter->sink);
+    const AVRational rate = av_buffersink_get_frame_rate(filter->graph.sink);
     const double ratio = rate.num > 0 && rate.den > 0 ? av_q2d(av_div_q(rate, filter->rate)) : 1;
     source->frames = (uint64_t)MIN(ceil((double)filter->inner.frames * ratio), 1e12);
 }
@@ -458,7 +373,7 @@ static void close_filter(struct source *source)
     struct filter *filter = source->state;
     av_frame_free(&filter->waiting);
     av_frame_free(&filter->second);
-    avfilter_graph_free(&filter->graph);
+    avfilter_graph_free(&filter->graph.all);
     if (filter->inner_workspace)
         filter->inner.ops->free_workspace(filter->inner_workspace);
     metric_source_close(&filter->inner);
@@ -498,11 +413,20 @@ static metric_status describe(struct source *source, metric_error *error)
         source->unpacking->profile = inner->unpacking->profile;
         inner->unpacking->profile = NULL;
     }
-    const AVRational rate = av_buffersink_get_frame_rate(filter->sink);
+    const AVRational rate = av_buffersink_get_frame_rate(filter->graph.sink);
     if (inner->input.frame_rate && rate.num > 0 && rate.den > 0)
         source->input.frame_rate = av_q2d(rate);
     estimate_frames(source);
     metric_warn(source->log, "%s is filtered with %s", source->input.name, source->reading.filter);
+    if (inner->input.colour.range != METRIC_RANGE_FULL &&
+        metric_filter_graph_scales_plane(&filter->graph)) {
+        source->input.doubtful = true;
+        metric_warn(
+            source->log,
+            "the filter graph of %s scales or converts an extracted plane, which FFmpeg may "
+            "then take for full range; put extractplanes last, after a format filter",
+            source->input.name);
+    }
     metric_unpack_notice_alpha(source, frame);
     return source->input.image ? confirm_image(source, error) : METRIC_OK;
 }

@@ -111,9 +111,8 @@ static bool changes_transfer(const struct metric_input *input, uint32_t now)
     const uint32_t first = input->colour.transfer;
     if (!first)
         return now == METRIC_TRANSFER_PQ || now == METRIC_TRANSFER_HLG;
-    // Broadcast HLG is tagged as SDR, with a correction that libav applies to only some frames.
-    if ((first == METRIC_TRANSFER_HLG && plain_transfer(now, false) == METRIC_TRANSFER_BT709) ||
-        (first == METRIC_TRANSFER_BT2020_10 && now == METRIC_TRANSFER_HLG))
+    // Broadcast HLG is tagged as BT.2020, with a correction that the first frame may lack.
+    if (first == METRIC_TRANSFER_BT2020_10 && now == METRIC_TRANSFER_HLG)
         return false;
     return now && plain_transfer(now, input->rgb) != plain_transfer(first, input->rgb);
 }

@@ -28,6 +28,72 @@ class Filters(ToolTest):
                 self.sharded_psnr(wanted, coded, "--encode-filter", graph), [60] * count
             )
 
+    def limited_greys(self):
+        """Files of the same grey frames, all of which count as limited range."""
+        clip = self.write("grey.y4m", y4m(pan(2)))
+        tagged = self.ffmpeg(clip, "-vf setrange=tv -color_range tv -c:v ffv1", "tagged.mkv")
+        return clip, tagged, self.ffmpeg(clip, "-c:v ffv1", "untagged.mkv")
+
+    def test_grey_keeps_its_range(self):
+        names = self.limited_greys()
+        unchanging = "null", "transpose=clock,transpose=cclock", "unsharp=3:3:0", "setrange=tv"
+        converting = "format=yuv420p", "format=yuv420p,extractplanes=y", "scale=out_range=tv"
+        halve = "scale=48:32:flags=neighbor"
+        wanted = dict.fromkeys([*unchanging, *converting], names[0])
+        half = [bytes([level]) * 48 * 32 for level in (30, 220)]
+        flat = self.write("flat.y4m", y4m([frame * 4 for frame in half]))
+        small = self.write("small.y4m", y4m(half, width=48, height=32))
+        cases = [(name, graph, same) for name in names for graph, same in wanted.items()]
+        cases += [(flat, graph, small) for graph in (halve, f"setrange=tv,{halve}")]
+        for name, graph, same in cases:
+            with self.subTest(name=name, graph=graph):
+                psnr, said = self.psnr(name, same, "--reference-filter", graph)
+                self.assertEqual(psnr, [60, 60])
+                self.assertNotIn("full range", said)
+        # FFmpeg adds bits as it would to full range, which errs by less than one 8-bit step.
+        psnr, said = self.psnr(names[0], names[0], "--reference-filter", "format=gray10le")
+        self.assertGreater(min(psnr), 48)
+        self.assertNotIn("full range", said)
+
+    def test_a_graph_can_change_the_range_of_grey(self):
+        stretched = [
+            bytes(min(max(round((level - 16) * 255 / 219), 0), 255) for level in frame)
+            for frame in pan(2)
+        ]
+        tags = "F25:1 Cmono XCOLORRANGE=FULL"
+        converted = self.write("converted.y4m", y4m(stretched, tags=tags))
+        retagged = self.write("retagged.y4m", y4m(pan(2), tags=tags))
+        graphs = {"setrange=pc": retagged, "scale=out_range=pc": converted}
+        for name in self.limited_greys():
+            for graph, wanted in graphs.items():
+                with self.subTest(name=name, graph=graph):
+                    psnr, said = self.psnr(name, wanted, "--reference-filter", graph)
+                    self.assertEqual(psnr, [60, 60])
+                    self.assertEqual(said.count("warning"), 1, said)
+
+    def test_a_plane_that_is_scaled_after_its_extraction_fails_a_gate(self):
+        for graph, code in (
+            ("extractplanes=y,scale=48:32", 3),
+            ("extractplanes=y,unsharp", 3),
+            ("scale=48:32,format=yuv420p,extractplanes=y", 0),
+            ("extractplanes=y,setrange=pc,scale=48:32", 0),
+        ):
+            flags = "--reference-filter", graph, "--encode-filter", graph
+            said = self.psnr(
+                self.clip, self.clip, *flags, "--fail-below", "psnr_y:min=1", code=code
+            )[1]
+            self.assertEqual("put extractplanes last" in said, bool(code), said)
+
+    def test_broadcast_hlg_stays_hlg_whichever_frame_comes_out_first(self):
+        options = (
+            "-c:v libx264 -g 4 -color_trc bt709 -x264-params alternative-transfer=arib-std-b67"
+        )
+        coded = self.ffmpeg(self.clip, options, "hlg.mp4")
+        flags = "--reference-filter", "trim=start_frame=1", "--frame_skip_dist", 1
+        flags += "--fail-below", "psnr_y:min=60"
+        for threads in 1, 2, 4:
+            self.assertEqual(self.psnr(coded, coded, *flags, "--threads", threads)[0], [60] * 7)
+
     def test_the_bit_rate_is_that_of_the_frames_that_a_graph_uses(self):
         coded = self.ffmpeg(self.clip, "-c:v ffv1 -g 1", "a.mkv")
 

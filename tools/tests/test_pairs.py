@@ -125,16 +125,6 @@ class Pairs(ToolTest):
         mended = self.psnr(*words, "--reference-filter", "fps=20", stdin=piped)[0]
         self.assertEqual(mended, [CEILING] * 6)
 
-    @needs_ffmpeg
-    def test_a_filter_leaves_untagged_grey_untagged(self):
-        clip = self.clip("grey.y4m", pan(2))
-        packed = self.ffmpeg(clip, LOSSLESS, "grey.mkv")
-        for graph in "null", "scale=iw:ih", "transpose=clock,transpose=cclock":
-            for name in clip, packed:
-                psnr = self.psnr(name, clip, "--reference-filter", graph)[0]
-                self.assertEqual(psnr, [CEILING] * 2)
-        self.assertIn("full range", self.psnr(clip, clip, "--reference-filter", "setrange=pc")[1])
-
     def test_black_bars(self):
         frames = pan(6)
         pair = self.clip("a.y4m", boxed(frames, 12, 12), height=88), self.clip("b.y4m", frames)

@@ -1,0 +1,37 @@
+// The FFmpeg filter graph that a user's text describes, with the filters that we put around it.
+// These functions return libav's results.
+#ifndef METRIC_MEDIA_FILTER_GRAPH_H
+#define METRIC_MEDIA_FILTER_GRAPH_H
+
+#include "media/unpack.h"
+
+#include <libavfilter/avfilter.h>
+
+struct filter_graph_params {
+    const char *text;
+    const AVFrame *first; // The first frame that will enter.
+    AVRational rate, time_base;
+    struct orientation orientation;
+    bool has_alpha;
+};
+
+struct filter_graph {
+    AVFilterGraph *all;
+    AVFilterContext *entry, *sink;
+    int width, height, format; // Of the frames that enter.
+    enum AVColorRange range;   // Likewise.
+    bool is_limited_grey;      // Whether they are grey, and not tagged as full range.
+    bool restores_range;       // Whether the frames that come out get that range back.
+};
+
+// AVERROR(EPIPE) means that the text does not have one input and one output. The caller frees
+// graph->all, even on a failure.
+int metric_filter_graph_build(struct filter_graph *graph, const struct filter_graph_params *params);
+// Tells whether the scaler gets a plane that was extracted from YUV. It takes that for full range.
+bool metric_filter_graph_scales_plane(const struct filter_graph *graph);
+// Tells whether a frame is enough like the first to enter.
+bool metric_filter_graph_takes(const struct filter_graph *graph, const AVFrame *frame);
+int metric_filter_graph_send(struct filter_graph *graph, AVFrame *frame);
+int metric_filter_graph_receive(struct filter_graph *graph, AVFrame *frame);
+
+#endif
