@@ -419,12 +419,12 @@ static metric_status describe(struct source *source, metric_error *error)
     estimate_frames(source);
     metric_warn(source->log, "%s is filtered with %s", source->input.name, source->reading.filter);
     if (inner->input.colour.range != METRIC_RANGE_FULL &&
-        metric_filter_graph_scales_plane(&filter->graph)) {
+        metric_filter_graph_mistakes_range(&filter->graph)) {
         source->input.doubtful = true;
         metric_warn(
             source->log,
-            "the filter graph of %s scales or converts an extracted plane, which FFmpeg may "
-            "then take for full range; put extractplanes last, after a format filter",
+            "the filter graph of %s makes grey and then scales or converts it, so FFmpeg may "
+            "mistake its range; make grey last, as in format=yuv420p,extractplanes=y",
             source->input.name);
     }
     metric_unpack_notice_alpha(source, frame);

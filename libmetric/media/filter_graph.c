@@ -1,7 +1,7 @@
 // FFmpeg's scaler takes grey for full range, and its versions differ in what they make of a tag
-// that says otherwise. So grey always enters as full range. Limited grey then gets its tag back at
-// the end of a graph that leaves the range alone. Any other graph gets it as YUV, whose tag is
-// heeded.
+// that says otherwise. So grey is tagged as full range inside a graph, and gets its true tag at the
+// end. If the graph makes colour or converts the range, limited grey is first turned into YUV,
+// whose tag is heeded.
 #include "media/filter_graph.h"
 
 #include "media/swscale.h"
@@ -93,7 +93,8 @@ static int append_chroma(AVFilterContext **last, const struct filter_graph *grap
     if (result >= 0)
         result = append(last, "format", name_with_chroma(graph->format));
     return result < 0 ? result
-                      : append(last, "setparams", graph->range ? "range=tv" : "range=unknown");
+                      : append(last, "setparams",
+                               graph->range == AVCOL_RANGE_MPEG ? "range=tv" : "range=unknown");
 }
 
 // Makes the filters that follow the user's. Unless `grey` is AV_PIX_FMT_NONE, they keep only luma.
@@ -169,20 +170,68 @@ static bool has_range_option(AVFilterContext *filter)
     return false;
 }
 
-// Returns the range that the filter tags frames with, or a negative number.
+// Returns the range that the filter tags frames with while it converts none, or a negative number.
 static int64_t find_set_range(AVFilterContext *filter)
 {
-    int64_t range = -1;
+    int64_t range = -1, out_range = -1;
     if (is_named(filter, "setparams,setrange"))
         av_opt_get_int(filter->priv, "range", 0, &range);
-    return range;
+    if (!is_named(filter, "scale"))
+        return range;
+    av_opt_get_int(filter->priv, "in_range", 0, &range);
+    av_opt_get_int(filter->priv, "out_range", 0, &out_range);
+    return range == out_range && range != AVCOL_RANGE_UNSPECIFIED ? range : -1;
 }
 
-// Only the scaler undoes the change of range that it made on the way from grey to colour.
-static bool extracts_grey(const AVFilterContext *filter)
+static bool names_range(AVFilterContext *filter)
 {
-    return filter->nb_inputs && filter->nb_outputs && !is_grey(filter->inputs[0]->format) &&
-           is_grey(filter->outputs[0]->format) && !is_named(filter, "scale");
+    return find_set_range(filter) >= 0 || has_range_option(filter);
+}
+
+static bool takes_grey(const AVFilterContext *filter)
+{
+    return filter->nb_inputs && is_grey(filter->inputs[0]->format);
+}
+
+static bool gives_grey(const AVFilterContext *filter)
+{
+    return filter->nb_outputs && is_grey(filter->outputs[0]->format);
+}
+
+static bool makes_grey(const AVFilterContext *filter)
+{
+    return filter->nb_inputs && !takes_grey(filter) && gives_grey(filter);
+}
+
+// Tells whether grey that enters as full range comes out as grey of the same range. The scaler
+// narrows the range of grey that it turns into YUV, and only the scaler widens it again.
+static bool keeps_grey(const struct filter_graph *graph)
+{
+    bool keeps = takes_grey(graph->sink);
+    for (unsigned f = 0; f < graph->all->nb_filters; f++) {
+        AVFilterContext *filter = graph->all->filters[f];
+        if (names_range(filter))
+            keeps &= find_set_range(filter) >= 0 && takes_grey(filter) && gives_grey(filter);
+        keeps &= !makes_grey(filter) || is_named(filter, "scale");
+    }
+    return keeps;
+}
+
+// Has every filter that tags a range say "full", and keeps the last one's tag for the end.
+static void defer_tags(struct filter_graph *graph)
+{
+    graph->restores_range = true;
+    for (unsigned f = 0; f < graph->all->nb_filters; f++) {
+        AVFilterContext *filter = graph->all->filters[f];
+        const int64_t range = find_set_range(filter);
+        if (range < 0)
+            continue;
+        graph->range = (enum AVColorRange)range;
+        const bool is_scaler = is_named(filter, "scale");
+        av_opt_set_int(filter->priv, is_scaler ? "in_range" : "range", AVCOL_RANGE_JPEG, 0);
+        if (is_scaler)
+            av_opt_set_int(filter->priv, "out_range", AVCOL_RANGE_JPEG, 0);
+    }
 }
 
 int metric_filter_graph_build(struct filter_graph *graph, const struct filter_graph_params *params)
@@ -193,35 +242,43 @@ int metric_filter_graph_build(struct filter_graph *graph, const struct filter_gr
                                    .format = first->format,
                                    .range = first->color_range,
                                    .is_limited_grey = is_limited_grey(first)};
+    // Only a finished graph shows its formats, so one for grey may have to be built again.
     const int result = build(graph, params, false, AV_PIX_FMT_NONE);
-    if (result < 0 || !graph->is_limited_grey)
+    if (result < 0 || !is_grey(first->format))
+        return result;
+    if (keeps_grey(graph))
+        defer_tags(graph);
+    if (graph->restores_range || !graph->is_limited_grey)
         return result;
     const int output = av_buffersink_get_format(graph->sink);
-    bool keeps_range = is_grey(output), calls_it_full = false;
-    for (unsigned f = 0; f < graph->all->nb_filters; f++) {
-        AVFilterContext *filter = graph->all->filters[f];
-        const int64_t range = find_set_range(filter);
-        calls_it_full |= range == AVCOL_RANGE_JPEG;
-        keeps_range &= (range < 0 || range == AVCOL_RANGE_JPEG) && !has_range_option(filter) &&
-                       !extracts_grey(filter);
-    }
-    graph->restores_range = keeps_range && !calls_it_full;
     const bool is_one_plane = is_grey(output) && av_pix_fmt_desc_get(output)->nb_components == 1;
-    return keeps_range ? result
-                       : build(graph, params, true, is_one_plane ? output : AV_PIX_FMT_NONE);
+    return build(graph, params, true, is_one_plane ? output : AV_PIX_FMT_NONE);
 }
 
-bool metric_filter_graph_scales_plane(const struct filter_graph *graph)
+static bool scales_grey(AVFilterContext *filter)
 {
-    bool is_scaled = false;
-    for (AVFilterContext *filter = graph->sink; filter->nb_inputs;
+    if (!is_named(filter, "scale") || !takes_grey(filter))
+        return false;
+    const AVFilterLink *in = filter->inputs[0], *out = filter->outputs[0];
+    return in->w != out->w || in->h != out->h || in->format != out->format ||
+           (has_range_option(filter) && find_set_range(filter) < 0);
+}
+
+bool metric_filter_graph_mistakes_range(const struct filter_graph *graph)
+{
+    // These tell what is done later to the grey that the current filter gives.
+    bool is_scaled = false, is_retagged = false;
+    for (AVFilterContext *filter = graph->sink; !graph->restores_range && filter->nb_inputs;
          filter = filter->inputs[0]->src) {
-        const int input = filter->inputs[0]->format;
-        if (is_scaled && is_named(filter, "extractplanes") && !is_grey(input))
-            return !is_rgb(av_pix_fmt_desc_get(input));
-        if (is_named(filter, "scale"))
-            is_scaled = is_grey(input);
-        is_scaled &= find_set_range(filter) != AVCOL_RANGE_JPEG;
+        if (makes_grey(filter) && is_named(filter, "extractplanes") && is_scaled)
+            return !is_rgb(av_pix_fmt_desc_get(filter->inputs[0]->format));
+        // The user cannot know that our YUV is stretched here.
+        if (makes_grey(filter) && is_named(filter, "scale") && is_retagged &&
+            graph->is_limited_grey)
+            return true;
+        is_scaled = takes_grey(filter) && find_set_range(filter) != AVCOL_RANGE_JPEG &&
+                    (is_scaled || scales_grey(filter));
+        is_retagged |= names_range(filter);
     }
     return false;
 }

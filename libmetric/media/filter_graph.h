@@ -19,16 +19,17 @@ struct filter_graph {
     AVFilterGraph *all;
     AVFilterContext *entry, *sink;
     int width, height, format; // Of the frames that enter.
-    enum AVColorRange range;   // Likewise.
     bool is_limited_grey;      // Whether they are grey, and not tagged as full range.
-    bool restores_range;       // Whether the frames that come out get that range back.
+    enum AVColorRange range;   // The true range of grey.
+    bool restores_range;       // Whether the frames that come out are tagged with it.
 };
 
 // AVERROR(EPIPE) means that the text does not have one input and one output. The caller frees
 // graph->all, even on a failure.
 int metric_filter_graph_build(struct filter_graph *graph, const struct filter_graph_params *params);
-// Tells whether the scaler gets a plane that was extracted from YUV. It takes that for full range.
-bool metric_filter_graph_scales_plane(const struct filter_graph *graph);
+// Tells whether the graph makes grey of limited YUV, and then works on it in a way that can leave
+// samples of one range with the tag of the other.
+bool metric_filter_graph_mistakes_range(const struct filter_graph *graph);
 // Tells whether a frame is enough like the first to enter.
 bool metric_filter_graph_takes(const struct filter_graph *graph, const AVFrame *frame);
 int metric_filter_graph_send(struct filter_graph *graph, AVFrame *frame);

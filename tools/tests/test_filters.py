@@ -38,8 +38,9 @@ class Filters(ToolTest):
         names = self.limited_greys()
         unchanging = "null", "transpose=clock,transpose=cclock", "unsharp=3:3:0", "setrange=tv"
         converting = "format=yuv420p", "format=yuv420p,extractplanes=y", "scale=out_range=tv"
+        retagging = "format=gray,setrange=tv", "format=gray,scale=in_range=tv:out_range=tv"
         halve = "scale=48:32:flags=neighbor"
-        wanted = dict.fromkeys([*unchanging, *converting], names[0])
+        wanted = dict.fromkeys([*unchanging, *converting, *retagging], names[0])
         half = [bytes([level]) * 48 * 32 for level in (30, 220)]
         flat = self.write("flat.y4m", y4m([frame * 4 for frame in half]))
         small = self.write("small.y4m", y4m(half, width=48, height=32))
@@ -71,18 +72,23 @@ class Filters(ToolTest):
                     self.assertEqual(psnr, [60, 60])
                     self.assertEqual(said.count("warning"), 1, said)
 
-    def test_a_plane_that_is_scaled_after_its_extraction_fails_a_gate(self):
+    def test_grey_whose_range_a_graph_may_mistake_fails_a_gate(self):
+        grey = self.limited_greys()[0]
+        flags = "--encode-filter", "format=gray,setrange=tv,format=yuv420p"
+        self.psnr(grey, grey, *flags, "--fail-below", "psnr_y:min=1", code=3)
         for graph, code in (
             ("extractplanes=y,scale=48:32", 3),
             ("extractplanes=y,unsharp", 3),
+            ("extractplanes=y,scale=out_range=pc", 3),
             ("scale=48:32,format=yuv420p,extractplanes=y", 0),
+            ("extractplanes=y,scale=96:64", 0),
             ("extractplanes=y,setrange=pc,scale=48:32", 0),
         ):
             flags = "--reference-filter", graph, "--encode-filter", graph
             said = self.psnr(
                 self.clip, self.clip, *flags, "--fail-below", "psnr_y:min=1", code=code
             )[1]
-            self.assertEqual("put extractplanes last" in said, bool(code), said)
+            self.assertEqual("make grey last" in said, bool(code), said)
 
     def test_broadcast_hlg_stays_hlg_whichever_frame_comes_out_first(self):
         options = (
