@@ -273,6 +273,7 @@ static metric_status check_profile(const struct source *source, const struct ima
                                    const AVFrame *frame, uint32_t *checked, metric_error *error)
 {
     const AVFrameSideData *icc = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
+    // The sum ends with the struct's last member, since the padding after it is undefined.
     uLong sum = crc32_z(1, (const Bytef *)tags, offsetof(struct image_tags, srgb) + 1);
     sum = icc && icc->size ? crc32_z(sum, icc->data, icc->size) : sum;
     if (*checked && sum == *checked)

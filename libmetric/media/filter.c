@@ -2,6 +2,7 @@
 // filter can keep state, or drop and add frames, so such a source is always read from its start.
 #include "media/describe.h"
 #include "media/filter_graph.h"
+#include "media/filter_grey.h"
 #include "media/swscale.h"
 #include "result/table.h"
 
@@ -419,7 +420,7 @@ static metric_status describe(struct source *source, metric_error *error)
     estimate_frames(source);
     metric_warn(source->log, "%s is filtered with %s", source->input.name, source->reading.filter);
     if (inner->input.colour.range != METRIC_RANGE_FULL &&
-        metric_filter_graph_mistakes_range(&filter->graph)) {
+        metric_filter_grey_may_mistake_range(&filter->graph)) {
         source->input.doubtful = true;
         metric_warn(
             source->log,

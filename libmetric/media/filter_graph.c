@@ -4,19 +4,11 @@
 // whose tag is heeded.
 #include "media/filter_graph.h"
 
+#include "media/filter_grey.h"
 #include "media/swscale.h"
 
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
-#include <libavutil/avstring.h>
-#include <libavutil/opt.h>
-
-static bool is_grey(int format)
-{
-    const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(format);
-    return pixels && pixels->nb_components <= 2 && pixels->comp[0].depth >= 8 &&
-           !(pixels->flags & (AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_FLOAT));
-}
 
 static bool is_limited_grey(const AVFrame *frame)
 {
@@ -76,7 +68,8 @@ static int append_turn(AVFilterContext **last, const struct filter_graph_params 
     return result >= 0 && orientation.degrees ? append(last, "vflip", NULL) : result;
 }
 
-static const char *name_with_chroma(int grey)
+// Names the 4:4:4 format that has a grey format's depth and alpha.
+static const char *yuv_format_name(int grey)
 {
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(grey);
     const struct metric_format format = {.layout = METRIC_LAYOUT_444,
@@ -91,7 +84,7 @@ static int append_chroma(AVFilterContext **last, const struct filter_graph *grap
 {
     int result = append(last, "scale", "in_range=pc:out_range=pc:flags=accurate_rnd+bitexact");
     if (result >= 0)
-        result = append(last, "format", name_with_chroma(graph->format));
+        result = append(last, "format", yuv_format_name(graph->format));
     return result < 0 ? result
                       : append(last, "setparams",
                                graph->range == AVCOL_RANGE_MPEG ? "range=tv" : "range=unknown");
@@ -106,8 +99,9 @@ static int create_end(struct filter_graph *graph, int grey, AVFilterContext **fi
         graph->sink = *first;
         return result;
     }
+    // The extractplanes filter fails unless its input's formats are named.
     char formats[64];
-    snprintf(formats, sizeof formats, "%s|%s", name_with_chroma(grey), av_get_pix_fmt_name(grey));
+    snprintf(formats, sizeof formats, "%s|%s", yuv_format_name(grey), av_get_pix_fmt_name(grey));
     result = create(first, "format", formats, graph->all);
     graph->sink = *first;
     if (result >= 0)
@@ -115,7 +109,7 @@ static int create_end(struct filter_graph *graph, int grey, AVFilterContext **fi
     return result < 0 ? result : append(&graph->sink, "buffersink", NULL);
 }
 
-static int insert_users(AVFilterContext *before, const char *text, AVFilterContext *after)
+static int insert_user_filters(AVFilterContext *before, const char *text, AVFilterContext *after)
 {
     AVFilterInOut *in = NULL, *out = NULL;
     int result = avfilter_graph_parse2(before->graph, text, &in, &out);
@@ -130,6 +124,8 @@ static int insert_users(AVFilterContext *before, const char *text, AVFilterConte
     return result;
 }
 
+// With `adds_chroma`, grey reaches the user's filters as YUV. Unless `grey_output` is
+// AV_PIX_FMT_NONE, their output is made grey of that format's depth.
 static int build(struct filter_graph *graph, const struct filter_graph_params *params,
                  bool adds_chroma, int grey_output)
 {
@@ -149,89 +145,8 @@ static int build(struct filter_graph *graph, const struct filter_graph_params *p
     if (result >= 0)
         result = create_end(graph, grey_output, &after);
     if (result >= 0)
-        result = insert_users(last, params->text, after);
+        result = insert_user_filters(last, params->text, after);
     return result < 0 ? result : avfilter_graph_config(all, NULL);
-}
-
-static bool is_named(const AVFilterContext *filter, const char *names)
-{
-    return av_match_name(filter->filter->name, names);
-}
-
-static bool has_range_option(AVFilterContext *filter)
-{
-    if (!is_named(filter, "colorspace,libplacebo,scale,scale2ref,zscale"))
-        return false;
-    for (const AVOption *option = NULL; (option = av_opt_next(filter->priv, option));) {
-        if (option->type != AV_OPT_TYPE_CONST && strstr(option->name, "range") &&
-            !av_opt_is_set_to_default(filter->priv, option))
-            return true;
-    }
-    return false;
-}
-
-// Returns the range that the filter tags frames with while it converts none, or a negative number.
-static int64_t find_set_range(AVFilterContext *filter)
-{
-    int64_t range = -1, out_range = -1;
-    if (is_named(filter, "setparams,setrange"))
-        av_opt_get_int(filter->priv, "range", 0, &range);
-    if (!is_named(filter, "scale"))
-        return range;
-    av_opt_get_int(filter->priv, "in_range", 0, &range);
-    av_opt_get_int(filter->priv, "out_range", 0, &out_range);
-    return range == out_range && range != AVCOL_RANGE_UNSPECIFIED ? range : -1;
-}
-
-static bool names_range(AVFilterContext *filter)
-{
-    return find_set_range(filter) >= 0 || has_range_option(filter);
-}
-
-static bool takes_grey(const AVFilterContext *filter)
-{
-    return filter->nb_inputs && is_grey(filter->inputs[0]->format);
-}
-
-static bool gives_grey(const AVFilterContext *filter)
-{
-    return filter->nb_outputs && is_grey(filter->outputs[0]->format);
-}
-
-static bool makes_grey(const AVFilterContext *filter)
-{
-    return filter->nb_inputs && !takes_grey(filter) && gives_grey(filter);
-}
-
-// Tells whether grey that enters as full range comes out as grey of the same range. The scaler
-// narrows the range of grey that it turns into YUV, and only the scaler widens it again.
-static bool keeps_grey(const struct filter_graph *graph)
-{
-    bool keeps = takes_grey(graph->sink);
-    for (unsigned f = 0; f < graph->all->nb_filters; f++) {
-        AVFilterContext *filter = graph->all->filters[f];
-        if (names_range(filter))
-            keeps &= find_set_range(filter) >= 0 && takes_grey(filter) && gives_grey(filter);
-        keeps &= !makes_grey(filter) || is_named(filter, "scale");
-    }
-    return keeps;
-}
-
-// Has every filter that tags a range say "full", and keeps the last one's tag for the end.
-static void defer_tags(struct filter_graph *graph)
-{
-    graph->restores_range = true;
-    for (unsigned f = 0; f < graph->all->nb_filters; f++) {
-        AVFilterContext *filter = graph->all->filters[f];
-        const int64_t range = find_set_range(filter);
-        if (range < 0)
-            continue;
-        graph->range = (enum AVColorRange)range;
-        const bool is_scaler = is_named(filter, "scale");
-        av_opt_set_int(filter->priv, is_scaler ? "in_range" : "range", AVCOL_RANGE_JPEG, 0);
-        if (is_scaler)
-            av_opt_set_int(filter->priv, "out_range", AVCOL_RANGE_JPEG, 0);
-    }
 }
 
 int metric_filter_graph_build(struct filter_graph *graph, const struct filter_graph_params *params)
@@ -246,41 +161,14 @@ int metric_filter_graph_build(struct filter_graph *graph, const struct filter_gr
     const int result = build(graph, params, false, AV_PIX_FMT_NONE);
     if (result < 0 || !is_grey(first->format))
         return result;
-    if (keeps_grey(graph))
-        defer_tags(graph);
+    graph->restores_range = metric_filter_grey_keeps_range(graph);
+    if (graph->restores_range)
+        metric_filter_grey_defer_range_tags(graph);
     if (graph->restores_range || !graph->is_limited_grey)
         return result;
     const int output = av_buffersink_get_format(graph->sink);
     const bool is_one_plane = is_grey(output) && av_pix_fmt_desc_get(output)->nb_components == 1;
     return build(graph, params, true, is_one_plane ? output : AV_PIX_FMT_NONE);
-}
-
-static bool scales_grey(AVFilterContext *filter)
-{
-    if (!is_named(filter, "scale") || !takes_grey(filter))
-        return false;
-    const AVFilterLink *in = filter->inputs[0], *out = filter->outputs[0];
-    return in->w != out->w || in->h != out->h || in->format != out->format ||
-           (has_range_option(filter) && find_set_range(filter) < 0);
-}
-
-bool metric_filter_graph_mistakes_range(const struct filter_graph *graph)
-{
-    // These tell what is done later to the grey that the current filter gives.
-    bool is_scaled = false, is_retagged = false;
-    for (AVFilterContext *filter = graph->sink; !graph->restores_range && filter->nb_inputs;
-         filter = filter->inputs[0]->src) {
-        if (makes_grey(filter) && is_named(filter, "extractplanes") && is_scaled)
-            return !is_rgb(av_pix_fmt_desc_get(filter->inputs[0]->format));
-        // The user cannot know that our YUV is stretched here.
-        if (makes_grey(filter) && is_named(filter, "scale") && is_retagged &&
-            graph->is_limited_grey)
-            return true;
-        is_scaled = takes_grey(filter) && find_set_range(filter) != AVCOL_RANGE_JPEG &&
-                    (is_scaled || scales_grey(filter));
-        is_retagged |= names_range(filter);
-    }
-    return false;
 }
 
 bool metric_filter_graph_takes(const struct filter_graph *graph, const AVFrame *frame)

@@ -27,9 +27,6 @@ struct filter_graph {
 // AVERROR(EPIPE) means that the text does not have one input and one output. The caller frees
 // graph->all, even on a failure.
 int metric_filter_graph_build(struct filter_graph *graph, const struct filter_graph_params *params);
-// Tells whether the graph makes grey of limited YUV, and then works on it in a way that can leave
-// samples of one range with the tag of the other.
-bool metric_filter_graph_mistakes_range(const struct filter_graph *graph);
 // Tells whether a frame is enough like the first to enter.
 bool metric_filter_graph_takes(const struct filter_graph *graph, const AVFrame *frame);
 int metric_filter_graph_send(struct filter_graph *graph, AVFrame *frame);

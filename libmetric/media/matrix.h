@@ -12,7 +12,7 @@ static inline uint32_t plain_matrix(uint32_t matrix)
     return matrix == METRIC_MATRIX_BT470BG ? METRIC_MATRIX_SMPTE170M : matrix;
 }
 
-// It has four for BT.709's curve. Encoders give RGB's sRGB samples any of them.
+// H.273 has four codes for BT.709's curve. Encoders give RGB's sRGB samples any of them.
 static inline uint32_t plain_transfer(uint32_t transfer, bool beside_rgb)
 {
     const bool is_709 =

@@ -43,7 +43,7 @@ if have_libav
     'vulkan_video.c',
   )
   # These find out what a file holds, and give its frames as a player shows them.
-  files_sources += files('describe.c', 'filter.c', 'filter_graph.c')
+  files_sources += files('describe.c', 'filter.c', 'filter_graph.c', 'filter_grey.c')
   files_sources += files('profile.c', 'recolour.c', 'tiles.c')
   files_dependencies += dependency('lcms2')
   files_sources += files('components.c', 'memory_image.c')

@@ -36,7 +36,13 @@ class Filters(ToolTest):
 
     def test_grey_keeps_its_range(self):
         names = self.limited_greys()
-        unchanging = "null", "transpose=clock,transpose=cclock", "unsharp=3:3:0", "setrange=tv"
+        unchanging = (
+            "null",
+            "scale=iw:ih",
+            "transpose=clock,transpose=cclock",
+            "unsharp=3:3:0",
+            "setrange=tv",
+        )
         converting = "format=yuv420p", "format=yuv420p,extractplanes=y", "scale=out_range=tv"
         retagging = "format=gray,setrange=tv", "format=gray,scale=in_range=tv:out_range=tv"
         halve = "scale=48:32:flags=neighbor"
@@ -71,6 +77,8 @@ class Filters(ToolTest):
                     psnr, said = self.psnr(name, wanted, "--reference-filter", graph)
                     self.assertEqual(psnr, [60, 60])
                     self.assertEqual(said.count("warning"), 1, said)
+        grey = self.limited_greys()[0]
+        self.assertIn("full range", self.psnr(grey, grey, "--reference-filter", "setrange=pc")[1])
 
     def test_grey_whose_range_a_graph_may_mistake_fails_a_gate(self):
         grey = self.limited_greys()[0]
